@@ -1,0 +1,1 @@
+"""The mathematics, in NumPy alone, with one idea to a file. Start with `gaussian.py`."""

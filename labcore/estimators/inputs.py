@@ -1,0 +1,151 @@
+"""Turn what callers pass into clean arrays, or say what is wrong with it."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray = NDArray[np.float64]
+IntArray = NDArray[np.intp]
+BoolArray = NDArray[np.bool_]
+Labels = NDArray[Any]
+Data = Any  # a list, an array, a DataFrame, a Series or a dict
+
+ROUNDING = 1e-12  # two results this close, relative to their size, count as equal
+SMALLEST, LARGEST = 1e-150, 1e150  # the square of anything beyond these does not fit a float
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Say which class, or which file, an error is about."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{subject}: {error}") from None
+
+
+def whole_number(name: str, value: object) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"{name} must be a whole number, 1 or more; got {name}={value!r}")
+
+
+def number_from(lowest: float, name: str, value: object) -> None:
+    if not isinstance(value, Real) or not lowest <= float(value) <= LARGEST:
+        sign = "positive" if lowest else "non-negative"
+        raise ValueError(
+            f"{name} must be a {sign} number ({lowest:g} to {LARGEST:g}); got {name}={value!r}"
+        )
+
+
+def one_of(options: Collection[str], name: str, value: object) -> None:
+    if not isinstance(value, str) or value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}")
+
+
+def enough_samples(k: int, n: int) -> None:
+    if k > n:
+        raise ValueError(f"k={k} is more than the {n} samples to choose neighbours from")
+
+
+def as_numbers(name: str, data: Data) -> FloatArray:
+    """A float copy of `data`, so that the caller's array and ours never change each other."""
+    try:
+        given = np.asarray(data)
+        if given.dtype.kind in "cmM" or np.ma.is_masked(data):
+            raise TypeError("it has complex, date or masked values")
+        array = np.array(given, dtype=float, order="F")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold only numbers, in equal rows: {error}") from None
+    if array.ndim > 2:
+        raise ValueError(f"{name} must have one row for each point; got shape {array.shape}")
+    usable = np.abs(array) <= LARGEST
+    if not usable.all():
+        place = np.argwhere(~np.atleast_1d(usable))[0].tolist()
+        raise ValueError(
+            f"{name}{place} is {array[~usable][0]}: values must be finite (no NaN or infinity) "
+            f"and at most {LARGEST:g} in size"
+        )
+    return array
+
+
+def as_samples(X: Data) -> FloatArray:
+    """X as (n, d). A flat X is n samples of one feature."""
+    samples = as_numbers("X", X)
+    if samples.size == 0:
+        raise ValueError(f"X is empty: it has no rows or no features (shape {samples.shape})")
+    samples = samples if samples.ndim == 2 else samples.reshape(-1, 1)
+    spread = samples.max(axis=0) - samples.min(axis=0)
+    if (tiny := spread[(spread > 0) & (spread < SMALLEST)]).size:
+        raise ValueError(f"a feature of X spans only {tiny[0]:g}; use units that make it larger")
+    return samples
+
+
+def column_names(X: Data) -> list[Any] | None:
+    if not hasattr(X, "columns"):
+        return None
+    names: list[Any] = X.columns.tolist()
+    if len(set(names)) < len(names):
+        raise ValueError(f"X has two columns with the same name: {names}")
+    return names
+
+
+def as_points(points: Data, dimension: int, names: list[Any] | None) -> FloatArray:
+    """Points as (m, d). Flat points are one point, unless there is only one feature."""
+    if names is not None and hasattr(points, "keys"):
+        points = _in_order(points, names)
+    elif isinstance(points, Mapping):
+        raise ValueError("points has names, but the model was fitted on columns without names")
+    array = as_numbers("points", points)
+    if array.ndim < 2:
+        array = array.reshape((-1, 1) if dimension == 1 else (1, -1))
+    if array.shape[1] != dimension:
+        raise ValueError(
+            f"points has {array.shape[1]} features, but the model was fitted on {dimension}"
+        )
+    return array
+
+
+def _in_order(points: Data, names: list[Any]) -> Data:
+    """Pick the model's features out of a DataFrame, a Series or a dict."""
+    keys = list(points.keys())
+    if keys == names and not isinstance(points, Mapping):
+        return points
+    folded = [str(key).casefold() for key in keys]
+    matches = [
+        [key for key in keys if key == name]
+        or [key for key, text in zip(keys, folded, strict=True) if text == str(name).casefold()]
+        for name in names
+    ]
+    missing = [name for name, found in zip(names, matches, strict=True) if len(found) != 1]
+    if not missing:
+        columns = [as_numbers(f"points[{key!r}]", points[key]).ravel() for (key,) in matches]
+        if len({len(column) for column in columns}) > 1:
+            raise ValueError("points must have the same number of values for each feature")
+        return np.column_stack(columns)
+    unnamed = keys == list(range(len(keys)))
+    one_column = len(names) == 1 and getattr(points, "ndim", 0) == 1
+    if (unnamed or one_column) and not isinstance(points, Mapping):
+        return points
+    raise ValueError(f"points needs one value named each of {missing}; its names are {keys}")
+
+
+def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
+    """The sorted classes, and each row's place among them."""
+    labels = np.asarray(y)
+    if labels.shape not in ((n,), (n, 1)):
+        raise ValueError(f"y must have one label for each of {n} rows; got shape {labels.shape}")
+    values = labels.ravel().tolist()
+    distinct = set(values)
+    for label in distinct:
+        if label is None or (isinstance(label, float) and not math.isfinite(label)):
+            raise ValueError(f"y has a missing label: {label}")
+    try:
+        classes = sorted(distinct)
+    except TypeError:
+        raise ValueError(f"y has missing labels, or mixes numbers and text: {distinct}") from None
+    place = {label: code for code, label in enumerate(classes)}
+    return np.array(classes, labels.dtype), np.array([place[label] for label in values])

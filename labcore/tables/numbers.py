@@ -1,0 +1,73 @@
+"""Numbers as people write them. One that can be read in two ways is never guessed."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+Cell = str | float
+
+_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+_PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+# For each decimal mark: a number with its thousands set apart, if at all, by the other mark.
+_WRITTEN = {
+    mark: re.compile(
+        rf"[+-]?(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{other} '][0-9]{{3}})+)"
+        rf"(?:[{mark}][0-9]*)?(?:[eE][+-]?[0-9]+)? ?%?"
+    )
+    for mark, other in (".,", ",.")
+}
+
+
+def readings(cell: Cell) -> dict[str, float]:
+    """The cell's value under each decimal mark that fits it. `1,234` has two; `1,5` has one."""
+    if isinstance(cell, float):
+        return {".": cell, ",": cell}
+    # Only width and spaces are normalised: 10² must not become 102.
+    text = re.sub(r"[！-～\s]", lambda c: unicodedata.normalize("NFKC", c[0]), cell)
+    text, found = text.replace("−", "-"), {}
+    for mark, pattern in _WRITTEN.items():
+        if pattern.fullmatch(text):
+            plain = re.sub(rf"[^0-9eE+\-{mark}]", "", text).replace(mark, ".")
+            if _PLAIN.fullmatch(plain) and math.isfinite(value := float(plain)):
+                found[mark] = value / 100 if text.endswith("%") else value
+    return found
+
+
+def is_number(cell: Cell) -> bool:
+    return bool(readings(cell))
+
+
+def is_gap(cell: Cell) -> bool:
+    return isinstance(cell, str) and cell.casefold() in _GAPS
+
+
+def is_text(cells: Sequence[Cell]) -> bool:
+    """Whether a column holds words. `12 mm` and `$12` are faulty numbers, not words."""
+    given = (str(cell) for cell in cells if not is_gap(cell) and not str(cell).startswith("#"))
+    words = False
+    for text in given:
+        if is_number(text) or re.fullmatch(r"[<>≤≥~$¥￥€£ +-]*\d[\d.,]*\D*[23]?", text):
+            return False
+        words = True
+    return words
+
+
+def marks_shown(cells: Iterable[Cell]) -> set[str]:
+    """The decimal marks that some cell shows beyond doubt."""
+    marks: set[str] = set()
+    for cell in cells:
+        plain = isinstance(cell, float) or ("," not in cell and ("." in marks or "." not in cell))
+        if not plain and len(found := readings(cell)) == 1:
+            marks.update(found)
+    return marks
+
+
+def value_of(cell: Cell, mark: str | None) -> float | None:
+    """The cell's value, NaN if it has none, or None if that depends on an unknown decimal mark."""
+    if isinstance(cell, float) or (mark == "." and _PLAIN.fullmatch(cell)):
+        return float(cell)
+    found = readings(cell)
+    if len(set(found.values())) < 2:
+        return next(iter(found.values()), math.nan)
+    return None if mark is None else found[mark]

@@ -1,0 +1,45 @@
+"""Write a table that Excel and WPS open rightly, and in which text stays text."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+
+def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False) -> None:
+    """Save as .csv or .xlsx. The index is saved too, unless it only counts the rows."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise ValueError(f"the file name must end in .csv or .xlsx; got {path.name!r}")
+    if path.exists() and not overwrite:
+        raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
+    if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
+        table = table.reset_index(allow_duplicates=True)
+    cells = pd.DataFrame([table.columns, *table.astype(object).to_numpy()]).map(_printable)
+    if path.suffix.lower() == ".csv":
+        # The byte-order mark is how Excel knows that the text is UTF-8.
+        cells.map(_no_formula).to_csv(path, header=False, index=False, encoding="utf-8-sig")
+        return
+    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as workbook:
+        cells.to_excel(workbook, header=False, index=False, freeze_panes=(1, 0))
+        (sheet,) = workbook.sheets.values()
+        for column in sheet.columns:
+            for cell in column:
+                if cell.value == "":
+                    cell.value = None
+                elif isinstance(cell.value, str):
+                    cell.data_type, cell.number_format = "s", "@"
+            width = min(max(len(str(cell.value or "").encode()) for cell in column) + 2, 50)
+            sheet.column_dimensions[column[0].column_letter].width = width
+
+
+def _printable(value: object) -> object:
+    """Workbooks cannot hold control characters, and no encoding can hold half a character."""
+    if not isinstance(value, str):
+        return value
+    return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", value)
+
+
+def _no_formula(value: object) -> object:
+    starts_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if starts_formula else value
