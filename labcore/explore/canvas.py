@@ -1,0 +1,63 @@
+"""Turn a figure into PNG frames quickly: keep what is still, and paint only what moves."""
+
+import io
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+
+class Canvas:
+    """Whatever the figure holds at first is the background. What a frame adds is replaced."""
+
+    def __init__(self, figure: Figure) -> None:
+        self.figure = figure
+        self._agg: Any = FigureCanvasAgg(figure)
+        self._still = set(self._artists())
+        self._background: Any = None
+        self._axes_in_background: object = None
+
+    def frame(self, draw: Callable[[], str]) -> tuple[bytes, str]:
+        """Call `draw`, and give the picture with the text that it returned."""
+        for artist in self._moving():
+            artist.remove()
+        text = draw()
+        moving = self._moving()
+        with warnings.catch_warnings():
+            # Without a font for a name, its empty boxes say so; a warning each frame would not help.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
+            self._paint_background(moving)
+            for artist in moving:
+                self.figure.draw_artist(artist)
+        png = io.BytesIO()
+        pixels = Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
+        pixels.save(png, "PNG", compress_level=1)
+        return png.getvalue(), text
+
+    def _paint_background(self, moving: list[Artist]) -> None:
+        axes = [
+            (ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), getattr(ax, "azim", None))
+            for ax in self.figure.axes
+        ]
+        if axes == self._axes_in_background:
+            self._agg.restore_region(self._background)
+            return
+        for artist in moving:
+            artist.set_visible(False)
+        self._agg.draw()
+        self._background = self._agg.copy_from_bbox(self.figure.bbox)
+        self._axes_in_background = axes
+        for artist in moving:
+            artist.set_visible(True)
+
+    def _moving(self) -> list[Artist]:
+        added = [artist for artist in self._artists() if artist not in self._still]
+        return sorted(added, key=lambda artist: artist.get_zorder())
+
+    def _artists(self) -> list[Artist]:
+        return [child for ax in self.figure.axes for child in ax.get_children()]

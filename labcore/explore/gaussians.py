@@ -1,0 +1,149 @@
+"""Lab 1's explorers: the likelihood, the shape of a covariance, and the bias of 1/n."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labcore.estimators.gaussian import Gaussian, log_normal
+from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
+from labcore.explore import controls, style
+from labcore.explore.explorer import Explorer
+from labcore.explore.style import ACCENT, GREY, INK, SECOND
+
+
+def likelihood(x: "pd.Series[float]") -> Explorer:
+    """Slide μ and σ over one feature's samples."""
+    samples = as_samples(x)[:, 0]
+    best_mu, best_sigma = samples.mean(), samples.std()
+    step = 10 ** np.floor(np.log10(best_sigma / 10)) / 2
+    mus = np.round((best_mu + np.array([-2, 2]) * best_sigma) / step) * step
+    sigmas = np.round(np.array([0.4, 2.5]) * best_sigma / step) * step
+
+    def log_likelihood(mu: Any, sigma: Any) -> Any:
+        squares = best_sigma**2 + (mu - best_mu) ** 2  # the mean of (x_i - μ)²
+        return -len(samples) / 2 * (np.log(2 * np.pi * sigma**2) + squares / sigma**2)
+
+    figure, (curve, hill) = style.panels(1.15, 1)
+    grid = np.linspace(*style.span(samples, 0.5), 300)
+    curve.set(xlim=grid[[0, -1]], ylim=(0, 0.42 / sigmas[0]), xlabel=style.plain(x.name))
+    curve.set(ylabel="density", title="The Gaussian you chose")
+    across, up = np.meshgrid(np.linspace(*mus, 120), np.linspace(*sigmas, 120))
+    best = log_likelihood(best_mu, best_sigma)
+    levels = np.ceil(best) - np.array([30, 15, 8, 4, 2, 1])
+    lines = hill.contour(
+        across, up, log_likelihood(across, up), levels, colors=GREY, linestyles="-", linewidths=1.2
+    )
+    hill.clabel(lines, fontsize=11, colors=INK)
+    star: dict[str, Any] = dict(marker="*", ms=18, color=SECOND, ls="")
+    dot: dict[str, Any] = dict(marker="o", ms=11, color=ACCENT, ls="", clip_on=False)
+    stem: dict[str, Any] = dict(marker="o", ms=6, color=INK, ls="", clip_on=False)
+    hill.plot(best_mu, best_sigma, **star)
+    hill.set(xlim=mus, ylim=sigmas, xlabel="μ", ylabel="σ", title="Log-likelihood")
+    style.legend(figure, {"density at a sample": stem, "your μ and σ": dot, "the maximum": star})
+
+    def draw(mu: float, sigma: float) -> str:
+        def density(points: FloatArray) -> FloatArray:
+            return np.exp(log_normal(points[:, None], np.array([mu]), np.array([[sigma**2]])))
+
+        curve.plot(grid, density(grid), color=ACCENT, gid="density")
+        curve.vlines(samples, 0, density(samples), color=INK, lw=1)
+        curve.plot(samples, density(samples), **stem)
+        hill.plot(mu, sigma, gid="point", **dot)
+        here = log_likelihood(mu, sigma)
+        return f"Log-likelihood <b>{here:.2f}</b>, which is {best - here:.2f} below the maximum."
+
+    return Explorer(
+        figure,
+        draw,
+        mu=controls.number("mean μ", mus[1] - 30 * step, mus[0], mus[1], step),
+        sigma=controls.number("spread σ", sigmas[0] + 10 * step, sigmas[0], sigmas[1], step),
+    )
+
+
+def ellipse(mean: FloatArray, covariance: FloatArray, radius: float) -> FloatArray:
+    """The points at a Mahalanobis distance `radius` from `mean`, as a row of x and a row of y."""
+    angles = np.linspace(0, 2 * np.pi, 121)
+    circle = radius * np.array([np.cos(angles), np.sin(angles)])
+    outline: FloatArray = mean[:, None] + np.linalg.cholesky(covariance) @ circle
+    return outline
+
+
+def ellipses(X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian]) -> Explorer:
+    """Full against separable covariance, for any class and pair of features."""
+    classes, codes = as_labels(y, len(X))
+    figure, (ax,) = style.panels(1, height=4.8)
+    ax.set_position((0.25, 0.23, 0.5, 0.74))
+    looks: dict[str, dict[str, Any]] = {
+        "full": dict(color=ACCENT),
+        "diagonal": dict(color=SECOND, ls="--"),
+    }
+    entries = {"full": looks["full"], "separable": looks["diagonal"]}
+    style.legend(figure, style.class_entries(classes) | entries)
+
+    def draw(code: int, pair: tuple[str, str]) -> str:
+        samples = X[list(pair)].to_numpy()[codes == code]
+        fits = {kind: model(kind).fit(samples) for kind in looks}
+        for kind, fit in fits.items():
+            for radius in (1, 2):
+                outline = ellipse(fit.mean_, fit.covariance_, radius)
+                ax.plot(*outline, gid=f"{kind} {radius}", **looks[kind])
+        ax.plot(*samples.T, **style.class_style(code, 10))
+        mean, covariance = fits["full"].mean_, fits["full"].covariance_
+        spread = np.sqrt(np.diag(covariance))
+        box = np.vstack([samples, mean - 2.3 * spread, mean + 2.3 * spread])
+        ax.set(xlim=style.span(box[:, 0]), xlabel=style.plain(pair[0]))
+        ax.set(ylim=style.span(box[:, 1]), ylabel=style.plain(pair[1]))
+        full, separable = (fit.log_density(samples).sum() for fit in fits.values())
+        return (
+            f"Correlation <b>{covariance[0, 1] / spread.prod():.2f}</b>. "
+            f"Log-likelihood: full <b>{full:.2f}</b>, separable <b>{separable:.2f}</b>."
+        )
+
+    pairs = [(f"{a} and {b}", (a, b)) for a, b in combinations(X.columns, 2)]
+    return Explorer(
+        figure,
+        draw,
+        code=controls.buttons("class", [(str(label), code) for code, label in enumerate(classes)]),
+        pair=controls.menu("features", pairs),
+    )
+
+
+def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
+    """Estimate the variance of N(0, 1) from n samples, again and again, with both divisors."""
+    noise = np.random.default_rng(0).standard_normal((most, draws))
+    sizes = np.arange(2, most + 1)
+    figure, (spread, average) = style.panels(1.15, 1)
+    edges = np.linspace(0, 3, 46)
+    spread.set(xlim=(0, 3), ylim=(0, 2.2), xlabel="estimate of the variance", ylabel="density")
+    spread.set_title(f"{draws:,} estimates, and their averages")
+    truth: dict[str, Any] = dict(color=INK, lw=1.2, ls=":")
+    spread.axvline(1, **truth)
+    average.axhline(1, **truth)
+    average.plot(sizes, (sizes - 1) / sizes, color=GREY, lw=1.2)
+    average.set(xlim=(0, most + 1), ylim=(0.4, 1.1), xlabel="n", ylabel="average estimate")
+    looks: list[dict[str, Any]] = [
+        dict(color=ACCENT, marker="o", ms=10),
+        dict(color=SECOND, marker="D", ms=9, ls="--"),
+    ]
+    entries = {"divide by n": looks[0], "divide by n − 1": looks[1], "true variance": truth}
+    style.legend(figure, entries | {"(n − 1) / n": dict(color=GREY, lw=1.2)})
+
+    def draw(n: int) -> str:
+        squares = n * noise[:n].var(axis=0)
+        means = []
+        for divisor, look in zip((n, n - 1), looks, strict=True):
+            estimates = squares / divisor
+            heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
+            spread.plot((edges[1:] + edges[:-1]) / 2, heights, **look | {"marker": ""})
+            means.append(estimates.mean())
+            spread.plot(means[-1], 0, clip_on=False, **look)
+            average.plot(n, means[-1], gid="average", **look)
+        return (
+            f"Average estimate: <b>{means[0]:.2f}</b> dividing by n, "
+            f"<b>{means[1]:.2f}</b> dividing by n − 1. The truth is 1."
+        )
+
+    return Explorer(figure, draw, n=controls.whole("samples n", 5, 2, most))

@@ -1,0 +1,87 @@
+"""The figures that have no controls."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations, cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from labcore.estimators.inputs import Data, as_labels, as_samples
+from labcore.estimators.metrics import METRICS, Metric
+from labcore.explore import style
+from labcore.explore.explorer import Picture
+from labcore.explore.style import ACCENT, GREY, INK, SECOND
+
+
+def samples(X: pd.DataFrame, y: Data) -> Picture:
+    """Each pair of the first three features."""
+    classes, codes = as_labels(y, len(X))
+    pairs = list(combinations(X.columns[:3], 2)) or [(X.columns[0],) * 2]
+    figure, axes = style.panels(*[1] * len(pairs), height=3.8)
+    for ax, (across, up) in zip(axes, pairs, strict=True):
+        style.draw_classes(ax, X[[across, up]].to_numpy(), codes)
+        ax.set(xlabel=style.plain(across), ylabel=style.plain(up))
+        ax.locator_params(nbins=4)
+    style.legend(figure, style.class_entries(classes))
+    return Picture(figure, "The samples of each class, for each pair of features.")
+
+
+def neighbourhoods(X: pd.DataFrame, point: Data, k: int) -> Picture:
+    """The region around a point that just holds k samples of two features, under each metric."""
+    members, centre = as_samples(X), np.array([point], float)
+    angles = np.linspace(0, 2 * np.pi, 361)
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    figure, (ax,) = style.panels(1)
+    entries = {}
+    for name, colour, dashes in zip(METRICS, (GREY, SECOND, ACCENT), ("--", ":", "-"), strict=True):
+        metric = Metric(name, members)
+        gaps = metric.coordinates(np.vstack([centre + directions, members]))
+        gaps = gaps - metric.coordinates(centre)
+        lengths = np.linalg.norm(gaps, ord=np.inf if name == "chebyshev" else 2, axis=1)
+        radius = np.sort(lengths[len(angles) :])[k - 1]
+        outline = centre + directions * radius / lengths[: len(angles), None]
+        (entries[name.capitalize()],) = ax.plot(*outline.T, color=colour, ls=dashes, gid=name)
+    (entries["samples"],) = ax.plot(*members.T, "o", ms=8, color=INK)
+    (entries["the point"],) = ax.plot(*centre.T, "*", ms=16, color=INK)
+    ax.set(xlabel=style.plain(X.columns[0]), ylabel=style.plain(X.columns[1]), aspect="equal")
+    ax.set_title(f"The smallest region that holds {k} samples")
+    style.legend(figure, entries)
+    return Picture(figure, "A circle, a square and an ellipse around the same point.")
+
+
+def ranges(X: pd.DataFrame) -> Picture:
+    """How wide each attribute's range is."""
+    widths = np.ptp(as_samples(X), axis=0)
+    figure, (ax,) = style.panels(1, height=1.6 + 0.28 * len(widths), left=0.26)
+    ax.plot(np.where(widths > 0, widths, np.nan), range(len(widths)), "o", color=ACCENT, ms=10)
+    ax.set_yticks(range(len(widths)), [style.plain(name) for name in X.columns])
+    ax.set(xscale="log", xlabel="max − min (log scale)", ylim=(len(widths) - 0.5, -0.5))
+    ax.xaxis.set_major_formatter("{x:g}")
+    ax.grid(axis="y", color="#DDDDDD")
+    return Picture(figure, "The width of each attribute's range, on a log scale.")
+
+
+def splits(accuracies: Sequence[float], mark: float) -> Picture:
+    """How the accuracies of many random splits scatter, with one of them marked."""
+    figure, (ax,) = style.panels(1, height=3.8)
+    values, counts = np.unique(accuracies, return_counts=True)
+    ax.bar(values, counts, 0.8 * np.diff(values).min(initial=0.03), color=ACCENT, alpha=0.6)
+    line = ax.axvline(mark, color=INK, ls="--")
+    ax.set(xlabel="accuracy on the held-out rows", ylabel="splits")
+    style.legend(figure, {"every third row held out": line})
+    return Picture(figure, "A histogram of the accuracies of random splits.")
+
+
+def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data]) -> Picture:
+    """Accuracy against k, for a few tables."""
+    figure, (ax,) = style.panels(1, height=4)
+    looks = cycle([(GREY, "s"), (SECOND, "^"), (ACCENT, "o")])
+    lines = {
+        style.plain(name, 32): ax.plot(ks, values, color=colour, marker=marker, lw=2)[0]
+        for (name, values), (colour, marker) in zip(curves.items(), looks, strict=False)
+    }
+    ax.set(xlabel="k", ylabel="leave-one-out accuracy")
+    ax.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
+    style.legend(figure, lines)
+    return Picture(figure, "Leave-one-out accuracy against k.")

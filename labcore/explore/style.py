@@ -1,0 +1,108 @@
+"""One look for every figure: large text, and colours that never carry a meaning alone."""
+
+import unicodedata
+from collections.abc import Mapping
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.lines import Line2D
+
+from labcore.estimators.inputs import Data, FloatArray
+
+# Okabe and Ito's colours, for classes only. A class's place in sorted order picks its colour.
+_CLASS_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442")
+_CLASS_MARKERS = "os^DvPX*"
+INK, GREY, ACCENT, SECOND = "#222222", "#777777", "#6A3D9A", "#B8860B"
+
+_CHINESE_FONTS = (
+    *("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Heiti TC"),
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC"),
+    *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Droid Sans Fallback", "Arial Unicode MS"),
+)
+_installed = set(fontManager.get_font_names())
+mpl.rcParams.update(
+    {
+        "font.family": ["DejaVu Sans", *[f for f in _CHINESE_FONTS if f in _installed][:1]],
+        "font.size": 13,
+        "axes.titlesize": 13,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.formatter.limits": (-4, 5),
+        "lines.linewidth": 2.5,
+        "legend.frameon": False,
+        "legend.fontsize": 12,
+    }
+)
+
+
+def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Figure, list[Axes]]:
+    """Axes side by side, above room for a legend. Fixed margins keep redraws still and quick."""
+    figure = Figure(figsize=(10, height), dpi=96)
+    grid = figure.add_gridspec(1, len(widths), width_ratios=widths, wspace=0.13 * len(widths))
+    grid.update(left=left, right=0.975, bottom=1.1 / height, top=1 - 0.4 / height)
+    return figure, [figure.add_subplot(grid[place]) for place in range(len(widths))]
+
+
+def legend(figure: Figure, entries: Mapping[str, Any]) -> None:
+    """One row below the panels. Each entry is an artist, or the style of a line."""
+    handles = [e if isinstance(e, Artist) else Line2D([], [], **e) for e in entries.values()]
+    crowded = sum(len(text) + 5 for text in entries) > 105
+    figure.legend(
+        handles,
+        list(entries),
+        loc="lower center",
+        ncols=(len(entries) + 1) // 2 if crowded else len(entries),
+        fontsize=9 if crowded else None,
+        borderaxespad=0,
+        columnspacing=1.4,
+        handletextpad=0.5,
+    )
+
+
+def class_colour(code: int) -> str:
+    return _CLASS_COLOURS[code % len(_CLASS_COLOURS)]
+
+
+def class_style(code: int, size: float = 8) -> dict[str, Any]:
+    marker = _CLASS_MARKERS[code % len(_CLASS_MARKERS)]
+    return dict(color=class_colour(code), marker=marker, ls="", ms=size, mec="white", mew=0.7)
+
+
+def class_entries(classes: Data) -> dict[str, Any]:
+    return {
+        plain(label if isinstance(label, str) else f"class {label}"): class_style(code, 10)
+        for code, label in enumerate(classes)
+    }
+
+
+def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
+    size = 9 if len(points) <= 50 else 6 if len(points) <= 300 else 4
+    for code in np.unique(codes):
+        ax.plot(*points[codes == code].T, **class_style(code, size))
+
+
+def plain(name: object, most: int = 24) -> str:
+    """A user's name for something, cut to fit, and never taken for mathematics."""
+    text = str(name)
+    used = np.cumsum([1 + (unicodedata.east_asian_width(c) in "WF") for c in text])
+    if used.size and used[-1] > most:  # from the middle: names tend to differ at their ends
+        keep = int((used < most).sum())
+        text = text[: keep // 2] + "…" + text[len(text) - (keep - keep // 2) :]
+    return text.replace("$", r"\$")
+
+
+def span(values: Data, margin: float = 0.08) -> tuple[float, float]:
+    """Axis limits that hold all the values."""
+    low, high = float(np.min(values)), float(np.max(values))
+    room = margin * (high - low or abs(low) or 1.0)
+    return low - room, high + room
+
+
+def mesh(across: FloatArray, up: FloatArray) -> FloatArray:
+    """Every point of a grid. A value for each reshapes to (len(up), len(across))."""
+    return np.column_stack([axis.ravel() for axis in np.meshgrid(across, up)])
