@@ -1,0 +1,93 @@
+"""Call a student's function once, and watch what it does."""
+
+import contextlib
+import copy
+import io
+import linecache
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FrameType
+from typing import Any
+
+from labcore.homework.exercises.exercise import Arguments
+
+_LIBRARIES = sys.stdlib_module_names | {
+    *("numpy", "pandas", "scipy", "sklearn", "labcore", "IPython", "ipykernel")
+}
+# In a notebook these would end the kernel, or wait for the keyboard.
+_REFUSED = {"ZMQExitAutocall.__call__": "exit()", "Kernel.raw_input": "input()"}
+
+
+class Stopped(BaseException):
+    """Not an Exception, so that a student's `except Exception` does not catch it."""
+
+
+@dataclass
+class Attempt:
+    value: Any = None
+    error: BaseException | None = None
+    delegate: str = ""  # the package that it handed the job to, if any
+    printed: str = ""
+
+    def failing_line(self) -> tuple[str, str]:
+        """The function and the text of the student's own line that raised `error`."""
+        frames = traceback.walk_tb(self.error.__traceback__ if self.error else None)
+        own = [(frame.f_code, line) for frame, line in frames if _is_students(frame)]
+        if not own:
+            return "", ""
+        code, line = own[-1]
+        return code.co_name, f"line {line}: {linecache.getline(code.co_filename, line).strip()}"
+
+
+class _ShortLog(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(600 - self.tell(), 0)])
+        return len(text)
+
+
+def attempt(
+    function: Callable[..., Any], arguments: Arguments, delegates: tuple[str, ...], seconds: float
+) -> Attempt:
+    result, log, deadline = Attempt(), _ShortLog(), time.monotonic() + seconds
+    prefixes = tuple(f"{name}." for name in delegates)
+
+    def on_line(_frame: FrameType, _event: str, _arg: Any) -> Any:
+        if time.monotonic() > deadline:
+            raise Stopped(f"still running after {seconds:g} seconds. Does a loop never end?")
+        return on_line
+
+    def on_call(frame: FrameType, _event: str, _arg: Any) -> Any:
+        module, name = _module(frame), frame.f_code.co_qualname
+        if name in _REFUSED:
+            raise Stopped(f"an answer must not call {_REFUSED[name]}")
+        if f"{module}.".startswith(prefixes) and module != __name__ and not result.delegate:
+            callers = (_module(caller) for caller, _ in traceback.walk_stack(frame))
+            if not any(caller.startswith("importlib") for caller in callers):
+                result.delegate = module.partition(".")[0]
+        return on_line if _is_students(frame) else None
+
+    values, tracer = copy.deepcopy(list(arguments.values())), sys.gettrace()
+    with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
+        sys.settrace(on_call)
+        try:
+            result.value = function(*values)
+        except BaseException as error:  # an interrupt and sys.exit() are results too
+            result.error = error
+        finally:
+            sys.settrace(tracer)
+    result.printed = log.getvalue()
+    with contextlib.suppress(Exception):
+        result.value = copy.deepcopy(result.value)  # it may be a buffer that the next call reuses
+    return result
+
+
+def _module(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", ""))
+
+
+def _is_students(frame: FrameType) -> bool:
+    return _module(frame).partition(".")[0] not in _LIBRARIES

@@ -1,0 +1,99 @@
+"""What an exercise declares, and the inputs that follow from it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from labcore.estimators.inputs import FloatArray
+
+Arguments = dict[str, Any]
+Draw = Callable[[Generator, int, int], Arguments]
+
+SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), smallest first
+
+
+class Case(NamedTuple):
+    arguments: Arguments
+    expected: Any
+    trap: str = ""
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """One function for the student to write.
+
+    `draw(random, n, d)` makes arguments, and `answer(**arguments)` gives their right result.
+    `mistakes` maps a hint to the function that a student with that mistake would have written.
+    `traps` maps a hint to a draw of special arguments, for an answer that fails only on those.
+    `delegates` are the packages that would do the exercise for the student.
+    """
+
+    name: str
+    draw: Draw
+    answer: Callable[..., Any]
+    mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    traps: Mapping[str, Draw] = field(default_factory=dict)
+    delegates: tuple[str, ...] = ("labcore", "sklearn", "scipy.stats")
+
+    def cases(self, seed: int) -> list[Case]:
+        """Inputs of several sizes, that tell each known mistake from the answer and from the rest."""
+        random = np.random.default_rng(seed)
+
+        def case(draw: Draw, size: tuple[int, int], trap: str = "") -> Case:
+            arguments = draw(random, *size)
+            return Case(arguments, self.answer(**arguments), trap)
+
+        cases = [case(self.draw, size) for size in SIZES * 2]
+        functions = {"the right answer": self.answer, **self.mistakes}
+        values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
+        for first, second in combinations(functions, 2):
+            pair = functions[first], functions[second]
+            if all(map(same, values[first], values[second])):
+                more = (case(self.draw, size) for size in SIZES * 300)
+                telling = next((c for c in more if not same(*(value_of(f, c) for f in pair))), None)
+                if telling is None:
+                    raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
+                cases.append(telling)
+                for hint, function in functions.items():
+                    values[hint].append(value_of(function, telling))
+        return cases + [
+            case(draw, size, hint) for hint, draw in self.traps.items() for size in SIZES[:5]
+        ]
+
+
+def value_of(mistake: Callable[..., Any], case: Case) -> Any:
+    with np.errstate(all="ignore"):
+        return mistake(**case.arguments)
+
+
+def same(given: Any, expected: Any) -> bool:
+    """Equal to about five digits, in any container, whatever axes of length 1 it has."""
+    try:
+        given, expected = np.asarray(given).squeeze(), np.asarray(expected).squeeze()
+        if given.shape != expected.shape:
+            return False
+        if expected.dtype.kind == "U":
+            return bool(given.tolist() == expected.tolist())
+        if given.dtype.kind in "USc" or given.tolist() is None:
+            return False
+        size = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1e-3
+        return np.allclose(given.astype(float), expected, 1e-5, 1e-8 * size, equal_nan=True)
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def table(random: Generator, n: int, d: int) -> FloatArray:
+    """Short numbers, easy to work by hand, away from 0, with spread in every column."""
+    while True:
+        X = random.normal(random.uniform(1, 3, d), random.uniform(0.7, 2, d), (n, d)).round(1)
+        if np.ptp(X, axis=0).all():
+            return X
+
+
+def covariance_matrix(random: Generator, d: int) -> FloatArray:
+    factor = random.choice([-1.0, -0.5, 0.5, 1.0, 1.5], (d, d))
+    return factor @ factor.T + np.diag(random.choice([0.5, 1.5, 2.0], d))

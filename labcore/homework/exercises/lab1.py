@@ -1,0 +1,130 @@
+"""Lab 1's exercises, and the mistakes that we know how to name."""
+
+import numpy as np
+from numpy.random import Generator
+
+from labcore.estimators.gaussian import Gaussian, log_normal
+from labcore.estimators.inputs import FloatArray
+from labcore.homework.exercises.exercise import Arguments, Exercise, covariance_matrix, table
+
+LOG_2PI = np.log(2 * np.pi)
+N_MINUS_1 = "You divided by n − 1 (as np.cov does by default). Maximum likelihood divides by n."
+RIDGE = "You added a ridge of 5·I, which swamps the data. The estimate here has no ridge."
+
+
+def _full(X: FloatArray) -> FloatArray:
+    return Gaussian().fit(X).covariance_
+
+
+def _separable(X: FloatArray) -> FloatArray:
+    return Gaussian("diagonal").fit(X).covariance_
+
+
+def _log_p(x: FloatArray, mean: FloatArray, covariance: FloatArray) -> float:
+    return float(log_normal(x[None], mean, covariance)[0])
+
+
+def _log_det(covariance: FloatArray) -> float:
+    return float(np.linalg.slogdet(covariance)[1])
+
+
+def _point_and_gaussian(random: Generator, _n: int, d: int) -> Arguments:
+    x, mean = table(random, 2, d)
+    return dict(x=x, mean=mean, covariance=covariance_matrix(random, d))
+
+
+EXERCISES = [
+    Exercise(
+        "mle_mean",
+        draw=lambda random, n, d: dict(X=table(random, n, d)),
+        answer=lambda X: Gaussian().fit(X).mean_,
+        mistakes={
+            "You averaged all entries together. Average each column: axis=0.": lambda X: X.mean(),
+            "You averaged each row. Samples are rows, so average down the columns: axis=0.": (
+                lambda X: X.mean(axis=1)
+            ),
+            "That is the sum. Divide it by n.": lambda X: X.sum(axis=0),
+            "You divided by n − 1. A mean divides by n.": lambda X: X.sum(axis=0) / (len(X) - 1),
+            "You divided by the number of features, d. Divide by the number of samples, n.": (
+                lambda X: X.sum(axis=0) / X.shape[1]
+            ),
+            "That is the median, not the mean.": lambda X: np.median(X, axis=0),
+        },
+    ),
+    Exercise(
+        "mle_covariance",
+        draw=lambda random, n, d: dict(X=table(random, n, d)),
+        answer=_full,
+        mistakes={
+            N_MINUS_1: lambda X: _full(X) * len(X) / (len(X) - 1),
+            "You left out the division by n.": lambda X: _full(X) * len(X),
+            "You did not subtract the mean first.": lambda X: X.T @ X / len(X),
+            "You subtracted one mean of all entries. Each column has its own: axis=0.": (
+                lambda X: _full(X) + np.outer(*[X.mean(axis=0) - X.mean()] * 2)
+            ),
+            "You treated rows as features, so the result is (n, n). It should be (d, d).": (
+                lambda X: _full(X.T)
+            ),
+            "The off-diagonal terms are missing: that is the separable model.": _separable,
+            "That is the correlation matrix. Do not divide by the standard deviations.": (
+                lambda X: _full(X / X.std(axis=0))
+            ),
+            RIDGE: lambda X: _full(X) + 5 * np.eye(X.shape[1]),
+        },
+    ),
+    Exercise(
+        "separable_covariance",
+        draw=lambda random, n, d: dict(X=table(random, n, max(d, 2))),
+        answer=_separable,
+        mistakes={
+            N_MINUS_1: lambda X: _separable(X) * len(X) / (len(X) - 1),
+            "You left out the division by n.": lambda X: _separable(X) * len(X),
+            "That is the full covariance. The off-diagonal terms should be 0.": _full,
+            "Those are the right variances. Put them on the diagonal of a matrix: see np.diag.": (
+                lambda X: np.diag(_separable(X))
+            ),
+            "Those are standard deviations. The diagonal holds their squares.": (
+                lambda X: np.sqrt(_separable(X))
+            ),
+            "You did not subtract the mean first.": lambda X: np.diag((X**2).mean(axis=0)),
+            RIDGE: lambda X: _separable(X) + 5 * np.eye(X.shape[1]),
+        },
+    ),
+    Exercise(
+        "gaussian_log_density",
+        draw=_point_and_gaussian,
+        answer=_log_p,
+        mistakes={
+            "You left out the constant (2π)^(d/2), which is −(d/2) log 2π in logs.": (
+                lambda **a: _log_p(**a) + len(a["x"]) / 2 * LOG_2PI
+            ),
+            "Your constant is for one dimension. (2π)^(d/2) depends on d.": (
+                lambda **a: _log_p(**a) + (len(a["x"]) - 1) / 2 * LOG_2PI
+            ),
+            "You left out the determinant, −(1/2) log det Σ.": (
+                lambda **a: _log_p(**a) + _log_det(a["covariance"]) / 2
+            ),
+            "The determinant has a square root on it, so its log is halved.": (
+                lambda **a: _log_p(**a) - _log_det(a["covariance"]) / 2
+            ),
+            "That is the exponent alone. Add the logs of the constant and the determinant.": (
+                lambda **a: _log_p(**a) - _log_p(**a | {"x": a["mean"]})
+            ),
+            "You left out the 1/2 on the squared distance.": (
+                lambda **a: 2 * _log_p(**a) - _log_p(**a | {"x": a["mean"]})
+            ),
+            "You multiplied by Σ. The squared distance needs its inverse.": (
+                lambda x, mean, covariance: (
+                    _log_p(x, mean, np.linalg.inv(covariance)) - _log_det(covariance)
+                )
+            ),
+            "You used only the diagonal of Σ.": (
+                lambda x, mean, covariance: _log_p(x, mean, np.diag(np.diag(covariance)))
+            ),
+            RIDGE: (lambda x, mean, covariance: _log_p(x, mean, covariance + 5 * np.eye(len(x)))),
+            "That is the density. Return its natural log.": lambda **a: np.exp(_log_p(**a)),
+            "The sign is reversed.": lambda **a: -_log_p(**a),
+            "You used log10. Use the natural log.": lambda **a: _log_p(**a) / np.log(10),
+        },
+    ),
+]

@@ -1,0 +1,291 @@
+"""Lab 2's exercises, and the mistakes that we know how to name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from labcore.estimators.bayes import posterior
+from labcore.estimators.histogram import Histogram
+from labcore.estimators.inputs import FloatArray
+from labcore.estimators.knn_density import KNNDensity
+from labcore.estimators.metrics import log_ball
+from labcore.estimators.parzen import Parzen
+from labcore.homework.exercises.exercise import Arguments, Draw, Exercise, table
+
+ROOT_2PI = np.sqrt(2 * np.pi)
+NO_N = "You left out the division by n."
+COUNTED_X = "You counted the query point x as a sample. Only the rows of X count: start from 0."
+ONE_H = "You divided by h. In d dimensions the window's volume grows as h^d."
+
+
+def _histogram(x: float, samples: FloatArray, edges: FloatArray) -> float:
+    return float(Histogram(len(edges) - 1, edges[[0, -1]]).fit(samples).density(x)[0])
+
+
+def _gaussian(x: FloatArray, X: FloatArray, h: float) -> float:
+    return float(Parzen(h).fit(X).density(x[None])[0])
+
+
+def _cube(x: FloatArray, X: FloatArray, h: float) -> float:
+    return float(Parzen(h, "hypercube").fit(X).density(x[None])[0])
+
+
+def _knn(x: FloatArray, X: FloatArray, k: int, metric: str = "euclidean") -> float:
+    return float(KNNDensity(k, metric).fit(X).density(x[None])[0])
+
+
+def _radius(x: FloatArray, X: FloatArray, k: int) -> Any:
+    return np.sort(np.linalg.norm(X - x, axis=1))[k - 1]
+
+
+def _knn_with(volume: Callable[[Any, int], Any]) -> Callable[..., Any]:
+    return lambda x, X, k: k / len(X) / volume(_radius(x, X, k), len(x))
+
+
+def _root_lengths(rows: FloatArray) -> Any:
+    return np.sqrt(np.linalg.norm(rows, axis=1, keepdims=True) + 1e-30)
+
+
+def _ball(radius: Any, d: int) -> Any:
+    return np.exp(log_ball(radius, d))
+
+
+def _times(answer: Callable[..., float], factor: Callable[[int, int, Any], Any]) -> Any:
+    """The right answer, off by a factor that depends on n, d and h (or k)."""
+    return lambda x, X, **size: answer(x, X, **size) * factor(*X.shape, *size.values())
+
+
+def _bins(place: str) -> Draw:
+    """Every value is a multiple of 1/8, so no right answer can differ from ours by rounding."""
+
+    def draw(random: Generator, n: int, d: int) -> Arguments:
+        width = random.choice([0.5, 2.0, 2.5])
+        edges = random.integers(-3, 4) + width * np.arange(d + 2)
+        samples = random.choice(edges[:-1], n + 2) + width * random.choice([0.25, 0.5, 0.75], n + 2)
+        if place == "inside":
+            return dict(x=random.choice(samples), samples=samples, edges=edges)
+        samples[:2] = edges[0] + width / 4, edges[-1] - width / 4
+        x = {"edge": edges[1], "end": edges[-1], "outside": edges[-(n % 2)] + (n % 2 - 0.5)}[place]
+        if place != "outside":
+            samples[2] = x
+        return dict(x=x, samples=samples, edges=edges)
+
+    return draw
+
+
+def _smooth_window(random: Generator, n: int, d: int) -> Arguments:
+    X = table(random, n, d)
+    x = (X[0] + random.normal(0, 0.5, d)).round(1)
+    return dict(x=x, X=X, h=float(random.choice([0.5, 0.8, 1.5, 2.5])))
+
+
+def _cube_window(random: Generator, n: int, d: int) -> Arguments:
+    h, x = float(random.choice([0.5, 2.0, 4.0])), random.integers(-8, 9, d) / 4
+    steps = random.choice([-5, -3, -1, 0, 1, 3, 7], (n, d), p=[0.1, 0.2, 0.15, 0.1, 0.15, 0.2, 0.1])
+    steps[0] = random.choice([-3, 1, 3], d)
+    return dict(x=x, X=x + h * steps / 8, h=h)
+
+
+def _on_a_face(random: Generator, n: int, d: int) -> Arguments:
+    arguments = _cube_window(random, n, d)
+    arguments["X"][0, 0] = arguments["x"][0] + (-1) ** n * arguments["h"] / 2
+    return arguments
+
+
+def _empty_cube(random: Generator, n: int, d: int) -> Arguments:
+    arguments = _cube_window(random, n, d)
+    return arguments | {"x": arguments["x"] + 2 * arguments["h"]}
+
+
+def _neighbours(random: Generator, n: int, d: int) -> Arguments:
+    X = table(random, n, d)
+    return dict(x=table(random, 2, d)[0] + 0.05, X=X, k=int(random.integers(1 + (n < 9), n)))
+
+
+def _evidence(random: Generator, n: int, d: int) -> Arguments:
+    while True:
+        priors = (1 + random.multinomial(19 - d, random.dirichlet(np.ones(d + 1)))) / 20
+        densities = random.integers(1, 100, d + 1) / (100 if n < 10 else 1e9)
+        second, best = np.sort(priors * densities)[-2:]
+        if best > 1.01 * second:
+            return dict(densities=densities, priors=priors)
+
+
+def _decide(densities: FloatArray, priors: FloatArray) -> int:
+    return int(posterior(np.log(densities[None]), priors).argmax())
+
+
+EXERCISES = [
+    Exercise(
+        "histogram_density",
+        draw=_bins("inside"),
+        answer=_histogram,
+        mistakes={
+            "You left out the division by the bin's width.": (
+                lambda **a: _histogram(**a) * np.diff(a["edges"])[0]
+            ),
+            NO_N: lambda **a: _histogram(**a) * len(a["samples"]),
+            "That is the count. Divide it by n and by the bin's width.": (
+                lambda **a: _histogram(**a) * len(a["samples"]) * np.diff(a["edges"])[0]
+            ),
+            "You counted the query point x as a sample. Start the count from 0.": (
+                lambda **a: (
+                    _histogram(**a)
+                    + (a["edges"][0] <= a["x"] <= a["edges"][-1])
+                    / (len(a["samples"]) * np.diff(a["edges"])[0])
+                )
+            ),
+            "You read the bin to the right of x's own. Bin i lies between edges i and i + 1.": (
+                lambda **a: _histogram(**a | {"x": a["x"] + np.diff(a["edges"])[0]})
+            ),
+        },
+        traps={
+            "A value on an edge belongs to the bin on its right.": _bins("edge"),
+            "The last bin is closed: it includes its right edge.": _bins("end"),
+            "Outside the edges the density is 0.": _bins("outside"),
+        },
+    ),
+    Exercise(
+        "parzen_gaussian",
+        draw=_smooth_window,
+        answer=_gaussian,
+        mistakes={
+            "You left out the window's constant, 1 / ((2π)^(d/2) h^d).": (
+                _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** d)
+            ),
+            "You left out the (2π)^(d/2) of the window's constant.": (
+                _times(_gaussian, lambda n, d, h: ROOT_2PI**d)
+            ),
+            "You left out the h^d of the window's constant.": (
+                _times(_gaussian, lambda n, d, h: h**d)
+            ),
+            ONE_H: _times(_gaussian, lambda n, d, h: h ** (d - 1)),
+            "Your constant has √(2π) once. It comes once for each dimension: (2π)^(d/2).": (
+                _times(_gaussian, lambda n, d, h: ROOT_2PI ** (d - 1))
+            ),
+            "Your constant is for one dimension. It should be (2π)^(d/2) h^d.": (
+                _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** (d - 1))
+            ),
+            "Your constant is for three dimensions. Take d from the data.": (
+                _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** (d - 3))
+            ),
+            NO_N: _times(_gaussian, lambda n, d, h: n),
+            "You divided by n − 1. The estimate is a mean over all n samples.": (
+                _times(_gaussian, lambda n, d, h: n / (n - 1))
+            ),
+            "The exponent divides by 2h². You left out the 2.": (
+                lambda x, X, h: _gaussian(x * 2**0.5, X * 2**0.5, h)
+            ),
+            "The exponent divides by 2h². You did not square h.": (
+                lambda x, X, h: _gaussian(x * h**0.5, X * h**0.5, h)
+            ),
+            "The exponent needs the squared distance. You did not square it.": (
+                lambda x, X, h: _gaussian(0 * x, (X - x) / _root_lengths(X - x), h)
+            ),
+            COUNTED_X: lambda x, X, h: _gaussian(x, np.vstack([X, x]), h),
+        },
+    ),
+    Exercise(
+        "parzen_hypercube",
+        draw=_cube_window,
+        answer=_cube,
+        mistakes={
+            COUNTED_X: lambda x, X, h: _cube(x, X, h) + 1 / (len(X) * h ** len(x)),
+            "Your cube reaches h each way from x. Its edge is h, so it reaches h/2.": (
+                lambda x, X, h: _cube(x, X, 2 * h) * 2 ** len(x)
+            ),
+            "Your cube has edge 2h. Its edge should be h, so it reaches h/2 each way.": (
+                lambda x, X, h: _cube(x, X, 2 * h)
+            ),
+            "You took r^d, with r = h/2, for the cube's volume. It is (2r)^d = h^d.": (
+                _times(_cube, lambda n, d, h: 2**d)
+            ),
+            "You left out the division by the cube's volume, h^d.": (
+                _times(_cube, lambda n, d, h: h**d)
+            ),
+            ONE_H: _times(_cube, lambda n, d, h: h ** (d - 1)),
+            "Your volume is for three dimensions. Take d from the data.": (
+                _times(_cube, lambda n, d, h: h ** (d - 3))
+            ),
+            NO_N: _times(_cube, lambda n, d, h: n),
+            "You counted in a ball. A cube tests each coordinate by itself.": (
+                lambda x, X, h: _cube(0 * x, np.linalg.norm(X - x, axis=1)[:, None] + 0 * x, h)
+            ),
+            "You left out the absolute value, so far samples on one side count.": (
+                lambda x, X, h: _cube(x, np.maximum(X, x), h)
+            ),
+            "You left out the absolute value of x − X, so far samples on one side count.": (
+                lambda x, X, h: _cube(x, np.minimum(X, x), h)
+            ),
+            "You counted a sample if any coordinate is close. All of them must be.": (
+                lambda x, X, h: _cube(0 * x, np.abs(X - x).min(axis=1)[:, None] + 0 * x, h)
+            ),
+        },
+        traps={
+            "A sample on a face of the cube counts: use <=, not <.": _on_a_face,
+            "A cube with no sample in it gives 0.": _empty_cube,
+        },
+    ),
+    Exercise(
+        "knn_density",
+        draw=_neighbours,
+        answer=_knn,
+        mistakes={
+            "Your ball holds k − 1 neighbours: you counted the query point x as a sample.": (
+                lambda x, X, k: k / len(X) / _ball(_radius(x, np.vstack([X, x]), k), len(x))
+            ),
+            "Your ball reaches neighbour k + 1. Python counts from 0: the k-th is at k − 1.": (
+                lambda x, X, k: _knn(x, X, k + 1) * k / (k + 1)
+            ),
+            "You put k − 1 on top. The estimate is k / (nV).": (
+                _times(_knn, lambda n, d, k: (k - 1) / k)
+            ),
+            "You left out the k of k / (nV).": _times(_knn, lambda n, d, k: 1 / k),
+            NO_N: _times(_knn, lambda n, d, k: n),
+            "You took r^d for the volume. A ball's is π^(d/2) r^d / Γ(d/2 + 1).": (
+                _knn_with(lambda r, d: r**d)
+            ),
+            "You took a cube's volume, (2r)^d. Euclidean distance reaches a ball.": (
+                _knn_with(lambda r, d: (2 * r) ** d)
+            ),
+            "Your volume is for three dimensions. Take d from the data.": (
+                _knn_with(lambda r, d: _ball(r, 3))
+            ),
+            "Your volume is for two dimensions. Take d from the data.": (
+                _knn_with(lambda r, d: _ball(r, 2))
+            ),
+            "Your radius is a squared distance. Take its square root.": (
+                _knn_with(lambda r, d: _ball(r**2, d))
+            ),
+            "You used Chebyshev distance and a cube. This exercise is Euclidean.": (
+                lambda x, X, k: _knn(x, X, k, "chebyshev")
+            ),
+            "You took the k-th row of X. Sort the distances first.": (
+                lambda x, X, k: k / len(X) * _knn(x, X[k - 1 : k], 1)
+            ),
+        },
+    ),
+    Exercise(
+        "bayes_decide",
+        draw=_evidence,
+        answer=_decide,
+        mistakes={
+            "You ignored the priors.": lambda densities, priors: densities.argmax(),
+            "You ignored the densities.": lambda densities, priors: priors.argmax(),
+            "You added prior and density. Multiply them.": (
+                lambda densities, priors: (densities + priors).argmax()
+            ),
+            "You chose the smallest product. Choose the largest.": (
+                lambda densities, priors: _decide(1 / densities, 1 / priors)
+            ),
+            "You counted the classes from 1. Return an index, which counts from 0.": (
+                lambda **a: _decide(**a) + 1
+            ),
+            "That is the largest product. Return its index.": (
+                lambda densities, priors: (densities * priors).max()
+            ),
+        },
+    ),
+]

@@ -1,0 +1,1 @@
+"""`labcore grade`: `submission` reads a file, `runner` runs it, and `reports` writes it up."""
