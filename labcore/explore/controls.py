@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets
 
 Control = Callable[[], Any]
+SLIDER = "440px"
 
 
 def _control(kind: Any, label: str, width: str, **settings: Any) -> Control:
@@ -18,21 +19,23 @@ def _control(kind: Any, label: str, width: str, **settings: Any) -> Control:
 
 def whole(label: str, value: int, low: int, high: int, step: int = 1) -> Control:
     value = min(value, high)
-    return _control(ipywidgets.IntSlider, label, "380px", value=value, min=low, max=high, step=step)
+    return _control(ipywidgets.IntSlider, label, SLIDER, value=value, min=low, max=high, step=step)
 
 
 def number(label: str, value: float, low: float, high: float, step: float) -> Control:
     settings = dict(value=value, min=low, max=high, step=step)
-    return _control(ipywidgets.FloatSlider, label, "380px", **settings)
+    return _control(ipywidgets.FloatSlider, label, SLIDER, **settings)
 
 
 def logarithmic(label: str, value: float, low: float, high: float) -> Control:
-    settings = dict(value=value, min=math.log10(low), max=math.log10(high), step=0.02)
-    return _control(ipywidgets.FloatLogSlider, label, "380px", readout_format=".3g", **settings)
+    # On whole steps, or the browser would move the handle to one, and the picture with it.
+    start, first, last = (round(50 * math.log10(each)) / 50 for each in (value, low, high))
+    settings = dict(value=10**start, min=first, max=last, step=1 / 50)
+    return _control(ipywidgets.FloatLogSlider, label, SLIDER, readout_format=".3g", **settings)
 
 
 def stops(label: str, value: int, options: Sequence[int]) -> Control:
-    return _control(ipywidgets.SelectionSlider, label, "380px", value=value, options=options)
+    return _control(ipywidgets.SelectionSlider, label, SLIDER, value=value, options=options)
 
 
 def buttons(label: str, options: Sequence[Any]) -> Control:

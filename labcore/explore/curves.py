@@ -12,7 +12,7 @@ from labcore.estimators.bandwidth import held_out_log_likelihood
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray, as_samples
 from labcore.explore import controls, style
-from labcore.explore.explorer import Explorer
+from labcore.explore.explorer import Explorer, Picture
 from labcore.explore.style import ACCENT, GREY, INK, SECOND
 
 RUG: dict[str, Any] = dict(color=INK, marker=2, ms=11, mew=2, ls="", clip_on=False, zorder=3)
@@ -26,8 +26,16 @@ def _stage(ax: Axes, x: "pd.Series[float]", top: float) -> tuple[FloatArray, Flo
     ax.set(xlim=limits, ylim=(0, top / np.ptp(samples)))
     ax.set(xlabel=style.plain(x.name), ylabel="density")
     ax.plot(samples, np.zeros(len(samples)), **RUG)
-    # Peaks stand at the samples, so a grid without them would cut the peaks short.
-    return samples, np.union1d(np.linspace(*limits, 600), samples)
+    # Sharp peaks stand at samples, or midway between two. A grid without them would cut them short.
+    few = samples[:30]
+    return samples, np.union1d(
+        np.linspace(*limits, 600), [*samples, *np.ravel(few[:, None] + few) / 2]
+    )
+
+
+def _plot(ax: Axes, grid: FloatArray, heights: FloatArray) -> None:
+    """An infinite spike would leave a gap in the line, so it runs off the top instead."""
+    ax.plot(grid, np.minimum(heights, 2 * ax.get_ylim()[1]), gid="density", **ESTIMATE)
 
 
 def _peaks(heights: FloatArray) -> int:
@@ -82,7 +90,9 @@ def parzen_curve(
     widths = np.geomspace(low, high, 100)
     scores = held_out_log_likelihood(samples, widths)
     score.plot(widths, scores, color=GREY)
-    score.set(xscale="log", xlim=(low, high), xlabel="h", ylabel="held-out log-likelihood")
+    score.set(
+        xscale="log", xlim=(low / 1.1, high * 1.1), xlabel="h", ylabel="held-out log-likelihood"
+    )
     score.set(ylim=(scores[-1] - 3, scores.max() + 2), title="Score (Gaussian window)")
     score.xaxis.set_major_formatter("{x:g}")
     bump: dict[str, Any] = dict(color=GREY, lw=1)
@@ -120,16 +130,25 @@ def knn_curve(x: "pd.Series[float]", model: Callable[[int], Density]) -> Explore
     figure, (ax,) = style.panels(1, height=4)
     samples, grid = _stage(ax, x, top=8)
     style.legend(figure, {"samples": RUG, "kNN density": ESTIMATE})
-    ordered = np.sort(samples)
 
     def draw(k: int) -> str:
-        # A peak stands midway between the ends of each run of k samples.
-        points = np.union1d(grid, (ordered[k - 1 :] + ordered[: len(ordered) - k + 1]) / 2)
-        heights = model(k).fit(samples).density(points)
-        ax.plot(points, np.minimum(heights, 2 * ax.get_ylim()[1]), gid="density", **ESTIMATE)
+        heights = model(k).fit(samples).density(grid)
+        _plot(ax, grid, heights)
         return f"Highest density: <b>{highest(heights)}</b>.{_cut_off(ax, heights)}"
 
     return Explorer(figure, draw, k=controls.whole("neighbours k", 3, 1, len(samples)))
+
+
+def density_curves(x: "pd.Series[float]", models: Mapping[str, Density]) -> Picture:
+    """A few estimates of one feature, side by side."""
+    figure, axes = style.panels(*[1] * len(models), height=3.8)
+    for ax, (name, model) in zip(axes, models.items(), strict=True):
+        samples, grid = _stage(ax, x, top=8)
+        heights = model.fit(samples).density(grid)
+        _plot(ax, grid, heights)
+        ax.set_title(style.plain(name) + (" (cut off)" if _cut_off(ax, heights) else ""))
+    style.legend(figure, {"samples": RUG, "estimate": ESTIMATE})
+    return Picture(figure, f"Density curves for {', '.join(models)}.")
 
 
 def highest(heights: FloatArray) -> str:

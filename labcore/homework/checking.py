@@ -118,7 +118,7 @@ def _error(name: str, function: object, case: Case, tried: Attempt) -> Result:
     if isinstance(tried.error, NotImplementedError):
         if where in EXERCISES and where != getattr(function, "__name__", name):
             return Result(name, "error", f"It calls {where}, which you have not written yet.")
-        return Result(name, "not attempted", "Replace `raise NotImplementedError` with your code.")
+        return Result(name, "not attempted", "Put your code in place of the raise line.")
     said = traceback.format_exception_only(tried.error)[-1].strip()[:300]
     said = said.replace("labcore.homework.attempt.", "")
     details = f"In {where}, {line}\n" if where else ""

@@ -1,0 +1,3 @@
+from labcore.cli import main
+
+main()

@@ -1,0 +1,134 @@
+"""Real JupyterLab, started by `labcore open` on loopback, in the Chromium found on PATH."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from urllib.parse import quote
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+PANEL = "window.jupyterapp.shell.currentWidget"
+
+
+class Lab:
+    def __init__(self, page, address, token):
+        self.page, self.address, self.token = page, address, token
+        self.requests = []
+        page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, name):
+        self.page.goto(f"{self.address}/doc/tree/{quote(name)}?token={self.token}&reset")
+        self.page.wait_for_selector(".jp-Notebook .jp-Cell")
+        self.wait_until_idle()
+
+    def command(self, name):
+        self.page.evaluate(f"window.jupyterapp.commands.execute('{name}').then(() => 0)")
+
+    def wait_until_idle(self):
+        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+        self.page.wait_for_function(f"{kernel}?.status === 'idle'")
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+        self.wait_until_idle()
+
+    def outputs(self):
+        cells = self.page.evaluate(f"{PANEL}.content.model.toJSON().cells")
+        return [output for cell in cells for output in cell.get("outputs", [])]
+
+    def cell(self, text):
+        """Select the first code cell that has this text, and bring its output into view."""
+        index = self.page.evaluate(
+            f"""async text => {{
+                const notebook = {PANEL}.content;
+                const index = notebook.widgets.findIndex(cell =>
+                    cell.model.type === 'code' && cell.model.sharedModel.source.includes(text));
+                notebook.deselectAll();
+                notebook.activeCellIndex = index;
+                await notebook.scrollToItem(index, 'start');
+                return index;
+            }}""",
+            text,
+        )
+        return self.page.locator(f'.jp-Cell[data-windowed-list-index="{index}"]')
+
+
+def slider(cell, label):
+    return cell.locator(".widget-slider", has_text=label).locator(".noUi-handle")
+
+
+def pixels(cell):
+    """The bytes of the picture that an explorer shows now."""
+    return cell.locator(".labcore-live img").evaluate(
+        """async image => {
+            await image.decode().catch(() => 0);
+            const canvas = Object.assign(document.createElement('canvas'),
+                {width: image.naturalWidth, height: image.naturalHeight});
+            canvas.getContext('2d').drawImage(image, 0, 0);
+            return canvas.toDataURL();
+        }"""
+    )
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(90_000)
+        yield page
+        browser.close()
+
+
+@contextlib.contextmanager
+def jupyterlab(folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    token = secrets.token_hex(16)
+    options = [
+        *("--no-browser", "--allow-root", f"--port={port}", "--ip=127.0.0.1"),
+        *("--LabApp.expose_app_in_browser=True"),
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"), home)
+        settings = Path(home, "lab/user-settings/@jupyterlab/apputils-extension")
+        settings.mkdir(parents=True)
+        (settings / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
+        server = psutil.Popen(
+            [sys.executable, "-m", "labcore", "open", str(folder), *options],
+            env=os.environ | private | {"JUPYTER_TOKEN": token},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        try:
+            _wait_for(server, port)
+            with chromium() as page:
+                yield Lab(page, f"http://127.0.0.1:{port}", token)
+        finally:
+            with contextlib.suppress(psutil.Error):
+                for process in [*server.children(recursive=True), server]:
+                    process.kill()
+            server.wait()
+
+
+def _wait_for(server, port):
+    for _ in range(600):
+        assert server.poll() is None, "JupyterLab stopped"
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
+    raise TimeoutError("JupyterLab did not start")
