@@ -6,6 +6,7 @@ import io
 import math
 import sys
 from collections import Counter
+from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
@@ -88,11 +89,12 @@ def copy_labs(folder: Path) -> None:
 
 
 def open_labs(folder: Path, for_jupyter: list[str]) -> None:
-    from jupyterlab.labapp import main as start_jupyterlab
+    from jupyterlab.labapp import LabApp
 
     _need_folder(folder)
     copy_labs(folder)
-    start_jupyterlab([f"--ServerApp.root_dir={folder.resolve()}", *for_jupyter])
+    launch: Callable[[list[str]], None] = LabApp.launch_instance
+    launch([f"--ServerApp.root_dir={folder.resolve()}", *for_jupyter])
 
 
 def grade(source: Path, out: Path, timeout: float, force: bool) -> None:

@@ -5,7 +5,6 @@ import os
 import secrets
 import shutil
 import socket
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +12,6 @@ from pathlib import Path
 from urllib.parse import quote
 
 import psutil
-from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
@@ -42,6 +40,9 @@ class Lab:
     def run_all(self):
         self.command("notebook:run-all-cells")
         self.wait_until_idle()
+
+    def shut_down_kernel(self):
+        self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
 
     def outputs(self):
         cells = self.page.evaluate(f"{PANEL}.content.model.toJSON().cells")
@@ -83,6 +84,8 @@ def pixels(cell):
 
 @contextlib.contextmanager
 def chromium():
+    from playwright.sync_api import sync_playwright
+
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
@@ -99,11 +102,14 @@ def jupyterlab(folder):
     token = secrets.token_hex(16)
     options = [
         *("--no-browser", "--allow-root", f"--port={port}", "--ip=127.0.0.1"),
-        *("--LabApp.expose_app_in_browser=True"),
+        "--LabApp.expose_app_in_browser=True",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
     ]
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+        tempfile.TemporaryFile() as log,
+    ):
         private = dict.fromkeys(("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"), home)
         settings = Path(home, "lab/user-settings/@jupyterlab/apputils-extension")
         settings.mkdir(parents=True)
@@ -111,11 +117,11 @@ def jupyterlab(folder):
         server = psutil.Popen(
             [sys.executable, "-m", "labcore", "open", str(folder), *options],
             env=os.environ | private | {"JUPYTER_TOKEN": token},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
         )
         try:
-            _wait_for(server, port)
+            _wait_for(server, port, log)
             with chromium() as page:
                 yield Lab(page, f"http://127.0.0.1:{port}", token)
         finally:
@@ -125,9 +131,11 @@ def jupyterlab(folder):
             server.wait()
 
 
-def _wait_for(server, port):
+def _wait_for(server, port, log):
     for _ in range(600):
-        assert server.poll() is None, "JupyterLab stopped"
+        if server.poll() is not None:
+            log.seek(0)
+            raise RuntimeError(f"JupyterLab stopped: {log.read()[-2000:]}")
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return
         time.sleep(0.1)

@@ -49,11 +49,12 @@ def held_out_log_likelihood(X: Data, widths: FloatArray) -> FloatArray:
         others = distances > 0
         exponents = np.where(others, -(distances**2) / 2, -np.inf)
         sums = np.column_stack([pairwise.log_sum_exp(exponents / h**2) for h in widths])
-        return sums - np.log(others.sum(axis=1, keepdims=True), dtype=float)
+        means: FloatArray = sums - np.log(others.sum(axis=1, keepdims=True))
+        return means
 
     scores = pairwise.over_distances(log_mean_window, samples, samples, "euclidean")
-    total: FloatArray = scores.sum(axis=0)
-    return total - n * d * np.log(math.sqrt(2 * math.pi) * widths)
+    total: FloatArray = scores.sum(axis=0) - n * d * np.log(math.sqrt(2 * math.pi) * widths)
+    return total
 
 
 def _with_spread(X: Data) -> FloatArray:

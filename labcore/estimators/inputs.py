@@ -138,7 +138,8 @@ def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
     labels = np.asarray(y)
     if labels.shape not in ((n,), (n, 1)):
         raise ValueError(f"y must have one label for each of {n} rows; got shape {labels.shape}")
-    values = labels.ravel().tolist()
+    # From y itself: as an array, ["a", nan] would have become two words.
+    values = (np.array(y, object) if labels.dtype.kind == "U" else labels).ravel().tolist()
     distinct = set(values)
     for label in distinct:
         if label is None or (isinstance(label, float) and not math.isfinite(label)):

@@ -35,12 +35,17 @@ class Metric:
 
     def log_volume(self, radius: FloatArray) -> FloatArray:
         """log V of a cube, a ball, or a ball stretched by sqrt(det S)."""
-        d = self.dimension
-        if self.name == "chebyshev":
-            return d * np.log(2 * radius)
-        return log_ball(radius, d) + self.log_determinant / 2
+        shape = log_cube if self.name == "chebyshev" else log_ball
+        return shape(radius, self.dimension) + self.log_determinant / 2
+
+
+def log_cube(radius: FloatArray, d: int) -> FloatArray:
+    """The log of a cube's volume, (2r)^d: it reaches r each way."""
+    log_volume: FloatArray = d * np.log(2 * radius)
+    return log_volume
 
 
 def log_ball(radius: FloatArray, d: int) -> FloatArray:
     """The log of a ball's volume, π^(d/2) r^d / Γ(d/2 + 1), which itself underflows at large d."""
-    return d * np.log(math.sqrt(math.pi) * radius) - math.lgamma(d / 2 + 1)
+    log_volume: FloatArray = d * np.log(math.sqrt(math.pi) * radius) - math.lgamma(d / 2 + 1)
+    return log_volume

@@ -124,11 +124,11 @@ def _lowest(scores: NDArray[np.float32], k: int, margin: FloatArray) -> IntArray
 def _distances(points: FloatArray, features: FloatArray, norm: str) -> FloatArray:
     """(m, n) distances from (m, d) points to samples laid out as (d, 1, n) or (d, m, n)."""
     gaps = np.subtract(points.T[:, :, None], features, order="C")
-    distances: FloatArray
-    if norm == "chebyshev":
-        distances = np.abs(gaps, out=gaps).max(axis=0)
-    else:
-        distances = np.sqrt(np.einsum("dmn,dmn->mn", gaps, gaps))
+    distances: FloatArray = (
+        np.abs(gaps, out=gaps).max(axis=0)
+        if norm == "chebyshev"
+        else np.sqrt(np.einsum("dmn,dmn->mn", gaps, gaps))
+    )
     if distances.max(initial=0) == np.inf:
         raise ValueError("points lie too far from the samples: the distances overflow")
     return distances
@@ -140,7 +140,7 @@ def _in_blocks(work: Callable[[Any], Result], rows: NDArray[Any], size: int) -> 
     if len(rows) <= size:
         return first
     # Copying out at once frees each block, even when `work` returns a view of it.
-    joined = np.empty_like(first, shape=(len(rows), *first.shape[1:]))
+    joined: Result = np.empty_like(first, shape=(len(rows), *first.shape[1:]))
     joined[:size] = first
     for start in range(size, len(rows), size):
         joined[start : start + size] = work(rows[start : start + size])

@@ -14,7 +14,8 @@ def gaussian_window(points: FloatArray, samples: FloatArray, h: float) -> FloatA
     """log Σ φ(u_i), for φ(u) = exp(-|u|² / 2) / (2π)^(d/2) and u_i = (x - x_i) / h."""
     d = samples.shape[1]
     log_sum = pairwise.over_exponents(pairwise.log_sum_exp, points, samples, h)
-    return log_sum - d / 2 * math.log(2 * math.pi)
+    log_windows: FloatArray = log_sum - d / 2 * math.log(2 * math.pi)
+    return log_windows
 
 
 def hypercube_window(points: FloatArray, samples: FloatArray, h: float) -> FloatArray:
@@ -22,7 +23,8 @@ def hypercube_window(points: FloatArray, samples: FloatArray, h: float) -> Float
     reach = h / 2 * (1 + ROUNDING)  # faces count, though 1.1 - 0.6 comes out above 0.5
 
     def log_count(distances: FloatArray) -> FloatArray:
-        return np.log((distances <= reach).sum(axis=1), dtype=float)
+        logs: FloatArray = np.log((distances <= reach).sum(axis=1))
+        return logs
 
     return pairwise.over_distances(log_count, points, samples, "chebyshev")
 
@@ -47,4 +49,5 @@ class Parzen(Density):
     def _log_density(self, points: FloatArray) -> FloatArray:
         n, d = self.samples_.shape
         log_sum = WINDOWS[self.window](points, self.samples_, float(self.h))
-        return log_sum - math.log(n) - d * math.log(self.h)
+        log_p: FloatArray = log_sum - math.log(n) - d * math.log(self.h)
+        return log_p

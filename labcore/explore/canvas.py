@@ -29,7 +29,7 @@ class Canvas:
         text = draw()
         moving = self._moving()
         with warnings.catch_warnings():
-            # Without a font for a name, its empty boxes say so; a warning each frame would not help.
+            # With no font for a name, its empty boxes say so. A warning each frame would not help.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             self._paint_background(moving)
             for artist in moving:

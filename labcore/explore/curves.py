@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,10 @@ from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer, Picture
-from labcore.explore.style import ACCENT, GREY, INK, SECOND
+from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look
 
-RUG: dict[str, Any] = dict(color=INK, marker=2, ms=11, mew=2, ls="", clip_on=False, zorder=3)
-ESTIMATE: dict[str, Any] = dict(color=ACCENT)
+RUG: Look = dict(color=INK, marker=2, ms=11, mew=2, ls="", clip_on=False, zorder=3)
+ESTIMATE: Look = dict(color=ACCENT)
 
 
 def _stage(ax: Axes, x: "pd.Series[float]", top: float) -> tuple[FloatArray, FloatArray]:
@@ -95,22 +94,23 @@ def parzen_curve(
     )
     score.set(ylim=(scores[-1] - 3, scores.max() + 2), title="Score (Gaussian window)")
     score.xaxis.set_major_formatter("{x:g}")
-    bump: dict[str, Any] = dict(color=GREY, lw=1)
-    entries = {"samples": RUG, "bumps": bump, "their sum": ESTIMATE}
+    bump: Look = dict(color=GREY, lw=1)
+    chosen: Look = dict(color=INK, lw=1.5)
+    entries = {"bumps": bump, "their sum": ESTIMATE, "your h": chosen}
     for (name, h), dashes in zip(marks.items(), cycle(["--", ":"])):
-        entries[f"{name} {h:.3f}"] = look = dict(color=SECOND, ls=dashes, lw=2)
-        score.axvline(h, **look)
+        entries[f"{name} {h:.3f}"] = dict(color=SECOND, ls=dashes, lw=2)
+        score.axvline(h, color=SECOND, ls=dashes, lw=2)
     style.legend(figure, entries)
 
     def draw(h: float, window: str) -> str:
         heights = model(h, window).fit(samples).density(grid)
-        offsets = np.linspace(-4 * h, 4 * h, 161)
+        offsets = np.linspace(-4 * h, 4 * h, 641)
         one = model(h, window).fit([0]).density(offsets) / len(samples)
         # One line with gaps in it draws faster than a line for each sample.
         across = samples[:, None] + np.append(offsets, np.nan)
         ax.plot(across.ravel(), np.tile(np.append(one, np.nan), len(samples)), gid="bumps", **bump)
         ax.plot(grid, heights, gid="density", **ESTIMATE)
-        score.axvline(h, **ESTIMATE)
+        score.axvline(h, **chosen)
         text = f"Peaks: <b>{_peaks(heights)}</b>."
         if window == "gaussian":
             (here,) = held_out_log_likelihood(samples, np.array([h]))
@@ -176,22 +176,23 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
     figure, (ax, errors) = style.panels(1.6, 1, height=4.2)
     known = ax.fill_between(grid, truth, color="#DDDDDD")
     ax.set(xlim=grid[[0, -1]], ylim=(0, 0.5), xlabel="x", ylabel="density")
-    choices: list[dict[str, Any]] = [
+    choices: list[Look] = [
         dict(color=INK, ls="--", marker="s"),
         dict(color=ACCENT, marker="o"),
         dict(color=SECOND, lw=1.5, marker="^"),
     ]
     looks = dict(zip(curves[sizes[0]], cycle(choices)))
-    for name, look in looks.items():
-        errors.plot(sizes, [error(n, name) for n in sizes], **look)
-    errors.set(xscale="log", ylim=(0, None), xlabel="n", ylabel="area between it and the truth")
+    worst = max(error(n, name) for n in sizes for name in looks)
+    errors.set(xscale="log", xlim=(7, 14_000), ylim=(0, 1.08 * worst))
+    errors.set(xlabel="n", ylabel="area between it and the truth")
     errors.xaxis.set_major_formatter("{x:g}")
     style.legend(figure, {"the truth": known, **looks})
 
     def draw(n: int) -> str:
         for name, look in looks.items():
-            ax.plot(grid, curves[n][name], gid=name, **look | {"marker": ""})
-        errors.axvline(n, color=GREY, lw=1.5)
+            ax.plot(grid, curves[n][name], gid=name, **style.unmarked(look))
+            so_far = sizes[: sizes.index(n) + 1]
+            errors.plot(so_far, [error(size, name) for size in so_far], **look)
         listed = ", ".join(f"{name} <b>{error(n, name):.2f}</b>" for name in looks)
         cut = _cut_off(ax, np.concatenate(list(curves[n].values())))
         return f"Area between estimate and truth: {listed}.{cut}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 from html import escape
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.votes import VOTES
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.style import ACCENT, GREY, INK
+from labcore.explore.style import ACCENT, GREY, INK, Look
 
 MOST_K = 25
 
@@ -25,7 +24,7 @@ MOST_K = 25
 def choose_k(
     X: pd.DataFrame, y: Data, positive: object, model: Callable[[int, str, bool], KNNClassifier]
 ) -> Explorer:
-    """Slide k, and switch scaling and the vote. `positive` is the label that a test should catch."""
+    """Slide k, and switch scaling and the vote. `positive` is the label to catch."""
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
     if positive not in classes.tolist():
@@ -42,7 +41,7 @@ def choose_k(
     curve.set_position((0.08, 0.25, 0.25, 0.66))
     matrix.set_position((0.415, 0.33, 0.2, 0.5))
     plane.set_position((0.725, 0.25, 0.255, 0.66))
-    guess: dict[str, Any] = dict(color=GREY, ls="--", lw=2)
+    guess: Look = dict(color=GREY, ls="--", lw=2)
     curve.axhline(baseline, **guess)
     curve.set(xlim=(0, ks[-1] + 1), xlabel="k", ylabel="accuracy", title="Leave-one-out")
     curve.set_ylim(baseline - 0.05, 1.01)
@@ -108,7 +107,7 @@ def _draw_matrix(ax: Axes, counts: IntArray) -> None:
     shares = counts / counts.sum(axis=1, keepdims=True)
     ax.pcolormesh(shares, cmap="Purples", vmin=-0.1, vmax=1, edgecolors="white")
     for (row, column), count in np.ndenumerate(counts):
-        look: dict[str, Any] = dict(ha="center", va="center", size=max(36 / len(counts), 7))
+        look: Look = dict(ha="center", va="center", size=max(36 / len(counts), 7))
         colour = "white" if shares[row, column] > 0.55 else INK
         ax.text(column + 0.5, row + 0.5, str(count), color=colour, gid="count", **look)
 
@@ -130,8 +129,8 @@ def new_case(
     profile.set_yticks(rows, [style.plain(name) for name in names])
     votes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5), xlabel="share of the vote")
     votes.set(yticks=[], xticks=[0, 0.5, 1], title="The vote")
-    mine: dict[str, Any] = dict(color=INK, marker="D", ms=7)
-    far: dict[str, Any] = dict(color=INK, marker="X", mfc="#F0E442", ms=15, ls="", clip_on=False)
+    mine: Look = dict(color=INK, marker="D", ms=7)
+    far: Look = dict(color=INK, marker="X", mfc="#F0E442", ms=15, ls="", clip_on=False)
     entries = {"training range": Patch(color="#DDDDDD"), "case": mine, "outside the range": far}
     style.legend(figure, entries | style.class_entries(classes))
 
@@ -140,11 +139,12 @@ def new_case(
         fit = model(k).fit(samples, codes)
         near, outside = fit.neighbours(point), fit.scaler_.outside(point)[0]
         for row in near.rows[:MOST_K]:
-            look = style.class_style(codes[row], 6) | {"ls": "-", "lw": 1.2}
+            look: Look = {**style.class_style(codes[row], 6), "ls": "-", "lw": 1.2}
             profile.plot(fit.scaler_.transform(samples[[row]])[0], rows, **look)
         scaled = fit.scaler_.transform(point)[0].clip(*profile.get_xlim())
         profile.plot(scaled, rows, gid="case", **mine)
-        profile.plot(scaled[outside], rows[outside], **far)
+        if outside.any():
+            profile.plot(scaled[outside], rows[outside], **far)
         for code, share in enumerate(fit.predict_proba(point)[0]):
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
             votes.text(0.03, code - 0.15, f"{style.plain(classes[code], 16)} {share:.0%}")

@@ -11,7 +11,7 @@ from labcore.estimators.gaussian import Gaussian, log_normal
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.style import ACCENT, GREY, INK, SECOND
+from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look
 
 
 def likelihood(x: "pd.Series[float]") -> Explorer:
@@ -30,16 +30,16 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
     grid = np.linspace(*style.span(samples, 0.5), 300)
     curve.set(xlim=grid[[0, -1]], ylim=(0, 0.42 / sigmas[0]), xlabel=style.plain(x.name))
     curve.set(ylabel="density", title="The Gaussian you chose")
-    across, up = np.meshgrid(np.linspace(*mus, 120), np.linspace(*sigmas, 120))
+    across, up = np.meshgrid(*np.linspace([mus[0], sigmas[0]], [mus[1], sigmas[1]], 120).T)
     best = log_likelihood(best_mu, best_sigma)
     levels = np.ceil(best) - np.array([30, 15, 8, 4, 2, 1])
     lines = hill.contour(
         across, up, log_likelihood(across, up), levels, colors=GREY, linestyles="-", linewidths=1.2
     )
     hill.clabel(lines, fontsize=11, colors=INK)
-    star: dict[str, Any] = dict(marker="*", ms=18, color=SECOND, ls="")
-    dot: dict[str, Any] = dict(marker="o", ms=11, color=ACCENT, ls="", clip_on=False)
-    stem: dict[str, Any] = dict(marker="o", ms=6, color=INK, ls="", clip_on=False)
+    star: Look = dict(marker="*", ms=18, color=SECOND, ls="")
+    dot: Look = dict(marker="o", ms=11, color=ACCENT, ls="", clip_on=False)
+    stem: Look = dict(marker="o", ms=6, color=INK, ls="", clip_on=False)
     hill.plot(best_mu, best_sigma, **star)
     hill.set(xlim=mus, ylim=sigmas, xlabel="μ", ylabel="σ", title="Log-likelihood")
     style.legend(figure, {"density at a sample": stem, "your μ and σ": dot, "the maximum": star})
@@ -59,7 +59,7 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
         figure,
         draw,
         mu=controls.number("mean μ", mus[1] - 30 * step, mus[0], mus[1], step),
-        sigma=controls.number("spread σ", sigmas[0] + 10 * step, sigmas[0], sigmas[1], step),
+        sigma=controls.number("spread σ", sigmas[1] - 10 * step, sigmas[0], sigmas[1], step),
     )
 
 
@@ -76,7 +76,7 @@ def ellipses(X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian]) -> Expl
     classes, codes = as_labels(y, len(X))
     figure, (ax,) = style.panels(1, height=4.8)
     ax.set_position((0.25, 0.23, 0.5, 0.74))
-    looks: dict[str, dict[str, Any]] = {
+    looks: dict[str, Look] = {
         "full": dict(color=ACCENT),
         "diagonal": dict(color=SECOND, ls="--"),
     }
@@ -115,35 +115,38 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
     """Estimate the variance of N(0, 1) from n samples, again and again, with both divisors."""
     noise = np.random.default_rng(0).standard_normal((most, draws))
     sizes = np.arange(2, most + 1)
+    by_n = np.array([noise[:n].var(axis=0).mean() for n in sizes])
     figure, (spread, average) = style.panels(1.15, 1)
     edges = np.linspace(0, 3, 46)
     spread.set(xlim=(0, 3), ylim=(0, 2.2), xlabel="estimate of the variance", ylabel="density")
     spread.set_title(f"{draws:,} estimates, and their averages")
-    truth: dict[str, Any] = dict(color=INK, lw=1.2, ls=":")
+    truth: Look = dict(color=INK, lw=1.2, ls=":")
     spread.axvline(1, **truth)
     average.axhline(1, **truth)
-    average.plot(sizes, (sizes - 1) / sizes, color=GREY, lw=1.2)
     average.set(xlim=(0, most + 1), ylim=(0.4, 1.1), xlabel="n", ylabel="average estimate")
-    looks: list[dict[str, Any]] = [
+    looks: list[Look] = [
         dict(color=ACCENT, marker="o", ms=10),
         dict(color=SECOND, marker="D", ms=9, ls="--"),
     ]
     entries = {"divide by n": looks[0], "divide by n − 1": looks[1], "true variance": truth}
-    style.legend(figure, entries | {"(n − 1) / n": dict(color=GREY, lw=1.2)})
+    style.legend(figure, entries)
 
     def draw(n: int) -> str:
         squares = n * noise[:n].var(axis=0)
         means = []
-        for divisor, look in zip((n, n - 1), looks, strict=True):
-            estimates = squares / divisor
+        for less, look in enumerate(looks):
+            estimates = squares / (n - less)
+            trail = by_n * sizes / (sizes - less)
+            average.plot(sizes[n - 2 :], trail[n - 2 :], **style.unmarked(look))
             heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
-            spread.plot((edges[1:] + edges[:-1]) / 2, heights, **look | {"marker": ""})
+            spread.plot((edges[1:] + edges[:-1]) / 2, heights, **style.unmarked(look))
             means.append(estimates.mean())
             spread.plot(means[-1], 0, clip_on=False, **look)
             average.plot(n, means[-1], gid="average", **look)
         return (
             f"Average estimate: <b>{means[0]:.2f}</b> dividing by n, "
             f"<b>{means[1]:.2f}</b> dividing by n − 1. The truth is 1."
+            f"{' The curves run off the top near 0.' if n == 2 else ''}"
         )
 
-    return Explorer(figure, draw, n=controls.whole("samples n", 5, 2, most))
+    return Explorer(figure, draw, n=controls.whole("samples n", 10, 2, most))

@@ -65,8 +65,8 @@ def decision_regions(
         style.draw_classes(ax, samples, codes)
         right = (leave_one_out(bayes, samples, codes) == codes).sum()
         return (
-            f"Class {escape(str(classes[0]))} takes <b>{(regions == 0).mean():.0%}</b> of the map, "
-            f"and <b>{unseen.mean():.0%}</b> has no evidence. "
+            f"Class {escape(str(classes[0]))} wins <b>{(regions == 0).mean():.0%}</b> of the map "
+            f"on evidence; <b>{unseen.mean():.0%}</b> has no evidence. "
             f"Leave-one-out: <b>{right}</b> of {len(codes)} right."
         )
 

@@ -19,6 +19,8 @@ _CLASS_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E
 _CLASS_MARKERS = "os^DvPX*"
 INK, GREY, ACCENT, SECOND = "#222222", "#777777", "#6A3D9A", "#B8860B"
 
+Look = dict[str, Any]  # keyword arguments that style a line
+
 _CHINESE_FONTS = (
     *("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Heiti TC"),
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC"),
@@ -68,7 +70,7 @@ def class_colour(code: int) -> str:
     return _CLASS_COLOURS[code % len(_CLASS_COLOURS)]
 
 
-def class_style(code: int, size: float = 8) -> dict[str, Any]:
+def class_style(code: int, size: float = 8) -> Look:
     marker = _CLASS_MARKERS[code % len(_CLASS_MARKERS)]
     return dict(color=class_colour(code), marker=marker, ls="", ms=size, mec="white", mew=0.7)
 
@@ -78,6 +80,10 @@ def class_entries(classes: Data) -> dict[str, Any]:
         plain(label if isinstance(label, str) else f"class {label}"): class_style(code, 10)
         for code, label in enumerate(classes)
     }
+
+
+def unmarked(look: Look) -> Look:
+    return look | {"marker": ""}
 
 
 def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:

@@ -52,9 +52,9 @@ def _surface(
     X: pd.DataFrame, model: Callable[..., Density], top: float, **settings: Control
 ) -> Explorer:
     figure, ground = Figure(figsize=(10, 4.4), dpi=96), _Ground(X, top)
-    solid = ground.axes(figure, (0.02, 0.07, 0.45, 0.96))
+    solid = ground.axes(figure, (0.02, 0.07, 0.45, 0.93))
     flat = figure.add_axes((0.565, 0.14, 0.33, 0.75))
-    flat.set(title="From above, with the samples", **ground.frame)
+    flat.set(title="From above (uneven colour steps)", **ground.frame)
     norm = BoundaryNorm(ground.levels, COLOURS.N)
     bar = figure.add_axes((0.905, 0.14, 0.015, 0.75))
     figure.colorbar(ScalarMappable(norm, COLOURS), bar, format="%g")
@@ -124,5 +124,5 @@ class _Ground:
         shades = np.interp(heights, self.levels, np.linspace(0, 1, len(self.levels)))[order]
         faces = (shades[1:, 1:] + shades[:-1, 1:] + shades[1:, :-1] + shades[:-1, :-1]) / 4
         mesh = _Projected(corners, edgecolors=(0, 0, 0, 0.3), linewidths=0.3, gid="surface")
-        mesh.set_facecolor(COLOURS(faces.ravel()))
+        mesh.set(facecolor=COLOURS(faces.ravel()))
         ax.add_artist(mesh)

@@ -2,10 +2,11 @@
 
 import contextlib
 import copy
+import ctypes
 import io
 import linecache
 import sys
-import time
+import threading
 import traceback
 import warnings
 from collections.abc import Callable
@@ -24,6 +25,11 @@ _REFUSED = {"ZMQExitAutocall.__call__": "exit()", "Kernel.raw_input": "input()"}
 
 class Stopped(BaseException):
     """Not an Exception, so that a student's `except Exception` does not catch it."""
+
+
+class TooSlow(Stopped):
+    def __str__(self) -> str:
+        return "it was still running when its time was up. Does a loop never end?"
 
 
 @dataclass
@@ -52,15 +58,10 @@ class _ShortLog(io.StringIO):
 def attempt(
     function: Callable[..., Any], arguments: Arguments, delegates: tuple[str, ...], seconds: float
 ) -> Attempt:
-    result, log, deadline = Attempt(), _ShortLog(), time.monotonic() + seconds
+    result, log = Attempt(), _ShortLog()
     prefixes = tuple(f"{name}." for name in delegates)
 
-    def on_line(_frame: FrameType, _event: str, _arg: Any) -> Any:
-        if time.monotonic() > deadline:
-            raise Stopped(f"still running after {seconds:g} seconds. Does a loop never end?")
-        return on_line
-
-    def on_call(frame: FrameType, _event: str, _arg: Any) -> Any:
+    def on_call(frame: FrameType, _event: str, _arg: Any) -> None:
         module, name = _module(frame), frame.f_code.co_qualname
         if name in _REFUSED:
             raise Stopped(f"an answer must not call {_REFUSED[name]}")
@@ -68,20 +69,23 @@ def attempt(
             callers = (_module(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller.startswith("importlib") for caller in callers):
                 result.delegate = module.partition(".")[0]
-        return on_line if _is_students(frame) else None
 
+    # This raises in the student's thread. Signals would not work on Windows.
+    target = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(TooSlow)
+    alarm = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
     values, tracer = copy.deepcopy(list(arguments.values())), sys.gettrace()
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
-        sys.settrace(on_call)
         try:
-            result.value = function(*values)
+            alarm.start()
+            sys.settrace(on_call)
+            try:
+                result.value = function(*values)
+            finally:
+                sys.settrace(tracer)
+                alarm.cancel()
         except BaseException as error:  # an interrupt and sys.exit() are results too
             result.error = error
-        finally:
-            sys.settrace(tracer)
     result.printed = log.getvalue()
-    with contextlib.suppress(Exception):
-        result.value = copy.deepcopy(result.value)  # it may be a buffer that the next call reuses
     return result
 
 

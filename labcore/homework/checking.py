@@ -122,7 +122,7 @@ def _error(name: str, function: object, case: Case, tried: Attempt) -> Result:
     said = traceback.format_exception_only(tried.error)[-1].strip()[:300]
     said = said.replace("labcore.homework.attempt.", "")
     details = f"In {where}, {line}\n" if where else ""
-    hint = f"{said.rstrip('.')}. {case.trap}".strip()
+    hint = f"{said.rstrip('.')}. {case.trap}" if case.trap else said
     return Result(name, "error", hint, details + _listing(case.arguments, tried.printed))
 
 

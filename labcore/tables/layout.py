@@ -82,7 +82,8 @@ def _is_known(name: Cell, label: str | None) -> bool:
 
 def _is_aside(row: Row, others: list[Row]) -> bool:
     """A row with no numbers and no gap marks, whose words no other row has in the same column."""
-    return not any(is_number(cell) or is_gap(cell) for cell in row.filled) and _is_new(row, others)
+    is_data = any(is_number(c) or is_gap(c) or str(c)[0].isdigit() for c in row.filled)
+    return not is_data and _is_new(row, others)
 
 
 def _is_footer(row: Row, others: list[Row]) -> bool:

@@ -40,26 +40,27 @@ class Exercise:
     delegates: tuple[str, ...] = ("labcore", "sklearn", "scipy.stats")
 
     def cases(self, seed: int) -> list[Case]:
-        """Inputs of several sizes, that tell each known mistake from the answer and from the rest."""
+        """Inputs of several sizes, on which the answer and all known mistakes differ."""
         random = np.random.default_rng(seed)
 
         def case(draw: Draw, size: tuple[int, int], trap: str = "") -> Case:
             arguments = draw(random, *size)
             return Case(arguments, self.answer(**arguments), trap)
 
-        cases = [case(self.draw, size) for size in SIZES * 2]
+        cases = [case(self.draw, size) for size in SIZES[:4] * 2]  # small ones, to show a student
         functions = {"the right answer": self.answer, **self.mistakes}
         values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
             pair = functions[first], functions[second]
             if all(map(same, values[first], values[second])):
-                more = (case(self.draw, size) for size in SIZES * 300)
+                more = (case(self.draw, size) for size in SIZES[:4] * 200 + SIZES * 200)
                 telling = next((c for c in more if not same(*(value_of(f, c) for f in pair))), None)
                 if telling is None:
                     raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
                 cases.append(telling)
                 for hint, function in functions.items():
                     values[hint].append(value_of(function, telling))
+        cases += [case(self.draw, size) for size in SIZES[4:] * 2]
         return cases + [
             case(draw, size, hint) for hint, draw in self.traps.items() for size in SIZES[:5]
         ]
@@ -96,4 +97,5 @@ def table(random: Generator, n: int, d: int) -> FloatArray:
 
 def covariance_matrix(random: Generator, d: int) -> FloatArray:
     factor = random.choice([-1.0, -0.5, 0.5, 1.0, 1.5], (d, d))
-    return factor @ factor.T + np.diag(random.choice([0.5, 1.5, 2.0], d))
+    covariance: FloatArray = factor @ factor.T + np.diag(random.choice([0.5, 1.5, 2.0], d))
+    return covariance

@@ -9,6 +9,7 @@ from labcore.homework.exercises.exercise import Arguments, Exercise, covariance_
 
 LOG_2PI = np.log(2 * np.pi)
 N_MINUS_1 = "You divided by n − 1 (as np.cov does by default). Maximum likelihood divides by n."
+TEN = "You divided by 10, as in the worked case. Take n from the data: len(X)."
 RIDGE = "You added a ridge of 5·I, which swamps the data. The estimate here has no ridge."
 
 
@@ -26,6 +27,12 @@ def _log_p(x: FloatArray, mean: FloatArray, covariance: FloatArray) -> float:
 
 def _log_det(covariance: FloatArray) -> float:
     return float(np.linalg.slogdet(covariance)[1])
+
+
+def _with_inverse(
+    inverse: FloatArray, x: FloatArray, mean: FloatArray, covariance: FloatArray
+) -> float:
+    return _log_p(mean, mean, covariance) - float((x - mean) @ inverse @ (x - mean)) / 2
 
 
 def _point_and_gaussian(random: Generator, _n: int, d: int) -> Arguments:
@@ -48,6 +55,7 @@ EXERCISES = [
             "You divided by the number of features, d. Divide by the number of samples, n.": (
                 lambda X: X.sum(axis=0) / X.shape[1]
             ),
+            TEN: lambda X: X.sum(axis=0) / 10,
             "That is the median, not the mean.": lambda X: np.median(X, axis=0),
         },
     ),
@@ -58,6 +66,10 @@ EXERCISES = [
         mistakes={
             N_MINUS_1: lambda X: _full(X) * len(X) / (len(X) - 1),
             "You left out the division by n.": lambda X: _full(X) * len(X),
+            TEN: lambda X: _full(X) * len(X) / 10,
+            "For a flat array r, r @ r.T is one number. The matrix of products is np.outer.": (
+                lambda X: np.full_like(_full(X), np.trace(_full(X)))
+            ),
             "You did not subtract the mean first.": lambda X: X.T @ X / len(X),
             "You subtracted one mean of all entries. Each column has its own: axis=0.": (
                 lambda X: _full(X) + np.outer(*[X.mean(axis=0) - X.mean()] * 2)
@@ -100,6 +112,15 @@ EXERCISES = [
             ),
             "Your constant is for one dimension. (2π)^(d/2) depends on d.": (
                 lambda **a: _log_p(**a) + (len(a["x"]) - 1) / 2 * LOG_2PI
+            ),
+            "Your constant is for two dimensions, as in the worked case. It depends on d.": (
+                lambda **a: _log_p(**a) + (len(a["x"]) - 2) / 2 * LOG_2PI
+            ),
+            "1 / covariance inverts each entry. The matrix inverse is np.linalg.inv.": (
+                lambda **a: _with_inverse(1 / a["covariance"], **a)
+            ),
+            "You divided by the variances alone. Use the inverse of the whole of Σ.": (
+                lambda **a: _with_inverse(np.diag(1 / np.diag(a["covariance"])), **a)
             ),
             "You left out the determinant, −(1/2) log det Σ.": (
                 lambda **a: _log_p(**a) + _log_det(a["covariance"]) / 2

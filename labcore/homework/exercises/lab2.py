@@ -70,6 +70,8 @@ def _bins(place: str) -> Draw:
         x = {"edge": edges[1], "end": edges[-1], "outside": edges[-(n % 2)] + (n % 2 - 0.5)}[place]
         if place != "outside":
             samples[2] = x
+        if place == "edge" and n % 2:  # from the bin to the left of that sample
+            x -= width / 4
         return dict(x=x, samples=samples, edges=edges)
 
     return draw
@@ -101,7 +103,7 @@ def _empty_cube(random: Generator, n: int, d: int) -> Arguments:
 
 def _neighbours(random: Generator, n: int, d: int) -> Arguments:
     X = table(random, n, d)
-    return dict(x=table(random, 2, d)[0] + 0.05, X=X, k=int(random.integers(1 + (n < 9), n)))
+    return dict(x=table(random, 2, d)[0] + 0.05, X=X, k=int(random.integers(2, n)))
 
 
 def _evidence(random: Generator, n: int, d: int) -> Arguments:
@@ -142,7 +144,9 @@ EXERCISES = [
             ),
         },
         traps={
-            "A value on an edge belongs to the bin on its right.": _bins("edge"),
+            "A value on an edge belongs to the bin on its right, and to that bin only.": _bins(
+                "edge"
+            ),
             "The last bin is closed: it includes its right edge.": _bins("end"),
             "Outside the edges the density is 0.": _bins("outside"),
         },
@@ -219,6 +223,9 @@ EXERCISES = [
             "You left out the absolute value of x − X, so far samples on one side count.": (
                 lambda x, X, h: _cube(x, np.minimum(X, x), h)
             ),
+            "You counted close coordinates. Count the rows in which all are close.": (
+                lambda x, X, h: (np.abs(X - x) <= h / 2).sum() / (len(X) * h ** len(x))
+            ),
             "You counted a sample if any coordinate is close. All of them must be.": (
                 lambda x, X, h: _cube(0 * x, np.abs(X - x).min(axis=1)[:, None] + 0 * x, h)
             ),
@@ -264,6 +271,12 @@ EXERCISES = [
             ),
             "You took the k-th row of X. Sort the distances first.": (
                 lambda x, X, k: k / len(X) * _knn(x, X[k - 1 : k], 1)
+            ),
+            "Your volume has r where it needs r^d.": _knn_with(lambda r, d: _ball(1.0, d) * r),
+        },
+        traps={
+            "With k = 1, the ball reaches the nearest sample.": (
+                lambda *size: _neighbours(*size) | {"k": 1}
             ),
         },
     ),

@@ -14,9 +14,14 @@ from labcore.homework.exercises.exercise import Arguments, Exercise, covariance_
 
 DELEGATES = ("labcore", "sklearn")
 K_IS_1 = "At k = 1 the formula gives the only neighbour weight 0, so no class wins. Let it weigh 1."
-ZERO_RANGE = "A constant feature has range 0, so do not divide by it: that column is 0 everywhere."
-NO_WEIGHTS = "You counted heads. When the count is tied, the relative weights must decide."
-INVERSE = "You weighed by 1/d. The relative vote weighs 1 − d_i / (d_1 + ... + d_k)."
+ZERO_RANGE = (
+    "A constant feature has range 0. Its scaled column must be 0 in every row, whatever X holds."
+)
+NO_WEIGHTS = (
+    "You only counted the neighbours. When the count is tied, the relative weights must decide."
+)
+VOTE_FIRST = " Make knn_predict pass first."
+INVERSE = "You weighed by 1/r. The relative vote weighs 1 − r_i / (r_1 + ... + r_k)."
 
 
 def _scaled(X: FloatArray, X_train: FloatArray) -> FloatArray:
@@ -27,8 +32,10 @@ def _distance(a: FloatArray, b: FloatArray, covariance: FloatArray) -> float:
     return float(np.linalg.norm((a - b) @ whitening(covariance, "")[0]))
 
 
-def _predict(x: FloatArray, X: FloatArray, y: Labels, k: int, **settings: Any) -> Any:
-    model = KNNClassifier(min(k, len(X)), **{"scale": False} | settings)
+def _predict(
+    x: FloatArray, X: FloatArray, y: Labels, k: int, weights: str = "relative", scale: bool = False
+) -> Any:
+    model = KNNClassifier(min(k, len(X)), weights, scale=scale)
     return model.fit(X, y).predict(x[None])[0]
 
 
@@ -103,13 +110,20 @@ def _exact_matches(random: Generator, n: int, d: int) -> Arguments:
     return arguments
 
 
+def _one_match(random: Generator, n: int, d: int) -> Arguments:
+    """Two against two, where the class with the exact match wins on weight alone."""
+    x, names = table(random, 2, d)[0], ["Negative", "Positive"][:: 1 if n % 2 else -1]
+    X = x + np.outer([3, 0, 4, 5, 9], np.ones(d))
+    return dict(x=x, X=X, y=np.array(names)[[0, 1, 0, 1, 0]], k=4)
+
+
 def _folds(random: Generator, n: int, d: int, k: int | None = None) -> Arguments:
     """Features in unlike units, with an outlier, and no tie in any fold."""
-    n, d = min(n + 3, 14), max(d, 2)
+    n, d = min(n + 4, 14), max(d, 2)
     while True:
         X = (random.normal(5, 1, (n, d)) * np.resize([1, 100, 10], d)).round(2)
         X[0, 0] += 30
-        y, size = _labels(random, n), k or int(random.integers(2, 5))
+        y, size = _labels(random, n), k or int(random.choice([2, 4, 5]))
         if _is_clear(X, y, size):
             return dict(X=X, y=y, k=size)
 
@@ -194,16 +208,21 @@ EXERCISES = [
             f"{NO_WEIGHTS} You gave it to the last label.": (
                 lambda **a: _by_head_count(**a, last=True)
             ),
-            "You counted heads, and gave a tie to the nearest neighbour. Sum the weights.": (
+            "You only counted the neighbours, and gave a tie to the nearest. Sum the weights.": (
                 lambda **a: _predict(**a, weights="uniform")
             ),
             INVERSE: lambda **a: _predict(**a, weights="inverse"),
             "You scaled the features. This function takes them as they are.": (
                 lambda **a: _predict(**a, scale=True)
             ),
-            "Only the nearest neighbour voted. All k should.": lambda **a: _predict(**a | {"k": 1}),
+            "Only the nearest neighbour voted. All k should.": lambda x, X, y, k: _predict(
+                x, X, y, 1
+            ),
             "You took k − 1 neighbours, as if x were one of the samples.": (
                 lambda x, X, y, k: _predict(x, X, y, max(k - 1, 1))
+            ),
+            "That is a place among the sorted labels. Return the label itself.": (
+                lambda x, X, y, k: np.searchsorted(np.unique(y), _predict(x, X, y, k))
             ),
             "You took k + 1 neighbours.": lambda x, X, y, k: _predict(x, X, y, k + 1),
             "You skipped the nearest neighbour, as if it were x itself. Here x is not in X.": (
@@ -217,6 +236,7 @@ EXERCISES = [
             K_IS_1: _one_neighbour,
             "On an exact match all k distances can be 0, and the formula is 0 / 0. "
             "Then let the neighbours weigh the same.": _exact_matches,
+            "The weights are equal only when all k distances are 0, not when one is.": _one_match,
         },
         delegates=DELEGATES,
     ),
@@ -243,11 +263,19 @@ EXERCISES = [
             "That is the error rate. Return the share that is right.": (
                 lambda **a: 1 - _accuracy(**a)
             ),
-            NO_WEIGHTS: _head_count_accuracy,
-            INVERSE: lambda **a: _accuracy(**a, weights="inverse"),
+            "You dropped the held-out row from X but not from y, so the labels slid.": (
+                lambda X, y, k: np.mean(
+                    [
+                        _predict(x, np.delete(X, row, axis=0), y[:-1], k, scale=True) == y[row]
+                        for row, x in enumerate(X)
+                    ]
+                )
+            ),
+            NO_WEIGHTS + VOTE_FIRST: _head_count_accuracy,
+            INVERSE + VOTE_FIRST: lambda **a: _accuracy(**a, weights="inverse"),
         },
         traps={
-            K_IS_1: lambda random, n, d: _folds(random, n, d, k=1),
+            K_IS_1 + VOTE_FIRST: lambda random, n, d: _folds(random, n, d, k=1),
             ZERO_RANGE: _folds_with_constant,
         },
         delegates=DELEGATES,

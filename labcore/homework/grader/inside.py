@@ -6,6 +6,7 @@ import json
 import math
 import os
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -39,5 +40,7 @@ def prepare(shell: Any) -> None:
 
 
 def report(shell: Any, name: str, path: str) -> None:
-    result = assess(EXERCISES[name], shell.user_ns, SEED, seconds=math.inf)
+    result = assess(
+        EXERCISES[name], shell.user_ns, SEED, seconds=threading.TIMEOUT_MAX
+    )  # see --timeout
     Path(path).write_text(json.dumps(dataclasses.asdict(result)), encoding="utf-8")

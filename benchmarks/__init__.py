@@ -1,0 +1,1 @@
+"""Side-by-side benchmarks: `python -m benchmarks`. The figures stand in docs/performance.md."""

@@ -1,0 +1,106 @@
+"""From a control's event to changed pixels, timed inside the page of a real JupyterLab."""
+
+import re
+import statistics
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+from benchmarks.timing import duration, heading, ratio_row, row
+from labcore import shipped
+from tests.browser import jupyterlab
+from tests.workbook import blank
+
+SET_UP = """
+%matplotlib inline
+from IPython.display import display
+from ipywidgets import interact
+from labcore import Parzen, explore, load
+
+X, y = load("density_samples")
+
+def curve():
+    return explore.parzen_curve(X[y == 3]["x1"], Parzen, {})
+
+def surface():
+    return explore.parzen_surface(X[y == 2][["x1", "x2"]], Parzen)
+
+def anew(build, **others):
+    def show(h):
+        explorer = build()
+        explorer.draw(h=h, **others)
+        display(explorer.figure)
+
+    ours = build()
+    ours.widget
+    assert build().draw(h=ours.controls["h"].value, **others) == ours.readout.value
+    ours.controls["h"].unobserve(ours._changed, "value")
+    interact(show, h=ours.controls["h"])
+"""
+PAIRS = {
+    "Density curve": ("curve()  # ours", "anew(curve, window='gaussian')"),
+    "Density surface": ("surface()  # ours", "anew(surface, angle=-60)"),
+}
+CONTROLS = ".noUi-target:not([disabled]), .widget-toggle-buttons, select, .widget-text input"
+
+# A move that leaves the picture as it was has no time, and gives null.
+MOVE = """async (control, turn) => {
+    const cell = control.closest('.jp-Cell');
+    const picture = () => cell.querySelector('.jp-OutputArea img');
+    const frame = () => new Promise(requestAnimationFrame);
+    await new Promise(done => setTimeout(done, 120 + 17 * Math.random()));
+    const before = picture().src, start = performance.now();
+    if (control.matches('.noUi-target')) {
+        const key = turn % 4 < 2 ? 'ArrowRight' : 'ArrowLeft';
+        control.querySelector('.noUi-handle').dispatchEvent(new KeyboardEvent('keydown', {key}));
+    } else if (control.matches('.widget-toggle-buttons')) {
+        const buttons = control.querySelectorAll('button');
+        buttons[(turn + 1) % buttons.length].click();
+    } else {
+        if (control.matches('select')) control.selectedIndex = (turn + 2) % control.length;
+        else control.value *= turn % 2 ? 1.25 : 0.8;
+        control.dispatchEvent(new Event('change', {bubbles: true}));
+    }
+    while (performance.now() - start < 2000) {
+        await frame();
+        const now = picture();
+        if (now && now.src !== before && now.complete && now.naturalWidth)
+            return (performance.now() - start) / 1000;
+    }
+    return null;
+}"""
+
+
+def moves(control, count):
+    control.scroll_into_view_if_needed()
+    return [time for turn in range(count) if (time := control.evaluate(MOVE, turn))]
+
+
+def in_jupyterlab():
+    with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab:
+        sources = [SET_UP.strip(), *(source for pair in PAIRS.values() for source in pair)]
+        cells = [nbformat.v4.new_code_cell(source) for source in sources]
+        notebook = nbformat.v4.new_notebook(cells=cells, metadata=blank(1).metadata)
+        nbformat.write(notebook, Path(folder, "pairs.ipynb"))
+        lab.open("pairs.ipynb")
+        lab.run_all()
+        heading("Work", "Beside", "labcore", "Peer", "Ratio")
+        for work, pair in PAIRS.items():
+            times = {source: [] for source in pair}
+            for source in pair * 3:
+                times[source] += moves(lab.cell(source).locator(CONTROLS).first, 12)
+            ratio_row(work, "`interact`", *map(statistics.median, times.values()))
+
+        print()
+        heading("Explorer", "Median", "Worst")
+        for number, path in shipped.NOTEBOOKS.items():
+            lab.open(path.name)
+            lab.run_all()
+            for cell in blank(number).cells:
+                if "labcore-still" in str(cell.get("outputs")):
+                    call = re.search(r"explore\.(\w+)\(", cell.source)
+                    controls = lab.cell(call[0]).locator(CONTROLS)
+                    controls.first.wait_for()
+                    times = [time for each in controls.all() for time in moves(each, 12)]
+                    row(f"`{call[1]}`", duration(statistics.median(times)), duration(max(times)))

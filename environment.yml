@@ -1,0 +1,30 @@
+name: labcore
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - numpy>=2.0
+  - pandas>=2.2.2
+  - openpyxl>=3.1.2
+  - matplotlib-base>=3.10
+  - pillow>=10.3
+  - ipywidgets>=8.1.5
+  - jupyterlab>=4.3
+  - ipykernel>=6.29.5
+  - nbclient>=0.10
+  - nbconvert>=7.16.4
+  - nbformat>=5.10.4
+  - jinja2>=3.1.4
+  - psutil>=5.9.8
+  # For the tests. Those in a browser skip: conda-forge has no Playwright for Python.
+  - pytest>=8.3
+  - pytest-xdist>=3.6
+  - nbval>=0.11
+  - hypothesis>=6.112
+  - scipy>=1.13
+  - scikit-learn>=1.5
+  - pyyaml>=6.0.1
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,309 @@
+"""Drive the lessons' own explorers over their controls, and check what is drawn and said."""
+
+import functools
+import gc
+import io
+import re
+import warnings
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+import pytest
+from IPython import InteractiveShell
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from PIL import Image
+from scipy import stats
+from scipy.spatial.distance import cdist
+
+from labcore import KNNClassifier, Parzen, explore, leave_one_out, load
+from labcore.explore.explorer import Explorer
+from tests.workbook import blank, cell_with, run_here
+
+EXPLORERS = {
+    1: ["likelihood", "ellipses", "variance_bias"],
+    2: [
+        "histogram",
+        "parzen_curve",
+        "parzen_surface",
+        "knn_curve",
+        "knn_surface",
+        "decision_regions",
+        "convergence",
+    ],
+    3: ["choose_k", "new_case"],
+}
+X, y = load("density_samples")
+LINE, PLANE = X.x1[y == 3].to_numpy(), X[y == 2][["x1", "x2"]].to_numpy()
+
+
+@functools.cache
+def shown(lab):
+    return run_here(blank(lab))[1]
+
+
+def at(lab, name, **values):
+    """The explorer with some controls set. Gives its readout as plain text."""
+    explorer = shown(lab)[name]
+    assert explorer.widget
+    for control, value in values.items():
+        explorer.controls[control].value = value
+    return re.sub(r"<.*?>", "", explorer.readout.value)
+
+
+def drawn(lab, name, gid):
+    return shown(lab)[name].figure.findobj(lambda artist: artist.get_gid() == gid)
+
+
+def positions(control):
+    if hasattr(control, "options"):
+        return [each[1] if isinstance(each, tuple) else each for each in control.options]
+    if isinstance(control, ipywidgets.FloatText):
+        return [0, -1e6, 1e9]
+    if isinstance(control, ipywidgets.FloatLogSlider):
+        return np.logspace(control.min, control.max, 7).tolist()
+    steps = np.linspace(control.min, control.max, 7)
+    return steps.round().astype(int).tolist() if isinstance(control.value, int) else steps.tolist()
+
+
+def assert_whole(figure):
+    """Every axis has a label, and no text leaves the picture."""
+    box, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
+    assert page.contains(*box.min)
+    assert page.contains(*box.max)
+    assert all(ax.get_xlabel() for ax in figure.axes if ax.get_navigate())
+
+
+def sweep(explorer, mixtures):
+    assert explorer.widget
+    controls, random = list(explorer.controls.values()), np.random.default_rng(0)
+    start = [control.value for control in controls]
+    moves = [(control, value) for control in controls for value in positions(control)]
+    moves += [moves[place] for place in random.integers(0, len(moves), mixtures)]
+    frames = set()
+    for control, value in moves:
+        control.value = value
+        assert control.description
+        assert "<b>" in explorer.readout.value
+        assert not re.search(r"Not redrawn|\bnan\b", explorer.readout.value)
+        frames.add(bytes(explorer.image.value))
+    assert len(frames) > 3
+    assert all(np.asarray(Image.open(io.BytesIO(frame))).std() > 15 for frame in frames)
+    assert_whole(explorer.figure)
+    for control, value in zip(controls, start, strict=True):
+        control.value = value
+
+
+@pytest.mark.parametrize(
+    ("lab", "name"), [(lab, name) for lab in EXPLORERS for name in EXPLORERS[lab]]
+)
+def test_every_position_draws_and_a_frame_leaves_no_trace(lab, name):
+    explorer = shown(lab)[name]
+    assert explorer.widget
+    first, artists = (
+        bytes(explorer.image.value),
+        len(explorer.figure.findobj(lambda a: a.get_gid())),
+    )
+    sweep(explorer, mixtures=25)
+    assert bytes(explorer.image.value) == first
+    assert len(explorer.figure.findobj(lambda a: a.get_gid())) == artists
+
+
+@pytest.mark.parametrize("lab", EXPLORERS)
+def test_no_figure_is_missed_or_clipped(lab):
+    assert [name for name, each in shown(lab).items() if isinstance(each, Explorer)] == EXPLORERS[
+        lab
+    ]
+    for picture in shown(lab).values():
+        if not isinstance(picture, Explorer):
+            assert picture._repr_mimebundle_()["image/png"]
+            assert_whole(picture.figure)
+
+
+def test_likelihood():
+    samples = load("mle_samples")[0].x1[:10]
+    for mu, sigma in [(-4, 1), (2, 5), (-0.6, 2.05)]:
+        said = at(1, "likelihood", mu=mu, sigma=sigma)
+        assert f"{stats.norm.logpdf(samples, mu, sigma).sum():.2f}" in said
+        grid, heights = drawn(1, "likelihood", "density")[0].get_data()
+        assert_allclose(heights, stats.norm.pdf(grid, mu, sigma))
+    assert "-21.37, which is 0.00 below" in said
+
+
+def test_ellipses():
+    assert "0.17" in at(1, "ellipses", code=0, pair=("x1", "x2"))
+    assert "0.47" in at(1, "ellipses", code=1)
+    samples = load("mle_samples")[0][["x1", "x2"]][10:]
+    full = np.cov(samples.T, bias=True)
+    for gid, covariance in {"full 2": full, "diagonal 2": np.diag(np.diag(full))}.items():
+        outline = drawn(1, "ellipses", gid)[0].get_xydata()
+        assert_allclose(
+            cdist(outline, [samples.mean()], "mahalanobis", VI=np.linalg.inv(covariance)), 2
+        )
+
+
+def test_bias():
+    for n in (2, 10, 40):
+        at(1, "variance_bias", n=n)
+        averages = [point.get_ydata()[0] for point in drawn(1, "variance_bias", "average")]
+        assert_allclose(averages, [(n - 1) / n, 1], atol=0.02)
+
+
+def test_histogram():
+    peaks = set()
+    for origin in np.linspace(0, 1, 21):
+        peaks.add(at(2, "histogram", bins=8, origin=origin)[:8])
+        heights, edges, _ = drawn(2, "histogram", "density")[0].get_data()
+        assert_allclose(heights, np.histogram(LINE, edges, density=True)[0])
+    assert peaks == {"Peaks: 2", "Peaks: 3"}
+
+
+def test_parzen_curve():
+    for h, peaks in {0.03: 5, 0.098: 3, 0.31: 2, 0.51: 1, 2.5: 1}.items():
+        assert f"Peaks: {peaks}." in at(2, "parzen_curve", h=h, window="gaussian")
+        grid, heights = drawn(2, "parzen_curve", "density")[0].get_data()
+        expected = stats.norm.pdf(grid[:, None], LINE, h).mean(axis=1)
+        assert_allclose(heights, expected, atol=1e-12)
+        at(2, "parzen_curve", window="hypercube")
+        counts = (np.abs(grid[:, None] - LINE) <= h / 2 + 1e-13).sum(axis=1)
+        assert_allclose(drawn(2, "parzen_curve", "density")[0].get_ydata(), counts / (10 * h))
+
+
+def test_knn_curve():
+    for k in range(1, 11):
+        said = at(2, "knn_curve", k=k)
+        grid, heights = drawn(2, "knn_curve", "density")[0].get_data()
+        lengths = 2 * np.sort(np.abs(grid[:, None] - LINE))[:, k - 1]
+        visible = heights < 4
+        assert_allclose(heights[visible], k / (10 * lengths[visible]))
+        assert ("infinite" in said) == (k == 1)
+    assert "Highest density: 10." in at(2, "knn_curve", k=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "density"),
+    [
+        *(
+            (
+                "parzen_surface",
+                {"h": h},
+                lambda r, h=h: np.exp(-(r**2) / (2 * h**2)).mean(1) / (2 * np.pi * h**2),
+            )
+            for h in (0.2, 0.4, 1.2)
+        ),
+        *(
+            (
+                "knn_surface",
+                {"k": k, "metric": "euclidean"},
+                lambda r, k=k: k / (10 * np.pi * r[:, k - 1] ** 2),
+            )
+            for k in (1, 3, 5)
+        ),
+    ],
+)
+def test_surfaces_lie_over_the_right_places(name, values, density):
+    at(2, name, **values)
+    solid, flat, _ = shown(2)[name].figure.axes
+    (contours,) = flat.collections
+    inside = np.random.default_rng(0).uniform([0, -3], [4, 2], (300, 2))
+    heights = density(np.sort(cdist(inside, PLANE)))
+    for path, low, high in zip(
+        contours.get_paths()[:-1], contours.levels, contours.levels[1:], strict=False
+    ):
+        # A band is a ring, so a point is in it when an odd number of its outlines hold it.
+        rings = [type(path)(ring).contains_points(inside) for ring in path.to_polygons()]
+        banded = heights[np.sum(rings, axis=0) % 2 == 1] if rings else heights[:0]
+        assert ((banded > 0.8 * low) & (banded < 1.25 * high)).all()
+    assert drawn(2, name, "surface")[0].axes is solid
+
+
+def test_what_the_lesson_says_of_surfaces_regions_and_convergence():
+    assert "0.24" in at(2, "parzen_surface", h=0.4)
+    assert "0.1" in at(2, "parzen_surface", h=0.8)
+    assert "infinite" in at(2, "knn_surface", k=1)
+    assert "69%" in at(2, "decision_regions", density="Parzen", h=1, prior=1 / 3)
+    assert "87%" in at(2, "decision_regions", prior=0.9)
+    assert re.search("11%.*78% has no", at(2, "decision_regions", density="Parzen hypercube"))
+    assert shown(2)["decision_regions"].controls["k"].disabled
+    assert "Gaussian 0.59, Parzen 0.06, kNN 0.09" in at(2, "convergence", n=10_000)
+
+
+def test_choose_k():
+    features, labels = load("diagnosis_result")
+    for k, vote, scale in [(1, "relative", True), (4, "uniform", True), (25, "inverse", False)]:
+        said = at(3, "choose_k", k=k, vote=vote, scale=scale)
+        found = leave_one_out(KNNClassifier(k, vote, scale=scale), features, labels)
+        counts = [
+            ((labels == a) & (found == b)).sum()
+            for a in np.unique(labels)
+            for b in np.unique(labels)
+        ]
+        assert [int(text.get_text()) for text in drawn(3, "choose_k", "count")] == counts
+        assert f"sensitivity {counts[3]}/65" in said
+        assert f"specificity {counts[0]}/35" in said
+        assert drawn(3, "choose_k", "accuracy")[0].get_ydata()[k - 1] == np.mean(found == labels)
+    curves = []
+    for vote in ("relative", "uniform"):
+        at(3, "choose_k", vote=vote, scale=True)
+        curves.append(drawn(3, "choose_k", "accuracy")[0].get_ydata())
+    assert_allclose(curves[0][::2], curves[1][::2])
+    assert (curves[0][3], curves[1][3]) == (0.93, 0.92)
+
+
+def test_new_case():
+    said = at(3, "new_case", k=5)
+    assert "Diagnosis: Positive" in said
+    assert said.count("seen:") == 4
+    said = at(3, "new_case", value_2=70, value_4=0.09, value_6=0.17, value_7=0.06)
+    assert "Diagnosis: Negative.Outside the training range: nothing" in said
+    assert "Not redrawn" in at(3, "new_case", value_0=1e300)
+
+
+def test_showing_an_explorer_again_closes_the_last_one():
+    def census():
+        explore.parzen_curve(X.x1, Parzen, {})._ipython_display_()
+        gc.collect()
+        return sum(isinstance(each, Figure | ipywidgets.Widget) for each in gc.get_objects())
+
+    shell = InteractiveShell.instance()
+    counts = []
+    for run in range(3):
+        shell.parent_header = {"metadata": {"cellId": "one"}, "header": {"msg_id": run}}
+        counts.append(census())
+    InteractiveShell.clear_instance()
+    assert counts[1] == counts[2]
+
+
+@pytest.mark.parametrize(
+    ("names", "labels", "rows"),
+    [
+        (["半径", "$a^$", "<b>"], ["阳性", "阴性", "<i>不明"], 2000),
+        (["only"], [0, 1], 7),
+        ([f"a very long name of attribute number {j}" for j in range(30)], ["M", "B"], 60),
+    ],
+)
+def test_lab_3_follows_another_table(tmp_path, names, labels, rows):
+    random = np.random.default_rng(0)
+    codes = np.arange(rows) % len(labels)
+    table = pd.DataFrame(random.normal(codes[:, None], 1, (rows, len(names))), columns=names)
+    table.assign(label=np.array(labels)[codes]).to_excel(tmp_path / "t.xlsx", index=False)
+    table.iloc[:4, ::-1].to_csv(tmp_path / "cases.csv", index=False)
+    notebook = blank(3)
+    cell_with(notebook, "cases_file = None").source = (
+        f"X, y = labcore.read_table({str(tmp_path / 't.xlsx')!r})\npositive = {labels[0]!r}\n"
+        f"cases_file, save_as = {str(tmp_path / 'cases.csv')!r}, {str(tmp_path / 'out.csv')!r}"
+    )
+    found, figures = run_here(notebook)
+    assert (
+        pd.read_csv(tmp_path / "out.csv").diagnosis.tolist()
+        == found["final"].predict(table[:4]).tolist()
+    )
+    for name in EXPLORERS[3]:
+        assert figures[name].widget
+        figures[name].controls["k"].value = 2
+        assert "<i>" not in figures[name].readout.value
+    assert [box.description for box in figures["new_case"].controls.values()][:-1] == names
+    with warnings.catch_warnings(action="ignore"):  # this system may have no Chinese font
+        for each in figures.values():
+            assert_whole(each.figure)

@@ -1,0 +1,122 @@
+"""The command line, the docs' examples, and the shape of the project."""
+
+import ast
+import doctest
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+
+from labcore import cli, shipped
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/README.md"])
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+MAY_IMPORT = {
+    "estimators": {"estimators"},
+    "tables": {"estimators", "tables", "shipped"},
+    "explore": {"estimators", "tables", "explore"},
+    "homework": {"estimators", "tables", "homework", "shipped"},
+}
+
+
+def imports(folder):
+    for path in (ROOT / "labcore" / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (name.name.split(".") for name in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert not node.level
+                yield from ([*node.module.split("."), name.name] for name in node.names)
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_imports_run_one_way(layer):
+    assert {name[1] for name in imports(layer) if name[0] == "labcore"} <= MAY_IMPORT[layer]
+    outside = {name[0] for name in imports(layer)} - sys.stdlib_module_names - {"labcore"}
+    assert not outside & {"scipy", "sklearn"}
+    assert layer != "estimators" or outside == {"numpy"}
+
+
+def test_importing_labcore_is_light():
+    code = "import labcore, sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code]).decode().split()
+    assert not {"matplotlib", "IPython", "ipywidgets", "nbformat", "openpyxl"} & set(loaded)
+
+
+def test_conda_and_pip_ask_for_the_same_packages():
+    conda = yaml.safe_load((ROOT / "environment.yml").read_bytes())
+    assert conda["channels"] == ["conda-forge", "nodefaults"]
+    *packages, from_pip = conda["dependencies"]
+    assert from_pip == {"pip": ["-e ."]}
+    wanted = [*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["test"]]
+    wanted += ["pip", f"python{PROJECT['project']['requires-python']}"]
+    assert sorted(name.replace("matplotlib-base", "matplotlib") for name in packages) == sorted(
+        wanted
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_docs_examples_and_links(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / link).exists()
+    for source, names in ((block, {}) for block in re.findall(r"```python\n(.*?)```", text, re.S)):
+        exec(source, names)
+    session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.S))
+    examples = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
+    assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "folder", "passed_on"),
+    [
+        ([], "labs", []),
+        (["--port", "9000"], "labs", ["--port", "9000"]),
+        (["实验 1", "-y"], "实验 1", ["-y"]),
+    ],
+)
+def test_open_copies_but_never_overwrites(tmp_path, monkeypatch, arguments, folder, passed_on):
+    started = []
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", started.append)
+    monkeypatch.chdir(tmp_path)
+    cli.main(["open", *arguments])
+    first, second, _ = (tmp_path / folder / path.name for path in shipped.NOTEBOOKS.values())
+    first.write_bytes(b"my answers")
+    second.unlink()
+    cli.main(["open", *arguments])
+    assert first.read_bytes() == b"my answers"
+    assert second.read_bytes() == shipped.NOTEBOOKS[2].read_bytes()
+    assert started[1] == [f"--ServerApp.root_dir={(tmp_path / folder).resolve()}", *passed_on]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said", "fails"),
+    [
+        ("--version", f"labcore {PROJECT['project']['version']}", False),
+        ("--help", "grade", False),
+        ("open --help", "options for JupyterLab", False),
+        ("", "required", True),
+        ("opne", "invalid choice", True),
+        ("open file", "a folder is needed", True),
+        ("open file/labs", "file", True),
+        ("grade .", "--out", True),
+        ("grade nowhere --out out", "no file or folder named nowhere", True),
+        ("grade empty --out out", "holds no files", True),
+        ("grade . --out file", "a folder is needed", True),
+        ("grade . --out out --timeout -1", "positive number", True),
+    ],
+)
+def test_the_command_answers_in_a_sentence(tmp_path, monkeypatch, capsys, arguments, said, fails):
+    monkeypatch.chdir(tmp_path)
+    Path("file").touch()
+    Path("empty").mkdir()
+    with pytest.raises(SystemExit) as ending:
+        cli.main(arguments.split())
+    assert bool(ending.value.code) == fails
+    assert said in "".join(capsys.readouterr()) + str(ending.value.code)

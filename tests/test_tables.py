@@ -1,0 +1,203 @@
+"""Tables as people save them."""
+
+import zipfile
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from pandas.testing import assert_frame_equal
+
+from labcore import describe_table, load, read_cases, read_table, save_table
+from labcore.tables import files
+
+TABLES = Path(__file__).with_name("tables")
+CLEAN = (TABLES / "clean.csv").read_text(encoding="utf-8")
+X, y = read_table(TABLES / "clean.csv")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (tmp_path / "表 (1).csv").write_text(text, encoding="utf-8")
+        return tmp_path / "表 (1).csv"
+
+    return save
+
+
+def assert_clean(found):
+    assert list(found[0].columns) == ["radius", "area", "smoothness"]
+    assert_array_equal(found[0], X)
+    assert found[1].tolist() == y.tolist()
+
+
+def test_a_clean_table(tmp_path, monkeypatch):
+    assert_frame_equal(X, pd.read_csv(TABLES / "clean.csv", index_col="id").iloc[:, 1:])
+    assert y.tolist() == ["Positive", "Negative", "Positive", "Negative", "Negative", "Positive"]
+    monkeypatch.chdir(tmp_path)
+    assert load("wdbc")[0].shape == (569, 30)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "bom_crlf.csv",
+        "cr_only.csv",
+        "semicolon_decimal_comma.csv",
+        "quoted_decimal_comma.csv",
+        "title_and_blank_rows.csv",
+        "workbook.xlsx",
+        "trailing_comma_rows.csv",
+        "trailing_comma_header.csv",
+        "unnamed_index.csv",
+        "no_id_label_last.csv",
+        "label_case_and_spaces.csv",
+        "wrong_dimension.xlsx",
+    ],
+)
+def test_saved_another_way(name):
+    assert_clean(read_table(TABLES / name))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ", "),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "Exported,2026-01-01\nRows,6\n\n" + CLEAN,
+        ",,Size,,Shape\n" + CLEAN,
+        CLEAN.replace("smoothness\n", "smoothness\n,,mm,mm²,-\n"),
+        CLEAN + "Total,,88.25,4311.5,0.619\n\nSource: the lab\n",
+        CLEAN.replace("\n4,", "\n" + CLEAN.splitlines()[0] + "\n4,"),
+        CLEAN.replace("1040.5", '"1,040.5"').replace("18.5", "１８．５").replace("0.083", "8.3e-2"),
+        CLEAN.replace("3,Positive", "3,ＰＯＳＩＴＩＶＥ."),
+        CLEAN.replace("id,diagnosis_result", "Patient_ID,DIAGNOSIS"),
+        CLEAN.replace("id,diagnosis_result", "anything,group"),
+        CLEAN.replace("id,", "No.,").replace("\n2,", "\n92,"),
+        CLEAN.replace("\n", ",checked\n").replace("smoothness,checked", "smoothness,by"),
+    ],
+)
+def test_untidy_but_clear(saved, text):
+    assert_clean(read_table(saved(text)))
+
+
+def test_labels_and_names_stay_as_they_are():
+    assert read_table(TABLES / "zero_one_labels.csv")[1].tolist() == [1, 0, 1, 0, 0, 1]
+    features, labels = read_table(TABLES / "chinese.csv")
+    assert list(features) == ["半径", "面积", "平滑度"]
+    assert set(labels) == {"阳性", "阴性"}
+    assert_frame_equal(read_table(TABLES / "chinese_gbk.csv", encoding="gbk")[0], features)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("chinese_gbk.csv", "isn't UTF-8.*gbk"),
+        ("blank_cell.csv", "row 4, column 'area'"),
+        ("short_last_row.csv", "row 7, column 'area'"),
+        ("word_in_number.csv", "row 5, column 'radius': '12.75 mm'"),
+        ("no_header.csv", "header is missing"),
+    ],
+)
+def test_faulty_files(name, message):
+    with pytest.raises(ValueError, match=f"{name}: .*{message}"):
+        read_table(TABLES / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("id,class,a\n", "no rows"),
+        ("Title\n\n" + CLEAN.replace("402", "inf"), "row 5, column 'area'"),
+        ("Title\n" + CLEAN.partition("\n")[2], "header is missing"),
+        (CLEAN.replace("1,Positive,18.5,1040.5", "1,Positive,,"), "row 2, column 'radius'"),
+        (CLEAN.replace("2,Negative", "2,"), "row 3, column 'diagnosis_result'"),
+        (CLEAN.replace("11.25", "11,25"), "row 3 .* stray separator"),
+        (CLEAN.replace("area", "radius"), "two columns 'radius'"),
+        ("class,a,b\nx,1 mm,2\ny,3 mm,4\n", "row 2, column 'a'"),
+        ("class,a,b\nx,,2\ny,,4\n", "row 2, column 'a'"),
+        ("class,a\nx,10²\ny,4\n", "row 2, column 'a'"),
+        ("class,a,b\nx,NA,NA\ny,3,4\ny,5,6\n", "row 2, column 'a'"),
+        ('class,a\nx,"1,234"\ny,7\n', "row 2, column 'a'.* 1234 or 1.234"),
+        ("class;a\nx;1.234\ny;7\n", "ambiguous"),
+        ("a,b,c\n1,2,0\n3,4,1\n", r"label= one of \['a', 'b', 'c'\]"),
+        ("sex,group,a\nm,u,1\nf,v,2\n", "label="),
+        ("x,y,z\n1,2,0\n3,4,1\n", "label="),
+    ],
+)
+def test_nothing_is_guessed(saved, text, message):
+    with pytest.raises(ValueError, match=message):
+        read_table(saved(text))
+
+
+def test_options_settle_what_was_ambiguous(saved):
+    assert read_table(saved("a,b,c\n1,2,0\n3,4,1\n"), label="C")[1].tolist() == [0, 1]
+    path = saved('class,a\nx,"1,234"\ny,7\n')
+    assert [read_table(path, decimal=mark)[0].a[0] for mark in ".,"] == [1234, 1.234]
+
+
+def test_dropped_rows_are_counted_and_described():
+    with pytest.warns(UserWarning, match="1 of 6 rows"):
+        features, labels = read_table(TABLES / "blank_cell.csv", missing="drop")
+    assert features.index.tolist() == labels.index.tolist() == [1, 2, 4, 5, 6]
+    told = describe_table(features, labels).iloc[:, 0]
+    assert told["incomplete rows dropped"] == "1"
+    assert told["classes"] == "Negative (3), Positive (2)"
+    assert told["columns left out"] == "id (id)"
+
+
+def test_cases(saved):
+    cases = read_cases(saved("学号,area,diagnosis,radius\n007,402,,11.25\n"))
+    assert cases.to_dict("index") == {"007": {"area": 402, "radius": 11.25}}
+
+
+def test_sheets(tmp_path):
+    path = tmp_path / "book.XLSX"
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the data"])
+    for name in ("first", "second"):
+        sheet = book.create_sheet(name)
+        for line in CLEAN.splitlines():
+            sheet.append(line.split(","))
+        book.save(path)
+        if name == "first":
+            assert_clean(read_table(path))
+    with pytest.raises(ValueError, match=r"sheet= one of \['first', 'second'\]"):
+        read_table(path)
+    assert_clean(read_table(path, sheet="second"))
+
+
+def test_limits(tmp_path, monkeypatch):
+    with (tmp_path / "big.csv").open("wb") as file:
+        file.truncate(files.MOST_BYTES + 1)
+    with pytest.raises(ValueError, match="100 MB"):
+        read_table(tmp_path / "big.csv")
+    monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 10**6)
+    with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(10**6 + 1))
+    with pytest.raises(ValueError, match="unpacks"):
+        read_table(tmp_path / "packed.xlsx")
+    (tmp_path / "text.xlsx").write_bytes(CLEAN.encode())
+    with pytest.raises(ValueError, match=r"not an \.xlsx"):
+        read_table(tmp_path / "text.xlsx")
+
+
+def test_saved_text_stays_text(tmp_path):
+    table = pd.DataFrame(
+        {"=a": ["=1+1", "阳性\x07"], "n": [-1, 2]}, pd.Index(["007", "8"], name="id")
+    )
+    save_table(table, tmp_path / "t.csv")
+    lines = (tmp_path / "t.csv").read_text(encoding="utf-8").splitlines()
+    assert lines == ["\ufeffid,'=a,n", "007,'=1+1,-1", "8,阳性\ufffd,2"]
+    save_table(table, tmp_path / "t.xlsx")
+    row = openpyxl.load_workbook(tmp_path / "t.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in row] == [
+        ("007", "s"),
+        ("=1+1", "s"),
+        (-1, "n"),
+    ]
+    with pytest.raises(FileExistsError):
+        save_table(table, tmp_path / "t.csv")
