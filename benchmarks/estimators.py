@@ -67,8 +67,10 @@ def on_the_labs_table():
     features, labels = load("diagnosis_result")
     X, y, held = features.to_numpy(), (labels == "Positive").to_numpy(int), features.index % 3 == 0
 
+    train, truth, test = X[~held], y[~held], X[held]
+
     def run(model):
-        return model.fit(X[~held], y[~held]).predict(X[held])
+        return model.fit(train, truth).predict(test)
 
     def relative(distances):
         k = distances.shape[1]

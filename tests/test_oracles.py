@@ -54,7 +54,8 @@ def test_histogram_counts_samples_outside_its_range_in_n():
 
 
 @pytest.mark.parametrize("h", [1e-4, 0.03, 0.7, 50])
-def test_parzen(data, h):
+def test_parzen(data, h, monkeypatch):
+    monkeypatch.setattr(pairwise, "CACHE_BLOCK", 900)
     X, _, points = data
     n, d = X.shape
     bumps = stats.norm.logpdf(points[:, None], X, h).sum(axis=2)

@@ -11,7 +11,7 @@ from labcore.estimators.base import Classifier
 from labcore.estimators.inputs import Data, FloatArray, IntArray
 from labcore.estimators.metrics import METRICS, Metric
 from labcore.estimators.pairwise import Result
-from labcore.estimators.scaling import MinMaxScaler
+from labcore.estimators.scaling import min_max
 
 
 class Neighbours(NamedTuple):
@@ -44,7 +44,7 @@ class KNNClassifier(Classifier):
     def _fit(self, samples: FloatArray, y: Data) -> None:
         inputs.enough_samples(self.k, len(samples))
         self.classes_, self.codes_ = inputs.as_labels(y, len(samples))
-        self.scaler_ = MinMaxScaler().fit(samples)
+        self.min_, self.max_ = samples.min(axis=0), samples.max(axis=0)
         scaled = self._scaled(samples)
         self.metric_ = Metric(self.metric, scaled)
         self.samples_ = self.metric_.coordinates(scaled)
@@ -78,7 +78,7 @@ class KNNClassifier(Classifier):
         return Neighbours(rows, distances[0, rows], self._weigh(distances)[0, rows])
 
     def _scaled(self, points: FloatArray) -> FloatArray:
-        return self.scaler_.transform(points) if self.scale else points
+        return min_max(points, self.min_, self.max_) if self.scale else points
 
     def _weigh(self, distances: FloatArray) -> FloatArray:
         return votes.VOTES[self.weights](distances, self.k)

@@ -27,24 +27,28 @@ def over_distances(
     return _in_blocks(
         lambda block: formula(_distances(block, features, norm)),
         points,
-        CACHE_BLOCK // samples.size,
+        max(CACHE_BLOCK // samples.size, 4),
     )
 
 
-def over_exponents(
-    formula: Callable[[FloatArray], Result], points: FloatArray, samples: FloatArray, h: float
-) -> Result:
-    """Apply `formula` to -|x - x_i|² / 2h², the exponents of Gaussian windows."""
+def log_sum_of_bumps(points: FloatArray, samples: FloatArray, h: float) -> FloatArray:
+    """log Σ exp(-|x - x_i|² / 2h²) for each point x."""
+    if len(samples) > CACHE_BLOCK // 4:  # one point's row must fit in a block, with room to spare
+        first, second = (log_sum_of_bumps(points, half, h) for half in np.array_split(samples, 2))
+        both: FloatArray = np.logaddexp(first, second)
+        return both
     centre = samples.mean(axis=0)
     x, s = (points - centre) / h, (samples - centre) / h
     half_xx, half_ss = (x * x).sum(axis=1) / 2, (s * s).sum(axis=1) / 2
     # x·s - |x|²/2 - |s|²/2 is one matrix product, but it cancels digits. Up to 1e5 the exponent
     # keeps ten decimals; past that, subtract first.
     if max(half_xx.max(initial=0), half_ss.max()) > 1e5:
-        return over_distances(lambda r: formula(-0.5 * (r / h) ** 2), points, samples, "euclidean")
+        return over_distances(
+            lambda r: log_sum_exp(-0.5 * (r / h) ** 2), points, samples, "euclidean"
+        )
     left = np.column_stack([x, -half_xx, np.ones(len(x))])
     right = np.vstack([s.T, np.ones(len(s)), -half_ss])
-    return _in_blocks(lambda block: formula(block @ right), left, CACHE_BLOCK // len(s))
+    return _in_blocks(lambda block: log_sum_exp(block @ right), left, CACHE_BLOCK // len(s))
 
 
 def log_sum_exp(exponents: FloatArray) -> FloatArray:

@@ -13,7 +13,7 @@ from labcore.estimators.inputs import ROUNDING, SMALLEST, FloatArray
 def gaussian_window(points: FloatArray, samples: FloatArray, h: float) -> FloatArray:
     """log Σ φ(u_i), for φ(u) = exp(-|u|² / 2) / (2π)^(d/2) and u_i = (x - x_i) / h."""
     d = samples.shape[1]
-    log_sum = pairwise.over_exponents(pairwise.log_sum_exp, points, samples, h)
+    log_sum = pairwise.log_sum_of_bumps(points, samples, h)  # log Σ exp(-|u_i|² / 2)
     log_windows: FloatArray = log_sum - d / 2 * math.log(2 * math.pi)
     return log_windows
 

@@ -8,8 +8,14 @@ from labcore.estimators.base import Model
 from labcore.estimators.inputs import BoolArray, Data, FloatArray
 
 
+def min_max(points: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
+    """x' = (x - min) / (max - min), feature by feature. A constant feature is always 0."""
+    width = np.where(high > low, high - low, np.inf)
+    return (points - low) / width + 0.0  # adding 0.0 turns -0.0 into 0.0
+
+
 class MinMaxScaler(Model):
-    """x' = (x - min) / (max - min), feature by feature, with the training rows' min and max."""
+    """Min-max scaling, with the training rows' ranges saved for later points."""
 
     def fit(self, X: Data) -> Self:
         """Save each feature's range, as `min_` and `max_`."""
@@ -20,10 +26,8 @@ class MinMaxScaler(Model):
         self.max_: FloatArray = samples.max(axis=0)
 
     def transform(self, points: Data) -> FloatArray:
-        """Scaled points. New ones can leave [0, 1]; a constant feature is always 0."""
-        offsets = self._points(points) - self.min_
-        width = self.max_ - self.min_
-        return np.where(width > 0, offsets, 0.0) / np.where(width > 0, width, 1.0)
+        """The scaled points. New ones can leave [0, 1]."""
+        return min_max(self._points(points), self.min_, self.max_)
 
     def outside(self, points: Data) -> BoolArray:
         """Which values of each point lie outside the training range."""

@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import Data, IntArray, Labels, as_labels, as_points, as_samples
 from labcore.estimators.knn_classifier import KNNClassifier
+from labcore.estimators.scaling import MinMaxScaler
 from labcore.estimators.votes import VOTES
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
@@ -119,7 +120,7 @@ def new_case(
     samples, names = as_samples(X), X.columns.tolist()
     classes, codes = as_labels(y, len(samples))
     start = as_points(case, len(names), names)[0]
-    rows = np.arange(len(names))
+    scaler, rows = MinMaxScaler().fit(samples), np.arange(len(names))
     height = max(4.4, 1.5 + 0.24 * len(names))
     figure, (profile, votes) = style.panels(1.7, 1, height=height, left=0.26)
     profile.axvspan(0, 1, color="#EEEEEE")
@@ -137,11 +138,11 @@ def new_case(
     def draw(k: int, **boxes: float) -> str:
         point = np.array([list(boxes.values())])
         fit = model(k).fit(samples, codes)
-        near, outside = fit.neighbours(point), fit.scaler_.outside(point)[0]
+        near, outside = fit.neighbours(point), scaler.outside(point)[0]
         for row in near.rows[:MOST_K]:
             look: Look = {**style.class_style(codes[row], 6), "ls": "-", "lw": 1.2}
-            profile.plot(fit.scaler_.transform(samples[[row]])[0], rows, **look)
-        scaled = fit.scaler_.transform(point)[0].clip(*profile.get_xlim())
+            profile.plot(scaler.transform(samples[[row]])[0], rows, **look)
+        scaled = scaler.transform(point)[0].clip(*profile.get_xlim())
         profile.plot(scaled, rows, gid="case", **mine)
         if outside.any():
             profile.plot(scaled[outside], rows[outside], **far)
@@ -149,7 +150,7 @@ def new_case(
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
             votes.text(0.03, code - 0.15, f"{style.plain(classes[code], 16)} {share:.0%}")
 
-        low, high = fit.scaler_.min_, fit.scaler_.max_
+        low, high = scaler.min_, scaler.max_
         strays = ", ".join(
             f"<b>{escape(str(names[j]))}</b> {point[0, j]:g} (seen: {low[j]:g} to {high[j]:g})"
             for j in np.flatnonzero(outside)

@@ -1,0 +1,33 @@
+"""Use the labcore of this Python as a new user would, away from the checkout: open, run, grade."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+
+SOLVED = Path(__file__).resolve().parent.parent / "tests/released/lab2-0.1.0.json"
+PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+LABCORE, JUPYTER = (str(shutil.which(name, path=PATH)) for name in ("labcore", "jupyter"))
+
+with tempfile.TemporaryDirectory(prefix="实验 ") as folder:
+    os.chdir(folder)
+    command = [LABCORE, "open", "--no-browser", "--allow-root"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as server:
+        started = any(b"/lab?token=" in line for line in server.stderr or [])
+        server.terminate()
+        server.communicate()
+    assert started, "JupyterLab did not start"
+
+    notebooks = sorted(Path("labs").glob("*.ipynb"))
+    assert len(notebooks) == 3, notebooks
+    subprocess.run([JUPYTER, "execute", *notebooks], check=True, env=os.environ | {"PATH": PATH})
+
+    shutil.copy(SOLVED, "张三 实验二.ipynb")
+    subprocess.run([LABCORE, "grade", "张三 实验二.ipynb", "--out", "成绩"], check=True)
+    with Path("成绩/grades.csv").open(encoding="utf-8-sig") as file:
+        assert [row["score"] for row in csv.DictReader(file)] == ["5"]
+    os.chdir(SOLVED.parent)  # Windows cannot remove the working folder
+print("This install works.")
