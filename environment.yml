@@ -7,13 +7,13 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2.2
   - openpyxl>=3.1.2
-  - matplotlib-base>=3.10
+  - matplotlib-base>=3.10.7
   - pillow>=10.3
   - ipywidgets>=8.1.5
   - jupyterlab>=4.3
   - ipykernel>=6.29.5
   - nbclient>=0.10
-  - nbconvert>=7.16.4
+  - nbconvert>=7.16.6
   - nbformat>=5.10.4
   - jinja2>=3.1.4
   - psutil>=5.9.8

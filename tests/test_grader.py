@@ -66,6 +66,25 @@ def submissions(record):
     cell_with(last, "check(mle_mean)").outputs[0].data["text/plain"] = "mle_mean: passed."
     yield "last counts.ipynb", last, "graded", 3
     yield "syntax.ipynb", solved(1, separable_covariance="def separable_covariance(X)"), "graded", 3
+    helpers = "def points(X): return X.sum(axis=0) / len(X)\ndef mle_mean(X): return points(X)"
+    yield (
+        "names reused.ipynb",
+        insert(solved(1, mle_mean=helpers), "progress(1)", "len = 3"),
+        "graded",
+        4,
+    )
+    slips = solved(
+        1,
+        mle_mean="%%time\n1 / 0\ndef mle_mean(X):\n    return X.mean(axis=0)",
+        mle_covariance=f"{OWN_COVARIANCE}\nprint（1）",
+    )
+    yield "slips beside answers.ipynb", slips, "graded", 4
+    yield (
+        "above the blank.ipynb",
+        insert(blank(1), "def mle_covariance", OWN_COVARIANCE),
+        "review",
+        0,
+    )
     yield "asks.ipynb", density_doing("input()"), "graded", 3
     yield "exits.ipynb", density_doing("exit()"), "graded", 3
     yield "answer loops.ipynb", density_doing("while True: print(1)"), "review", 3
@@ -188,7 +207,7 @@ def test_pages_name_the_mistakes(run):
     assert len(list((root / "out/feedback").iterdir())) == len(expected)
     summary = (root / "out/summary.html").read_text(encoding="utf-8")
     assert "That is the sum." in summary
-    assert "Its cell does not run. SyntaxError" in summary
+    assert "Its cell is not valid Python." in summary
 
 
 def test_a_notebook_from_the_first_release_still_grades(tmp_path):
@@ -239,7 +258,9 @@ def test_stopping_leaves_nothing_behind(tmp_path, ending):
         "**Name (姓名):** 张三\n\n**Student number (学号):** 0012",
         "**Name (姓名):** *张三*\n\n**Student number (学号):** *００１２*",
         "**Name (姓名):**张三 *type here*\n\n**Student number (学号):**\n0012",
-        "姓名：张三  学号：0012",
+        "姓名：张三　学号：0012 班级：2班",
+        "姓名：张三学号：0012",
+        "**Name（姓名）：** *type here*\n张三<br>\n\n学号 0012",
         "- name: 张三\n- student id: 0012",
     ],
 )
@@ -249,6 +270,20 @@ def test_names_as_students_type_them(tmp_path, text):
     nbformat.write(notebook, tmp_path / "a.ipynb")
     found = read_submission(tmp_path / "a.ipynb")
     assert (found.name, found.student_id, found.answers) == ("张三", "0012", {})
+
+
+def test_a_blank_number_and_an_answer_in_the_questions_cell(tmp_path):
+    notebook = blank(1)
+    cell_with(notebook, "**Name").source += "\n\n班级：2班"
+    cell_with(notebook, "Question 1.1").source += "\n答：乘以100\nQuestion 1.2 is related."
+    notebook.cells.append(nbformat.v4.new_markdown_cell("1.3 ![a](attachment:a.png)"))
+    nbformat.write(notebook, tmp_path / "a.ipynb")
+    found = read_submission(tmp_path / "a.ipynb")
+    assert (found.name, found.student_id) == ("", "")
+    assert found.answers == {
+        "1.1": "答：乘以100\nQuestion 1.2 is related.",
+        "1.3": "[a picture: see the notebook]",
+    }
 
 
 def test_written_answers_wherever_students_put_them():

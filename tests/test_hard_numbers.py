@@ -67,6 +67,19 @@ def test_a_face_of_the_cube_counts_despite_rounding():
     assert Parzen(1, "hypercube").fit([0.6]).density([1.1, 1.1001]).tolist() == [1, 0]
 
 
+def test_rounding_in_the_data_is_not_information():
+    assert Parzen(0.2, "hypercube").fit([10000.1]).density(10000.2) == approx([5])
+    assert MinMaxScaler().fit([0.1 + 0.2, 0.3]).transform(0.31) == 0
+
+
+def test_a_changed_setting_needs_a_new_fit():
+    model = KNNClassifier().fit(X, y)
+    model.scale = False
+    with pytest.raises(ValueError, match="call fit"):
+        model.predict(X)
+    assert_array_equal(model.fit(X, y).predict(X), KNNClassifier(scale=False).fit(X, y).predict(X))
+
+
 def test_units_do_not_make_a_covariance_singular():
     corners = [[a, b] for a in (1000, -1000) for b in (0.001, -0.001)]
     assert Gaussian().fit(corners).density([0, 0]) == approx([0.159155], abs=1e-6)
@@ -174,6 +187,11 @@ def test_named_points_are_matched_by_name():
         (lambda: KNNClassifier(1).fit([1, 2], [1, np.nan]), "missing label"),
         (lambda: KNNClassifier(1).fit([1, 2], ["a", np.nan]), "missing label"),
         (lambda: leave_one_out(KNNClassifier(1), [1], [1]), "at least 2 rows"),
+        (lambda: KNNClassifier().fit(X.sort_values("x1"), y), "different orders"),
+        (lambda: Gaussian().fit(X[["x1"]]).density(X.x2), "'x2'.*'x1'"),
+        (lambda: leave_one_out(Gaussian(), X, y), "must be a Classifier"),
+        (lambda: setattr(KNNClassifier(), "metric", "manhattan"), "manhattan"),
+        (lambda: Histogram([0, 1, 2]), "not edges"),
         (lambda: Histogram(10).fit(load("wdbc")[0]), "too large"),
         (lambda: Histogram().fit([2, 2]), "no width"),
         (lambda: silverman_bandwidth([0.1] * 7), "no spread"),

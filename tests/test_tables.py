@@ -75,6 +75,12 @@ def test_saved_another_way(name):
         CLEAN.replace("3,Positive", "3,ＰＯＳＩＴＩＶＥ."),
         CLEAN.replace("id,diagnosis_result", "Patient_ID,DIAGNOSIS"),
         CLEAN.replace("id,diagnosis_result", "anything,group"),
+        *(
+            CLEAN.replace("id,", f"{name},").replace("\n2,", "\n92,")
+            for name in ("病例号", "UserID", "PID")
+        ),
+        CLEAN.replace("\n4,", "\nA 汇总,,1,2,3\n4,") + "平均值,,1,2,3\n标准差,,1,2,3\n",
+        CLEAN.replace("\n", ",2024.1.5\n").replace("smoothness,2024.1.5", "smoothness,date"),
         CLEAN.replace("id,", "No.,").replace("\n2,", "\n92,"),
         CLEAN.replace("\n", ",checked\n").replace("smoothness,checked", "smoothness,by"),
     ],
@@ -125,6 +131,8 @@ def test_faulty_files(name, message):
         ("class;a\nx;1.234\ny;7\n", "ambiguous"),
         ("a,b,c\n1,2,0\n3,4,1\n", r"label= one of \['a', 'b', 'c'\]"),
         ("sex,group,a\nm,u,1\nf,v,2\n", "label="),
+        ("性别,年龄,患病\n男,50,1\n女,40,0\n", "label="),
+        ('class,a,notes\nx,1,"open\ny,2,\n', "quote"),
         ("x,y,z\n1,2,0\n3,4,1\n", "label="),
     ],
 )
@@ -135,6 +143,7 @@ def test_nothing_is_guessed(saved, text, message):
 
 def test_options_settle_what_was_ambiguous(saved):
     assert read_table(saved("a,b,c\n1,2,0\n3,4,1\n"), label="C")[1].tolist() == [0, 1]
+    assert list(read_table(saved("class,a,b\nx,1,A5\ny,2,7\n"), ignore=["b"])[0]) == ["a"]
     path = saved('class,a\nx,"1,234"\ny,7\n')
     assert [read_table(path, decimal=mark)[0].a[0] for mark in ".,"] == [1234, 1.234]
 
@@ -198,6 +207,11 @@ def test_saved_text_stays_text(tmp_path):
         ("007", "s"),
         ("=1+1", "s"),
         (-1, "n"),
+    ]
+    save_table(pd.Series(["+", "-"], [10**17 + 1, 2]), tmp_path / "ids.xlsx")
+    assert [c.value for c in openpyxl.load_workbook(tmp_path / "ids.xlsx").active[2]] == [
+        str(10**17 + 1),
+        "+",
     ]
     with pytest.raises(FileExistsError):
         save_table(table, tmp_path / "t.csv")

@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, Self
+from dataclasses import replace
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -16,6 +17,13 @@ class Model:
     dimension_: int | None = None
     names_: list[Any] | None = None
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A changed setting is checked like a new one, and needs a new fit."""
+        if name in vars(self) and name in getattr(self, "__dataclass_fields__", ()):
+            replace(cast(Any, self), **{name: value})
+            self.dimension_ = None
+        super().__setattr__(name, value)
+
     def _fit_with(self, fit: Callable[[FloatArray], None], X: Data) -> Self:
         self.dimension_ = None  # a fit that fails must not leave half of two models in use
         samples = inputs.as_samples(X)
@@ -26,7 +34,9 @@ class Model:
 
     def _points(self, points: Data) -> FloatArray:
         if self.dimension_ is None:
-            raise ValueError(f"this {type(self).__name__} is not fitted: call fit first")
+            raise ValueError(
+                f"this {type(self).__name__} is not fitted with its settings: call fit"
+            )
         return inputs.as_points(points, self.dimension_, self.names_)
 
 
@@ -62,6 +72,7 @@ class Classifier(Model, ABC):
 
     def fit(self, X: Data, y: Data) -> Self:
         """Learn from the rows of X and their labels y."""
+        inputs.same_order(X, y)
         return self._fit_with(lambda samples: self._fit(samples, y), X)
 
     def predict_proba(self, points: Data) -> FloatArray:

@@ -25,6 +25,8 @@ class Histogram(Density):
     range: Data = None
 
     def __post_init__(self) -> None:
+        if np.ndim(self.bins) and np.min(self.bins) < 1:
+            raise ValueError(f"bins takes counts of 1 or more, not edges; got bins={self.bins}")
         for count in np.ravel(self.bins).tolist():
             inputs.whole_number("bins", count)
 

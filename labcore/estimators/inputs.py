@@ -128,9 +128,21 @@ def _in_order(points: Data, names: list[Any]) -> Data:
         return np.column_stack(columns)
     unnamed = keys == list(range(len(keys)))
     one_column = len(names) == 1 and getattr(points, "ndim", 0) == 1
+    if one_column and isinstance(points.name, str) and points.name != names[0]:
+        raise ValueError(f"points is the column {points.name!r}, but the model is of {names[0]!r}")
     if (unnamed or one_column) and not isinstance(points, Mapping):
         return points
     raise ValueError(f"points needs one value named each of {missing}; its names are {keys}")
+
+
+def same_order(X: Data, y: Data) -> None:
+    """Rows pair with labels by position, so pandas' ids must not say otherwise."""
+    indexed = hasattr(X, "iloc") and hasattr(y, "iloc")
+    if indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
+        raise ValueError(
+            "X and y have the same ids in different orders. Pass y.loc[X.index] to pair them "
+            "by id, or y.to_numpy() to pair them by position."
+        )
 
 
 def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:

@@ -69,7 +69,7 @@ class KNNClassifier(Classifier):
             raise ValueError(f"neighbours takes one point; got {len(points)}")
         distances = pairwise.over_distances(
             lambda all_distances: all_distances,
-            self.metric_.coordinates(self._scaled(points)),
+            self._coordinates(points),
             self.samples_,
             self.metric_.norm,
         )
@@ -80,11 +80,14 @@ class KNNClassifier(Classifier):
     def _scaled(self, points: FloatArray) -> FloatArray:
         return min_max(points, self.min_, self.max_) if self.scale else points
 
+    def _coordinates(self, points: FloatArray) -> FloatArray:
+        return self.metric_.coordinates(self._scaled(points))
+
     def _weigh(self, distances: FloatArray) -> FloatArray:
         return votes.VOTES[self.weights](distances, self.k)
 
     def _over_nearest(
         self, formula: Callable[[FloatArray, IntArray], Result], points: FloatArray
     ) -> Result:
-        points = self.metric_.coordinates(self._scaled(points))
+        points = self._coordinates(points)
         return pairwise.over_nearest(formula, points, self.samples_, self.k, self.metric_.norm)

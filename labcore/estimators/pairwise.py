@@ -1,7 +1,7 @@
 """All of the tuning: every point against every sample, fast and in bounded memory.
 
 No statistics lives here. Each `over_...` function hands a formula one block of points at a time,
-in order, as a matrix with a row for each point, and joins the results.
+as a matrix with a row for each point, and joins the results.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from labcore.estimators.inputs import FloatArray, IntArray
+from labcore.estimators.inputs import ROUNDING, FloatArray, IntArray
 
 Result = TypeVar("Result", bound=NDArray[Any])
 
@@ -105,6 +105,23 @@ def over_nearest(
     return _in_blocks(search, points, SEARCH_BLOCK // n)
 
 
+def over_nearest_others(
+    formula: Callable[[FloatArray, IntArray], Result], samples: FloatArray, k: int, norm: str
+) -> Result:
+    """`over_nearest` from each sample to all the other samples."""
+    in_turn = iter(range(len(samples)))  # blocks come in order, so this says whose they are
+
+    def without_self(distances: FloatArray, rows: IntArray) -> Result:
+        own = np.fromiter(in_turn, np.intp, count=len(rows))[:, None]
+        distances = np.where(rows == own, np.inf, distances)
+        near = _lowest(
+            distances, k, ROUNDING * np.partition(distances, k - 1, axis=1)[:, k - 1] * 2
+        )
+        return formula(np.take_along_axis(distances, near, 1), np.take_along_axis(rows, near, 1))
+
+    return over_nearest(without_self, samples, samples, k + 1, norm)
+
+
 def _shortlist(scores: NDArray[np.float32], k: int, margin: FloatArray) -> IntArray:
     """Columns that include all within `margin` of each row's k-th lowest score."""
     m, n = scores.shape
@@ -118,7 +135,7 @@ def _shortlist(scores: NDArray[np.float32], k: int, margin: FloatArray) -> IntAr
     return np.take_along_axis(columns, best, axis=1)
 
 
-def _lowest(scores: NDArray[np.float32], k: int, margin: FloatArray) -> IntArray:
+def _lowest(scores: NDArray[Any], k: int, margin: FloatArray) -> IntArray:
     order = np.argpartition(scores, k - 1, axis=1)
     bound = scores[np.arange(len(scores)), order[:, k - 1]] + margin
     width = (scores <= bound[:, None]).sum(axis=1).max()

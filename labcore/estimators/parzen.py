@@ -20,7 +20,8 @@ def gaussian_window(points: FloatArray, samples: FloatArray, h: float) -> FloatA
 
 def hypercube_window(points: FloatArray, samples: FloatArray, h: float) -> FloatArray:
     """log Σ φ(u_i), for φ(u) = 1 where every |u_j| ≤ 1/2, and 0 elsewhere."""
-    reach = h / 2 * (1 + ROUNDING)  # faces count, though 1.1 - 0.6 comes out above 0.5
+    # Faces count, though 1.1 - 0.6 comes out above 0.5, and larger numbers round more coarsely.
+    reach = h / 2 * (1 + ROUNDING) + min(2 * np.spacing(np.abs(samples).max()), 1e-6 * h)
 
     def log_count(distances: FloatArray) -> FloatArray:
         logs: FloatArray = np.log((distances <= reach).sum(axis=1))

@@ -10,7 +10,8 @@ from labcore.estimators.inputs import BoolArray, Data, FloatArray
 
 def min_max(points: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
     """x' = (x - min) / (max - min), feature by feature. A constant feature is always 0."""
-    width = np.where(high > low, high - low, np.inf)
+    varies = high - low > 2 * np.spacing(np.abs(high))  # 0.1 + 0.2 beside 0.3 is constant
+    width = np.where(varies, high - low, np.inf)
     return (points - low) / width + 0.0  # adding 0.0 turns -0.0 into 0.0
 
 

@@ -56,7 +56,10 @@ class _ShortLog(io.StringIO):
 
 
 def attempt(
-    function: Callable[..., Any], arguments: Arguments, delegates: tuple[str, ...], seconds: float
+    function: Callable[..., Any],
+    arguments: Arguments,
+    delegates: tuple[str, ...],
+    seconds: float | None,
 ) -> Attempt:
     result, log = Attempt(), _ShortLog()
     prefixes = tuple(f"{name}." for name in delegates)
@@ -72,11 +75,12 @@ def attempt(
 
     # This raises in the student's thread. Signals would not work on Windows.
     target = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(TooSlow)
-    alarm = threading.Timer(seconds, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
+    alarm = threading.Timer(seconds or 0, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
     values, tracer = copy.deepcopy(list(arguments.values())), sys.gettrace()
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
         try:
-            alarm.start()
+            if seconds:
+                alarm.start()
             sys.settrace(on_call)
             try:
                 result.value = function(*values)

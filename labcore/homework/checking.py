@@ -54,7 +54,11 @@ class Progress:
 
     def __repr__(self) -> str:
         passed = sum(result.status == "passed" for result in self.results)
-        lines = [f"{LOOKS[each.status][0]} {each.name}: {each.status}" for each in self.results]
+        lines = [
+            f"{LOOKS[each.status][0]} {each.name}: {each.status}"
+            + (f". {each.hint}" if each.status in ("wrong", "error") else "")
+            for each in self.results
+        ]
         return "\n".join(
             [
                 *lines,
@@ -86,7 +90,7 @@ def progress(lab: int) -> Progress:
 
 
 def assess(
-    exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0, seconds: float = 10
+    exercise: Exercise, namespace: Mapping[str, Any], seed: int = 0, seconds: float | None = 10
 ) -> Result:
     name = exercise.name
     if name not in namespace:
@@ -144,6 +148,8 @@ def _hint(exercise: Exercise, tries: list[tuple[Case, Any]], case: Case, value: 
         return "Your result's rows have different lengths."
     if [size for size in shape if size != 1] != [size for size in wanted if size != 1]:
         return f"Your result has shape {shape}. It should be {wanted or 'a single value'}."
+    if same(value, case.expected, tolerance=5e-3):
+        return "Very close. Do not round the result, and do not add a small number for safety."
     return "Not a mistake that we recognise. Work this input by hand, and compare each step."
 
 

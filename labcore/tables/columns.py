@@ -35,13 +35,12 @@ def find_label(columns: Columns, ids: list[str], label: str | None) -> str:
         return found[0]
     others = [name for name in columns if name not in ids and not names.is_notes(name)]
     folded = {names.fold(name): name for name in others}
-    found = (
-        usual_labels(columns)
-        or [name for name in others if is_text(columns[name])]
-        # Beside an x, a y is a coordinate.
-        or [folded[y] for y in {"y"} & folded.keys() if "x" not in folded]
-    )
-    if len(found) != 1 or _has_fractions(columns[found[0]]) or _all_differ(columns[found[0]]):
+    # Beside an x, a y is a coordinate.
+    guesses = [folded[y] for y in {"y"} & folded.keys() if "x" not in folded]
+    guesses += [name for name in others if is_text(columns[name])]
+    found = usual_labels(columns) or [name for name in guesses if not _has_fractions(columns[name])]
+    # Sex is often the only text column of a medical table, and seldom its label.
+    if len(found) != 1 or names.is_sex(found[0]) or _all_differ(columns[found[0]]):
         raise ValueError(
             f"cannot tell which column holds the labels: pass label= one of {list(columns)}"
         )
@@ -79,7 +78,10 @@ def _whole(cell: Cell) -> int | None:
 def _counts_rows(cells: list[Cell], any_start: bool) -> bool:
     """1, 2, 3, ... under any name. Fewer than five rows could do that by chance."""
     start = _whole(cells[0])
-    if len(cells) < 5 or start is None or not (any_start or start in (0, 1)):
+    # Short runs that start elsewhere, such as 20 to 24, may well be ages.
+    if len(cells) < 5 or start is None:
+        return False
+    if start not in (0, 1) and not (any_start and (start > 100 or len(cells) > 20)):
         return False
     return all(_whole(cell) == start + step for step, cell in enumerate(cells))
 

@@ -30,7 +30,9 @@ def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[list[Row], 
     """The rows that are not empty, and the separator ("" in a workbook)."""
     size = path.stat().st_size
     if size > MOST_BYTES:
-        raise ValueError(f"the file has {size / 1e6:,.1f} MB, over the limit of 100 MB")
+        raise ValueError(
+            f"the file has {size / 1e6:,.1f} MB, over the limit of {MOST_BYTES / 1e6:g} MB"
+        )
     if size == 0:
         raise ValueError("the file is empty")
     if path.suffix.lower() in (".xls", ".et", ".ods", ".numbers"):
@@ -48,13 +50,13 @@ def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[list[Row], 
     start = text[:100_000]
     try:
         separator = max(SEPARATORS, key=lambda each: _numbers_found(start, each))
-        return _numbered(_split(text, separator)), separator
+        return _numbered(_split(text, separator, strict=True)), separator
     except csv.Error as error:
-        raise ValueError(f"this is not a table, or a quote is left open ({error})") from None
+        raise ValueError(f"a quote mark is left open or out of place ({error})") from None
 
 
-def _split(text: str, separator: str) -> Iterable[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _split(text: str, separator: str, strict: bool = False) -> Iterable[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _numbers_found(text: str, separator: str) -> int:
@@ -103,7 +105,9 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise ValueError("the workbook unpacks to more than the limit of 200 MB")
+                raise ValueError(
+                    f"the workbook unpacks to over {MOST_UNPACKED_BYTES / 1e6:g} MB, the limit"
+                )
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
             sheets = {}
             for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:

@@ -20,6 +20,8 @@ def find_table(rows: list[Row], label: str | None) -> Table:
     top = _header_position(rows[:100], label)
     header = rows[top]
     body = [row for row in rows[top + 1 :] if row.cells != header.cells]
+    subtotals = {text for text in {row.filled[0] for row in body} if names.is_subtotal(text)}
+    body = [row for row in body if row.filled[0] not in subtotals]
     if len(body) > 1 and _is_aside(body[0], body[1:]):  # units
         del body[0]
     for _ in range(10):

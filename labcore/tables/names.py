@@ -9,12 +9,21 @@ _LABEL = re.compile(
 )
 _THING = r"(patient|sample|case|subject|record|student|serial|row|line|obs|observation)"
 _ID = re.compile(
-    rf"(.* )?id|id (no|number)|{_THING} ?(id|no|nr|num|number|code|code number|index)"
-    r"|unnamed \d+|.*(序号|编号|学号|行号|病历号|住院号)|.*[^\x00-\x7f]id"
+    rf"(.* )?id|id [a-z]+|id号|mrn|unnamed \d+"
+    rf"|{_THING} ?(id|no|nr|num|number|code|code number|index)"
+    r"|.*(序|编|学|行|考|工|病历|病例|病人|患者|样本|样品|住院|门诊|身份证)号|.*编码|.*[^\x00-\x7f]id"
 )
-_MAYBE_ID = re.compile(rf"{_THING}|no|nr|num|number|index|idx|")
+_MAYBE_ID = re.compile(
+    rf"{_THING}|no|nr|num|number|code|key|index|idx||.*[^信]号|.*码"
+    r"|(?!.*(acid|lipid|fluid|solid|liquid|oid|humid|grid)$).*id"
+)
+_SEX = re.compile(r"sex|gender|性别")
 _NOTES = re.compile(r"notes?|remarks?|comments?|备注|说明")
-_TOTAL = re.compile(r"(grand )?totals?|sum|mean|average|合计|总计|平均值?|均值")
+_SUBTOTAL = re.compile(r".* total|.*subtotal|.*(汇总|小计)")
+_TOTAL = re.compile(
+    r"totals?|sum|mean|average|median|count|std|sd|stdev|m(ax|in)imum"
+    r"|合计|总计|平均值?|均值|中位数|计数|标准差|方差|最[大小]值"
+)
 
 
 def fold(text: object) -> str:
@@ -38,6 +47,14 @@ def may_be_id(name: object) -> bool:
 
 def is_notes(name: object) -> bool:
     return bool(_NOTES.fullmatch(fold(name)))
+
+
+def is_sex(name: object) -> bool:
+    return bool(_SEX.fullmatch(fold(name)))
+
+
+def is_subtotal(text: object) -> bool:
+    return bool(_SUBTOTAL.fullmatch(fold(text)))
 
 
 def is_total(text: object) -> bool:

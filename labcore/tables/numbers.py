@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 
 Cell = str | float
 
-_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?"}
+_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "/", "—"}
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_FAULTY = re.compile(r"(?!\d{4}\.\d\d?\.\d\d?$)[<>≤≥~$¥￥€£ +-]*\d[\d.,]*\D*[23]?")  # not a date
 # For each decimal mark: a number with its thousands set apart, if at all, by the other mark.
 _WRITTEN = {
     mark: re.compile(
@@ -47,7 +48,7 @@ def is_text(cells: Sequence[Cell]) -> bool:
     given = (str(cell) for cell in cells if not is_gap(cell) and not str(cell).startswith("#"))
     words = False
     for text in given:
-        if is_number(text) or re.fullmatch(r"[<>≤≥~$¥￥€£ +-]*\d[\d.,]*\D*[23]?", text):
+        if is_number(text) or _FAULTY.fullmatch(text):
             return False
         words = True
     return words

@@ -1,6 +1,7 @@
 """Read a table into a DataFrame of floats and a Series of labels."""
 
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -30,22 +31,25 @@ def read_table(
     missing: str = "error",
     decimal: str | None = None,
     sheet: str | None = None,
+    ignore: Collection[str] = (),
 ) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """A CSV, TSV or .xlsx table, as (X, y). Ids, if there are any, become the index.
 
-    `missing="drop"` leaves out rows that have a cell which is blank or not a number. `label`,
-    `decimal` ("." or ",") and `sheet` are needed only when an error asks for them.
+    `missing="drop"` leaves out rows that have a cell which is blank or not a number. `ignore`
+    names columns to leave out. `label`, `decimal` ("." or ",") and `sheet` are needed only
+    when an error asks for them.
     """
     with naming(Path(path).name):
         rows, separator = read_rows(Path(path).expanduser(), encoding, sheet)
         table = find_table(rows, label)
+        ignored = _take_out(table, ignore)
         ids = columns.find_ids(table.columns)
         label = columns.find_label(table.columns, ids, label)
         labels = columns.tidy_labels(table.columns[label])
         X = _features(table, [name for name in ids if name != label], [label], separator, decimal)
         unlabelled = np.array([each is None for each in labels])
         keep = _complete_rows(X, table, missing, {label: unlabelled})
-        X = X[keep]
+        X = _noting(X, keep, ignored)
         return X, pd.Series([labels[row] for row in np.flatnonzero(keep)], X.index, name=label)
 
 
@@ -56,15 +60,18 @@ def read_cases(
     missing: str = "error",
     decimal: str | None = None,
     sheet: str | None = None,
+    ignore: Collection[str] = (),
 ) -> pd.DataFrame:
     """A table with no labels, read as `read_table` reads. A label column is left out."""
     with naming(Path(path).name):
         rows, separator = read_rows(Path(path).expanduser(), encoding, sheet)
         table = find_table(rows, None)
-        labels = columns.usual_labels(table.columns)
-        X = _features(table, columns.find_ids(table.columns), labels, separator, decimal)
-        X.attrs["left_out"].update(dict.fromkeys(labels, "labels"))
-        return X[_complete_rows(X, table, missing, {})]
+        ignored = _take_out(table, ignore)
+        # An empty column is one that waits for the diagnoses.
+        empty = [name for name, cells in table.columns.items() if set(cells) == {""}]
+        ignored += _take_out(table, empty + columns.usual_labels(table.columns))
+        X = _features(table, columns.find_ids(table.columns), [], separator, decimal)
+        return _noting(X, _complete_rows(X, table, missing, {}), ignored)
 
 
 def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:
@@ -85,6 +92,21 @@ def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:
         "incomplete rows dropped": str(X.attrs.get("dropped", 0)),
     }
     return pd.DataFrame({"what was read": facts})
+
+
+def _take_out(table: Table, unwanted: Collection[str]) -> list[str]:
+    unwanted = [unwanted] if isinstance(unwanted, str) else list(dict.fromkeys(unwanted))
+    for name in unwanted:
+        one_of(table.columns, "each name in ignore", name)
+        del table.columns[name]
+    return unwanted
+
+
+def _noting(X: pd.DataFrame, keep: BoolArray, ignored: list[str]) -> pd.DataFrame:
+    """The rows to keep, with a record for `describe_table`."""
+    X.attrs["left_out"].update(dict.fromkeys(ignored, "ignored"))
+    X.attrs["dropped"] = int((~keep).sum())
+    return X[keep]
 
 
 def _features(
@@ -135,18 +157,20 @@ def _complete_rows(
     one_of(("error", "drop"), "missing", missing)
     gaps = {**label_gaps, **{name: ~np.isfinite(X[name].to_numpy()) for name in X.columns}}
     incomplete: BoolArray = np.any(list(gaps.values()), axis=0)
-    count = X.attrs["dropped"] = int(incomplete.sum())
+    count = int(incomplete.sum())
     if count:
         place = incomplete.argmax()
         name = max((name for name in gaps if gaps[name][place]), key=lambda n: gaps[n].sum())
         cell, kind = table.columns[name][place], "label" if name in label_gaps else "number"
         fault = "the cell is blank" if cell == "" else f"{cell!r} is not a {kind}"
         where = f"row {table.row_numbers[place]}, column {name!r}: {fault}"
+        without = "" if name in label_gaps else f" To leave out the column, pass ignore=[{name!r}]."
         if count == len(X):
-            raise ValueError(f"{where}, and no row is complete. Mend or delete that column.")
+            raise ValueError(f"{where}, and no row is complete.{without}")
         if missing == "error":
             raise ValueError(
                 f'{where}. Mend it, or pass missing="drop" to leave out such rows ({count} here).'
+                + without
             )
         warnings.warn(f"Left out {count} of {len(X)} rows. The first is {where}.", stacklevel=3)
     return ~incomplete

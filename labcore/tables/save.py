@@ -13,6 +13,7 @@ def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False
         raise ValueError(f"the file name must end in .csv or .xlsx; got {path.name!r}")
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
+    table = pd.DataFrame(table)
     if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
         table = table.reset_index(allow_duplicates=True)
     cells = pd.DataFrame([table.columns, *table.astype(object).to_numpy()]).map(_printable)
@@ -35,11 +36,13 @@ def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False
 
 def _printable(value: object) -> object:
     """Workbooks cannot hold control characters, and no encoding can hold half a character."""
+    if isinstance(value, int) and abs(value) >= 10**15:
+        return str(value)  # an id: as a number, a spreadsheet would keep only 15 digits of it
     if not isinstance(value, str):
         return value
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", value)
 
 
 def _no_formula(value: object) -> object:
-    starts_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    starts_formula = isinstance(value, str) and re.match(r"\s*([=@]|[+-]+[^+-])", value)
     return f"'{value}" if starts_formula else value

@@ -71,7 +71,7 @@ def value_of(mistake: Callable[..., Any], case: Case) -> Any:
         return mistake(**case.arguments)
 
 
-def same(given: Any, expected: Any) -> bool:
+def same(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
     """Equal to about five digits, in any container, whatever axes of length 1 it has."""
     try:
         given, expected = np.asarray(given).squeeze(), np.asarray(expected).squeeze()
@@ -82,7 +82,9 @@ def same(given: Any, expected: Any) -> bool:
         if given.dtype.kind in "USc" or given.tolist() is None:
             return False
         size = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1e-3
-        return np.allclose(given.astype(float), expected, 1e-5, 1e-8 * size, equal_nan=True)
+        return np.allclose(
+            given.astype(float), expected, tolerance, tolerance * size / 1e3, equal_nan=True
+        )
     except (TypeError, ValueError, OverflowError):
         return False
 

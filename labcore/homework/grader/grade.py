@@ -138,5 +138,9 @@ def _flag_repeats(grades: list[Grade]) -> None:
 
 def _one_student(a: Submission, b: Submission) -> bool:
     if a.student_id and b.student_id:
-        return a.student_id.casefold() == b.student_id.casefold()
-    return bool(a.name) and a.name.casefold().split() == b.name.casefold().split()
+        return _plain(a.student_id) == _plain(b.student_id)
+    return bool(a.name) and _plain(a.name) == _plain(b.name)
+
+
+def _plain(text: str) -> str:
+    return "".join(text.casefold().split())

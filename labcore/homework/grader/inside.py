@@ -1,12 +1,13 @@
 """The part of the grader that runs inside a submission's kernel."""
 
+import builtins
 import contextlib
 import dataclasses
+import inspect
 import json
 import math
 import os
 import sys
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ from labcore.homework.exercises import EXERCISES
 SEED = 1  # `check` uses 0
 MOST_MEMORY = 2 * 2**30
 MOST_FILE_SIZE = 100 * 10**6
+
+_names_at_definition: dict[str, dict[str, Any]] = {}
 
 
 def prepare(shell: Any) -> None:
@@ -37,10 +40,26 @@ def prepare(shell: Any) -> None:
     shell.display_pub.publish = lambda *_, **__: None
     # IPython's own exit() ends the kernel a moment later, and the next cell would get the blame.
     shell.user_ns.update(np=np, math=math, exit=sys.exit, quit=sys.exit)
+    shell.events.register("post_run_cell", lambda _: _note_definitions(shell.user_ns))
 
 
 def report(shell: Any, name: str, path: str) -> None:
-    result = assess(
-        EXERCISES[name], shell.user_ns, SEED, seconds=threading.TIMEOUT_MAX
-    )  # see --timeout
+    names = shell.user_ns
+    result = assess(EXERCISES[name], names, SEED, seconds=None)
+    if result.status != "passed" and name in _names_at_definition:
+        # A later cell may have reused a helper's name, as in `for vote in ...` or `sum = 0`.
+        now = dict(names)
+        redefined = {key: value for key, value in now.items() if inspect.isfunction(value)}
+        unshadowed = {key: vars(builtins)[key] for key in now.keys() & vars(builtins).keys()}
+        names.update(unshadowed | _names_at_definition[name] | redefined)
+        earlier = assess(EXERCISES[name], names, SEED, seconds=None)
+        result = earlier if earlier.status == "passed" else result
+        names.update(now)
     Path(path).write_text(json.dumps(dataclasses.asdict(result)), encoding="utf-8")
+
+
+def _note_definitions(names: dict[str, Any]) -> None:
+    for name in EXERCISES:
+        function = names.get(name)
+        if callable(function) and function is not _names_at_definition.get(name, {}).get(name):
+            _names_at_definition[name] = dict(names)

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import os
+import re
 import site
 import subprocess
 from pathlib import Path
@@ -90,7 +91,7 @@ class Kernel:
     def _note_reply(self, execute_reply: Any, **_: Any) -> None:
         reply = execute_reply["content"]
         if reply["status"] == "error":
-            self._error = f"{reply['ename']}: {reply['evalue']}"[:200]
+            self._error = re.sub(r"\d+\.py, ", "", f"{reply['ename']}: {reply['evalue']}"[:200])
 
     def _environment(self) -> dict[str, str]:
         private = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "IPYTHONDIR")

@@ -8,11 +8,10 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from labcore import shipped
 from labcore.homework.checking import LOOKS
 from labcore.homework.exercises import EXERCISES, LABS
 from labcore.homework.grader.grade import Grade
-from labcore.homework.grader.submission import read_cells, written
+from labcore.homework.grader.submission import questions
 from labcore.tables.save import save_table
 
 RESULTS = ("grades.csv", "grades.xlsx", "summary.html", "feedback")
@@ -27,12 +26,10 @@ def write_reports(grades: list[Grade], out: Path) -> None:
         save_table(_sheet(grades), out / f"grades{suffix}", overwrite=True)
     for earlier in feedback.glob("*.feedback.html"):
         earlier.unlink()
-    questions = {
-        lab: written(read_cells(path), "question") for lab, path in shipped.NOTEBOOKS.items()
-    }
+    asked = {lab: questions(lab) for lab in LABS}
     pages = _page_names(grades)
     for grade in grades:
-        _render("feedback.html", feedback / pages[grade.file], grade=grade, questions=questions)
+        _render("feedback.html", feedback / pages[grade.file], grade=grade, questions=asked)
     scored = [(g.submission.lab, g) for g in grades if g.submission and g.score is not None]
     labs = {lab: [grade for its, grade in scored if its == lab] for lab in LABS}
     _render(
@@ -40,7 +37,7 @@ def write_reports(grades: list[Grade], out: Path) -> None:
         out / "summary.html",
         grades=grades,
         pages=pages,
-        questions=questions,
+        questions=asked,
         labs={lab: (group, _by_exercise(group)) for lab, group in labs.items() if group},
     )
 

@@ -1,24 +1,17 @@
 """Run one submission afresh, and get past whatever goes wrong in it."""
 
-import ast
 import json
-import re
 import tempfile
 import time
-import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from nbconvert.filters.strings import ipython2python
-
 from labcore.homework.checking import Result
 from labcore.homework.exercises import LABS
+from labcore.homework.grader import salvage
 from labcore.homework.grader.kernel import INSIDE, Kernel, Lost
 from labcore.homework.grader.submission import Submission, defines
-
-_DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign)
-_ONLY_SHOWS = re.compile(r"(check|progress|explore\.\w+)\(")
 
 
 @dataclass
@@ -50,15 +43,18 @@ class _Run:
         self.submission, self.kernel, self.timeout = submission, kernel, timeout
         self.outcome = Outcome()
         self.steps = [
-            Step(number, _without_displays(cell.source))
+            Step(number, salvage.without_displays(cell.source))
             for number, cell in enumerate(submission.cells, start=1)
             if cell.kind == "code"
         ]
-        self.allowance = 10 * timeout + 60
-        self.started = time.monotonic()
+        allowance = 10 * timeout + 60
+        self.hurry_at, self.give_up_at = (
+            time.monotonic() + allowance,
+            time.monotonic() + 2 * allowance,
+        )
 
     async def check(self, name: str) -> Result:
-        while not self.kernel.running and not self._past(2):
+        while not self.kernel.running and time.monotonic() < self.give_up_at:
             await self._run_cells()
         if not self.kernel.running:
             self._incident("the notebook ran out of time, and some answers were not checked")
@@ -72,21 +68,30 @@ class _Run:
         except Lost as lost:
             self._incident(f"{name} {lost}")
             return Result(name, "error", f"Your function {lost}.")
-        result = Result(**json.loads(path.read_text(encoding="utf-8")))
-        for number, error in reversed(self.outcome.errors.items()):
-            source = self.submission.cells[number - 1].source
-            if result.status == "not attempted" and defines(source, name) and not _parse(source):
-                return Result(name, "error", f"Its cell does not run. {error}")
+        return self._explained(Result(**json.loads(path.read_text(encoding="utf-8"))))
+
+    def _explained(self, result: Result) -> Result:
+        """ "Not attempted" is not the whole truth if an answer is there to be seen."""
+        if result.status != "not attempted":
+            return result
+        for number, cell in enumerate(self.submission.cells, start=1):
+            if defines(cell.source, result.name):
+                error = self.outcome.errors.get(number, "")
+                if error.startswith(("SyntaxError", "IndentationError", "TabError")):
+                    return Result(result.name, "error", "Its cell is not valid Python.", error)
+                if salvage.has_answer(cell.source, result.name):
+                    self._incident(f"{result.name} is written in cell {number}, but never runs")
         return result
 
     async def _run_cells(self) -> None:
-        """Run from the top. A cell that fails is cut down to its definitions, for good."""
+        """Run from the top. A cell that fails is replaced by its definitions, and a definition that
+        fails is dropped. So each restart gets further than the last."""
         await self.kernel.start()
         place = 0
-        while place < len(self.steps) and not self._past(2):
+        while place < len(self.steps) and time.monotonic() < self.give_up_at:
             step = self.steps[place]
             try:
-                if step.whole and self._past(1):
+                if step.whole and time.monotonic() > self.hurry_at:
                     self._incident("the notebook took too long, so only its definitions were run")
                 elif error := await self.kernel.run(step.source, self.timeout):
                     self.outcome.errors.setdefault(step.cell, error)
@@ -95,37 +100,13 @@ class _Run:
                     continue
             except Lost as lost:
                 self._incident(f"cell {step.cell} {lost}")
-            self.steps[place : place + 1] = _definitions(step) if step.whole else []
+            parts = salvage.definitions(step.source) if step.whole else []
+            self.steps[place : place + 1] = [Step(step.cell, part, whole=False) for part in parts]
             if not self.kernel.running:
                 return
         if place < len(self.steps):
             await self.kernel.stop()
 
-    def _past(self, allowances: int) -> bool:
-        return time.monotonic() - self.started > allowances * self.allowance
-
     def _incident(self, text: str) -> None:
         if text not in self.outcome.incidents:
             self.outcome.incidents.append(text)
-
-
-def _parse(source: str) -> list[tuple[ast.stmt, str]]:
-    """A cell's statements, each with its text; none if the cell is not valid."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            python = ipython2python(source)
-            return [(statement, ast.unparse(statement)) for statement in ast.parse(python).body]
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []
-
-
-def _without_displays(source: str) -> str:
-    """Drop the notebook's own checks and figures: they take time, and count for nothing."""
-    statements = _parse(source)
-    kept = [text for _, text in statements if not _ONLY_SHOWS.match(text)]
-    return source if len(kept) == len(statements) else "\n".join(kept)
-
-
-def _definitions(step: Step) -> list[Step]:
-    statements = _parse(step.source)
-    return [Step(step.cell, text, False) for s, text in statements if isinstance(s, _DEFINITIONS)]

@@ -1,5 +1,6 @@
 """Read a handed-in notebook by what its cells visibly say, since metadata gets lost."""
 
+import functools
 import json
 import re
 import unicodedata
@@ -9,15 +10,16 @@ from typing import NamedTuple
 
 import nbformat
 
+from labcore import shipped
 from labcore.homework.exercises import LABS
 
 MOST_BYTES = 50 * 10**6
 TITLES = {1: "maximum likelihood", 2: "nonparametric", 3: "knn diagnosis"}
 PROMPT = re.compile(r"[*_]*\(?write your answer here\.?\)?[*_]*", re.IGNORECASE)
-_NAME = r"(?:your )?name(?: ?\(姓名\))?|姓名"
-_NUMBER = r"student (?:number|id|no\.?)(?: ?\(学号\))?|student_id|学号"
+_NAME = r"(?:(?:your )?name|姓 ?名)(?: ?\([^()\n]{1,9}\))?"
+_NUMBER = r"(?:student[ _](?:number|id|no\.?)|学 ?号)(?: ?\([^()\n]{1,16}\))?"
 _MARKER = re.compile(
-    r"^[#*_> \t]*(?:(question|answer) ?(\d+\.\d+)\b[*_]*[.:：]?[*_]*|hand in[*_ \t]*$)",
+    r"^[#*_> \t]*(?:(question|answer) ?(\d+\.\d+)(?:[*_.:：]+|[ \t]*$)|hand in[*_ \t]*$)",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -54,7 +56,7 @@ def read_submission(path: Path) -> Submission:
     cells = read_cells(path)
     lab, *other_labs = _labs(cells)
     name, student_id = _field(cells, _NAME), _field(cells, _NUMBER)
-    return Submission(cells, lab, other_labs, name, student_id, written(cells, "answer"))
+    return Submission(cells, lab, other_labs, name, student_id, _answers(cells, lab))
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -63,7 +65,9 @@ def read_cells(path: Path) -> list[Cell]:
         if not path.is_file():
             raise Unreadable("it is not an ordinary file")
         if size > MOST_BYTES:
-            raise Unreadable(f"it has {size / 1e6:.1f} MB, over the limit of 50 MB")
+            raise Unreadable(
+                f"it has {size / 1e6:.1f} MB, over the limit of {MOST_BYTES / 1e6:g} MB"
+            )
         if size == 0:
             raise Unreadable("the file is empty")
         notebook = json.loads(path.read_bytes())
@@ -95,21 +99,39 @@ def _labs(cells: list[Cell]) -> list[int]:
 
 
 def _field(cells: list[Cell], label: str) -> str:
-    """What follows `Name:`, on its line or the next."""
-    any_label = rf"[*_]*(?:{_NAME}|{_NUMBER})[*_ ]*[:：]"
+    """What follows `Name:`, on its line or the next, up to any other label."""
+    next_label = rf"(?:{_NAME}|{_NUMBER}) ?:|(?<=[\s,;])[^\s:]{{1,12}} ?:"
     pattern = re.compile(
-        rf"(?:^[#>\- \t]*|(?<=[ \t,，;；]))[*_]*(?:{label})[*_ ]*[:：](?:\*\*|__)?"
-        rf"\s*(.{{0,200}}?)[ \t,，;；]*(?={any_label}|$)",
+        rf"(?<![a-z])(?<![a-z] )(?:{label})(?: ?:|(?<=[名号]) )"
+        rf"\s*(.{{0,200}}?)[ ,;]*(?={next_label}|$)",
         re.IGNORECASE | re.MULTILINE,
     )
     for cell in cells:
-        if cell.kind == "code" or _MARKER.search(cell.source):
+        text = unicodedata.normalize("NFKC", cell.source[:5000])
+        text = re.sub(r"[*`\\]|__|type here|<br ?/?>", "", text)
+        # Code says `name:` for its own reasons, unless it is the name cell, turned into code.
+        if _MARKER.search(cell.source) or (
+            cell.kind == "code" and not re.search("(?i)" + _NUMBER, text)
+        ):
             continue
-        if match := pattern.search(cell.source[:5000]):
-            value = re.sub(r"\(?type (it |yours )?here\)?", "", match[1]).strip("*_` \t\\\u3000")
-            if value:
-                return unicodedata.normalize("NFKC", value)
+        if (match := pattern.search(text)) and match[1].strip("_ "):
+            return match[1].strip("_ ")
     return ""
+
+
+def _answers(cells: list[Cell], lab: int) -> dict[str, str]:
+    """The written answers, with whatever was typed into a question's own cell."""
+    answers = written(cells, "answer")
+    for number, text in written(cells, "question").items():
+        asked = questions(lab).get(number)
+        if asked and text.startswith(asked) and text != asked:
+            answers[number] = f"{text.removeprefix(asked)}\n\n{answers.get(number, '')}".strip()
+    return answers
+
+
+@functools.cache
+def questions(lab: int) -> dict[str, str]:
+    return written(read_cells(shipped.NOTEBOOKS[lab]), "question")
 
 
 def written(cells: list[Cell], part: str) -> dict[str, str]:
@@ -123,7 +145,10 @@ def written(cells: list[Cell], part: str) -> dict[str, str]:
         if cell.kind == "code" and re.search(r"^\s*progress\(", cell.source, re.MULTILINE):
             number = ""
         kind = "answer"
-        pieces = [cell.source] if cell.kind == "code" else _MARKER.split(cell.source)
+        source = re.sub(r"!\[.*?\]\(attachment:.*?\)", "[a picture: see the notebook]", cell.source)
+        if not number:  # answers gathered in a cell of the student's own: "1.1 ...", "1.2 ..."
+            source = re.sub(r"(?m)^([1-3]\.[1-3])[.:：、]?[ \t]+", r"Answer \1: ", source)
+        pieces = [source] if cell.kind == "code" else _MARKER.split(source)
         for place in range(0, len(pieces), 3):
             if place:
                 kind, number = (pieces[place - 2] or "").lower(), pieces[place - 1]
