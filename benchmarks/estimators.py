@@ -108,7 +108,7 @@ def growth():
         "kNN classifier": lambda n: KNNClassifier(5).fit(X[:n], y[:n]).predict(points),
     }
     for name, job in jobs.items():
-        small, large = medians(partial(job, 10_000), partial(job, 100_000))
+        small, large = medians(partial(job, 10_000), partial(job, 100_000), repeats=9)
         tracemalloc.start()
         job(100_000)
         peak = tracemalloc.get_traced_memory()[1]

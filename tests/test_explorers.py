@@ -287,6 +287,7 @@ def test_lab_3_follows_another_table(tmp_path, names, labels, rows):
     random = np.random.default_rng(0)
     codes = np.arange(rows) % len(labels)
     table = pd.DataFrame(random.normal(codes[:, None], 1, (rows, len(names))), columns=names)
+    table *= np.resize([1, 1e4, 1e-3], len(names))
     table.assign(label=np.array(labels)[codes]).to_excel(tmp_path / "t.xlsx", index=False)
     table.iloc[:4, ::-1].to_csv(tmp_path / "cases.csv", index=False)
     notebook = blank(3)

@@ -28,7 +28,7 @@ def _stage(ax: Axes, x: "pd.Series[float]", top: float) -> tuple[FloatArray, Flo
     # Sharp peaks stand at samples, or midway between two. A grid without them would cut them short.
     few = samples[:30]
     return samples, np.union1d(
-        np.linspace(*limits, 600), [*samples, *np.ravel(few[:, None] + few) / 2]
+        np.linspace(*limits, 1200), [*samples, *np.ravel(few[:, None] + few) / 2]
     )
 
 

@@ -49,7 +49,7 @@ def choose_k(
     curve.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     _stage_matrix(matrix, classes)
     plane.set_title("Two attributes alone")
-    plane.locator_params(nbins=4)
+    plane.locator_params(axis="x", nbins=3)
     style.legend(figure, {"always the majority class": guess} | style.class_entries(classes))
 
     def draw(k: int, vote: str, scale: bool, across: int, up: int) -> str:

@@ -22,7 +22,7 @@ def samples(X: pd.DataFrame, y: Data) -> Picture:
     for ax, (across, up) in zip(axes, pairs, strict=True):
         style.draw_classes(ax, X[[across, up]].to_numpy(), codes)
         ax.set(xlabel=style.plain(across), ylabel=style.plain(up))
-        ax.locator_params(nbins=4)
+        ax.locator_params(axis="x", nbins=3)
     style.legend(figure, style.class_entries(classes))
     return Picture(figure, "The samples of each class, for each pair of features.")
 

@@ -87,6 +87,10 @@ def unmarked(look: Look) -> Look:
 
 
 def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
+    # Long numbers stand upright, or they would push the axis label out of its margin.
+    long = np.abs(points[:, 1]).max() >= 5000 or np.ptp(points[:, 1]) < 0.04
+    ax.tick_params(axis="y", labelrotation=90 if long else 0)
+    ax.locator_params(axis="y", nbins=3 if long else 4)
     size = 9 if len(points) <= 50 else 6 if len(points) <= 300 else 4
     for code in np.unique(codes):
         ax.plot(*points[codes == code].T, **class_style(code, size))
