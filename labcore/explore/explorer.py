@@ -23,7 +23,7 @@ STYLE = """<style>
 .jp-OutputArea-child:not(:has(.labcore-live)):has(+ * + * .labcore-still) { display: none }
 .labcore-live, .labcore-still { font-size: 16px; --jp-widgets-font-size: 15px }
 .labcore-live .widget-toggle-buttons .mod-active { font-weight: bold; text-decoration: underline }
-.labcore-live .widget-toggle-buttons { display: flex; align-items: baseline }
+.labcore-live .widget-toggle-buttons { display: flex; align-items: baseline; column-gap: 8px }
 .labcore-live .widget-text input { width: 7em }
 .labcore-live td, .labcore-live th { padding: 0 0 0 18px; text-align: right }
 </style>"""

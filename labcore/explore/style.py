@@ -46,7 +46,7 @@ def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Fi
     """Axes side by side, above room for a legend. Fixed margins keep redraws still and quick."""
     figure = Figure(figsize=(10, height), dpi=96)
     grid = figure.add_gridspec(1, len(widths), width_ratios=widths, wspace=0.13 * len(widths))
-    grid.update(left=left, right=0.975, bottom=1.1 / height, top=1 - 0.4 / height)
+    grid.update(left=left, right=0.965, bottom=1.1 / height, top=1 - 0.4 / height)
     return figure, [figure.add_subplot(grid[place]) for place in range(len(widths))]
 
 
