@@ -7,7 +7,7 @@ import time
 import pytest
 
 from labcore import shipped
-from tests.browser import CHROMIUM, jupyterlab, pixels, slider
+from tests.browser import CHROMIUM, PANEL, jupyterlab, pixels, slider
 
 SLIDERS = {
     1: {"likelihood": "spread σ", "variance_bias": "samples n"},
@@ -85,6 +85,28 @@ def test_open_run_drag_save_and_reopen(lab, number):
     assert "widget-view" in str(lab.outputs())
     assert_still_pictures(lab, number)
     assert all(url.startswith((lab.address, "blob:", "data:")) for url in lab.requests)
+
+
+def test_buttons_work_by_keyboard_and_a_second_run_leaks_nothing(lab):
+    def census():
+        return lab.page.evaluate(
+            f"""async () => {{
+                const kernel = {PANEL}.sessionContext.session.kernel;
+                return Object.keys((await kernel.requestCommInfo({{}})).content.comms).length;
+            }}"""
+        )
+
+    lab.open(shipped.NOTEBOOKS[2].name)
+    lab.run_all()
+    widgets = census()
+    lab.run_all()
+    assert census() == widgets > 50
+    cell = lab.cell("explore.parzen_curve(")
+    button = cell.get_by_role("button", name="hypercube")
+    button.focus()
+    before = pixels(cell)
+    button.press("Space")
+    assert eventually(lambda: pixels(cell) != before)
 
 
 def test_a_fast_drag_ends_on_the_last_value(lab):
