@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from IPython import InteractiveShell
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from numpy.testing import assert_allclose
 from PIL import Image
 from scipy import stats
@@ -308,3 +309,12 @@ def test_lab_3_follows_another_table(tmp_path, names, labels, rows):
     with warnings.catch_warnings(action="ignore"):  # this system may have no Chinese font
         for each in figures.values():
             assert_whole(each.figure)
+
+
+def test_chinese_names_have_glyphs_where_the_system_has_a_font():
+    if not any("CJK" in name or "YaHei" in name for name in fontManager.get_font_names()):
+        pytest.skip("no Chinese font is installed")
+    picture = explore.samples(X.set_axis(["半径", "面积", "周长"], axis=1), y)
+    with warnings.catch_warnings(action="error"):  # Matplotlib warns of each missing glyph
+        picture.figure.savefig(io.BytesIO())
+    assert picture.figure.axes[0].get_xlabel() == "半径"
