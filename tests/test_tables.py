@@ -75,6 +75,7 @@ def test_saved_another_way(name):
         CLEAN.replace("3,Positive", "3,ＰＯＳＩＴＩＶＥ."),
         CLEAN.replace("id,diagnosis_result", "Patient_ID,DIAGNOSIS"),
         CLEAN.replace("id,diagnosis_result", "anything,group"),
+        CLEAN.replace("diagnosis_result", "y"),
         *(
             CLEAN.replace("id,", f"{name},").replace("\n2,", "\n92,")
             for name in ("病例号", "UserID", "PID")

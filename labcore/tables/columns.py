@@ -34,10 +34,8 @@ def find_label(columns: Columns, ids: list[str], label: str | None) -> str:
             raise ValueError(f"label={label!r} is not one of the columns {list(columns)}")
         return found[0]
     others = [name for name in columns if name not in ids and not names.is_notes(name)]
-    folded = {names.fold(name): name for name in others}
-    # Beside an x, a y is a coordinate.
-    guesses = [folded[y] for y in {"y"} & folded.keys() if "x" not in folded]
-    guesses += [name for name in others if is_text(columns[name])]
+    has_x = "x" in map(names.fold, others)  # beside an x, a y is a coordinate
+    guesses = [n for n in others if is_text(columns[n]) or (names.fold(n) == "y" and not has_x)]
     found = usual_labels(columns) or [name for name in guesses if not _has_fractions(columns[name])]
     # Sex is often the only text column of a medical table, and seldom its label.
     if len(found) != 1 or names.is_sex(found[0]) or _all_differ(columns[found[0]]):
