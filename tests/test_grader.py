@@ -295,7 +295,7 @@ def test_written_answers_wherever_students_put_them():
         Cell("markdown", "**Answer 1.2:** *write your answer here*\n\n# My heading\nSo."),
         Cell("markdown", "## Hand in\n\nNot an answer."),
     ]
-    assert written(cells, "answer") == {
+    assert written(cells)["answer"] == {
         "1.1": "I replaced the marker.\n\n1 + 1",
         "1.2": "# My heading\nSo.",
     }

@@ -98,8 +98,9 @@ def parzen_curve(
     chosen: Look = dict(color=INK, lw=1.5)
     entries = {"bumps": bump, "their sum": ESTIMATE, "your h": chosen}
     for (name, h), dashes in zip(marks.items(), cycle(["--", ":"])):
-        entries[f"{name} {h:.3f}"] = dict(color=SECOND, ls=dashes, lw=2)
-        score.axvline(h, color=SECOND, ls=dashes, lw=2)
+        mark: Look = dict(color=SECOND, ls=dashes, lw=2)
+        entries[f"{name} {h:.3f}"] = mark
+        score.axvline(h, **mark)
     style.legend(figure, entries)
 
     def draw(h: float, window: str) -> str:

@@ -28,7 +28,7 @@ STYLE = """<style>
 .labcore-live td, .labcore-live th { padding: 0 0 0 18px; text-align: right }
 </style>"""
 
-_shown: dict[str, list[tuple[str, "Explorer"]]] = {}
+_shown: dict[str, tuple[str, list["Explorer"]]] = {}  # by cell: its last run, and what that showed
 
 
 class Picture:
@@ -83,8 +83,9 @@ class Explorer:
     def _redraw(self) -> None:
         values = {name: control.value for name, control in self.controls.items()}
         self.image.value, self.readout.value = self._canvas.frame(lambda: self.draw(**values))
+        idle = self._idle(**values)
         for name, control in self.controls.items():
-            control.disabled = name in self._idle(**values)
+            control.disabled = name in idle
 
     def _changed(self, _change: object) -> None:
         try:
@@ -108,9 +109,10 @@ class Explorer:
         request = getattr(get_ipython(), "parent_header", None) or {}
         cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
         run = request.get("header", {}).get("msg_id")
-        for earlier in _shown.pop(cell, []):
-            if earlier[0] == run:
-                _shown.setdefault(cell, []).append(earlier)
-            elif earlier[1] is not self and "widget" in vars(earlier[1]):
-                earlier[1].close()
-        _shown.setdefault(cell, []).append((run, self))
+        last_run, explorers = _shown.get(cell, (run, []))
+        if last_run != run:
+            for earlier in explorers:
+                if earlier is not self and "widget" in vars(earlier):
+                    earlier.close()
+            explorers = []
+        _shown[cell] = run, [*explorers, self]

@@ -140,7 +140,7 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
             average.plot(sizes[n - 2 :], trail[n - 2 :], **style.unmarked(look))
             heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
             spread.plot((edges[1:] + edges[:-1]) / 2, heights, **style.unmarked(look))
-            means.append(estimates.mean())
+            means.append(trail[n - 2])
             spread.plot(means[-1], 0, clip_on=False, **look)
             average.plot(n, means[-1], gid="average", **look)
         return (

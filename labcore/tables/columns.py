@@ -76,9 +76,9 @@ def _whole(cell: Cell) -> int | None:
 def _counts_rows(cells: list[Cell], any_start: bool) -> bool:
     """1, 2, 3, ... under any name. Fewer than five rows could do that by chance."""
     start = _whole(cells[0])
-    # Short runs that start elsewhere, such as 20 to 24, may well be ages.
     if len(cells) < 5 or start is None:
         return False
+    # Short runs that start elsewhere, such as 20 to 24, may well be ages.
     if start not in (0, 1) and not (any_start and (start > 100 or len(cells) > 20)):
         return False
     return all(_whole(cell) == start + step for step, cell in enumerate(cells))

@@ -38,9 +38,15 @@ class Exercise:
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     traps: Mapping[str, Draw] = field(default_factory=dict)
     delegates: tuple[str, ...] = ("labcore", "sklearn", "scipy.stats")
+    _drawn: dict[int, list[Case]] = field(default_factory=dict, init=False, repr=False)
 
     def cases(self, seed: int) -> list[Case]:
         """Inputs of several sizes, on which the answer and all known mistakes differ."""
+        if seed not in self._drawn:
+            self._drawn[seed] = self._draw_cases(seed)
+        return self._drawn[seed]
+
+    def _draw_cases(self, seed: int) -> list[Case]:
         random = np.random.default_rng(seed)
 
         def case(draw: Draw, size: tuple[int, int], trap: str = "") -> Case:

@@ -22,8 +22,9 @@ _PAGES = jinja2.Environment(
 
 def write_reports(grades: list[Grade], out: Path) -> None:
     (feedback := out / "feedback").mkdir(parents=True, exist_ok=True)
+    sheet = _sheet(grades)
     for suffix in (".xlsx", ".csv"):
-        save_table(_sheet(grades), out / f"grades{suffix}", overwrite=True)
+        save_table(sheet, out / f"grades{suffix}", overwrite=True)
     for earlier in feedback.glob("*.feedback.html"):
         earlier.unlink()
     asked = {lab: questions(lab) for lab in LABS}

@@ -71,7 +71,7 @@ class _Run:
         return self._explained(Result(**json.loads(path.read_text(encoding="utf-8"))))
 
     def _explained(self, result: Result) -> Result:
-        """ "Not attempted" is not the whole truth if an answer is there to be seen."""
+        """Say why an answer that is there to be seen came out as not attempted."""
         if result.status != "not attempted":
             return result
         for number, cell in enumerate(self.submission.cells, start=1):

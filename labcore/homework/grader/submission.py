@@ -121,8 +121,9 @@ def _field(cells: list[Cell], label: str) -> str:
 
 def _answers(cells: list[Cell], lab: int) -> dict[str, str]:
     """The written answers, with whatever was typed into a question's own cell."""
-    answers = written(cells, "answer")
-    for number, text in written(cells, "question").items():
+    found = written(cells)
+    answers = found["answer"]
+    for number, text in found["question"].items():
         asked = questions(lab).get(number)
         if asked and text.startswith(asked) and text != asked:
             answers[number] = f"{text.removeprefix(asked)}\n\n{answers.get(number, '')}".strip()
@@ -131,11 +132,11 @@ def _answers(cells: list[Cell], lab: int) -> dict[str, str]:
 
 @functools.cache
 def questions(lab: int) -> dict[str, str]:
-    return written(read_cells(shipped.NOTEBOOKS[lab]), "question")
+    return written(read_cells(shipped.NOTEBOOKS[lab]))["question"]
 
 
-def written(cells: list[Cell], part: str) -> dict[str, str]:
-    """The text of each "question" or "answer", by its number.
+def written(cells: list[Cell]) -> dict[str, dict[str, str]]:
+    """The text of each "question" and "answer", by its number.
 
     An answer runs from its marker, or from the cell after its question, to the next marker.
     """
@@ -154,4 +155,4 @@ def written(cells: list[Cell], part: str) -> dict[str, str]:
                 kind, number = (pieces[place - 2] or "").lower(), pieces[place - 1]
             if number and (text := PROMPT.sub("", pieces[place]).strip()):
                 found[kind][number] = f"{found[kind].get(number, '')}\n\n{text}".strip()
-    return found[part]
+    return found
