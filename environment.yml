@@ -13,10 +13,13 @@ dependencies:
   - jupyterlab>=4.3
   - ipykernel>=6.29.5
   - nbclient>=0.10
-  - nbconvert>=7.16.6
   - nbformat>=5.10.4
   - jinja2>=3.1.4
   - psutil>=5.9.8
+  - mistune>=3.1
+  - latex2mathml>=3.77
+  - xlrd>=2.0.1
+  - ipython>=8.20
   # For the tests. Those in a browser skip: conda-forge has no Playwright for Python.
   - pytest>=8.3
   - pytest-xdist>=3.6

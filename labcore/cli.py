@@ -5,13 +5,13 @@ import contextlib
 import io
 import math
 import sys
-from collections import Counter
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
 from labcore import shipped
+from labcore.homework.attempt import SECONDS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,16 +31,15 @@ def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     try:
         if options.command == "open":
-            open_labs(options.folder.expanduser(), for_jupyter)
+            open_labs(options.folder, for_jupyter)
         else:
-            grade(
-                options.source.expanduser(),
-                options.out.expanduser(),
-                options.timeout,
-                options.force,
-            )
+            grade(options.source, options.out, options.roster, options.timeout, options.force)
     except OSError as error:
-        sys.exit(f"labcore: {error.filename or 'a file'}: {error.strerror or error}.")
+        advice = " If it is open in Excel or WPS, close it." * str(error.filename).endswith(
+            (".xlsx", ".csv")
+        )
+        advice *= isinstance(error, PermissionError)
+        sys.exit(f"labcore: {error.filename or 'a file'}: {error.strerror or error}.{advice}")
     except KeyboardInterrupt:
         print("labcore: stopped.", file=sys.stderr)
         sys.exit(130)
@@ -57,17 +56,25 @@ def _parser() -> _Parser:
     usage = "labcore open [DIR] [options for JupyterLab]"
     command = commands.add_parser("open", help=about, description=about, usage=usage)
     about = "default: labs. Files that are there already are never overwritten"
-    command.add_argument("folder", metavar="DIR", type=Path, nargs="?", default="labs", help=about)
+    command.add_argument("folder", metavar="DIR", type=_path, nargs="?", default="labs", help=about)
 
-    about = "run handed-in notebooks, and write grades and feedback"
-    warning = "This runs students' code with your rights. It is no sandbox."
-    command = commands.add_parser("grade", help=about, description=about, epilog=warning)
-    command.add_argument("source", metavar="FILE_OR_FOLDER", type=Path, help="what was handed in")
-    command.add_argument("--out", metavar="DIR", type=Path, required=True, help="for the results")
-    about = "for each cell and each check (default: 30)"
-    command.add_argument("--timeout", metavar="SECONDS", type=_seconds, default=30, help=about)
-    command.add_argument("--force", action="store_true", help="replace earlier results in DIR")
+    about = "run handed-in notebooks, and write a gradebook and lab reports"
+    again = "Run it again whenever something changes. Nothing that you typed is lost."
+    command = commands.add_parser("grade", help=about, description=about, epilog=again)
+    command.add_argument(
+        "source", metavar="FILE_FOLDER_OR_ZIP", type=_path, help="what was handed in"
+    )
+    command.add_argument("--out", metavar="DIR", type=_path, required=True, help="for the results")
+    about = "the class list, as .xlsx, .xls or CSV. It is remembered"
+    command.add_argument("--roster", metavar="FILE", type=_path, help=about)
+    about = f"processor time for each statement and each call (default: {SECONDS}, as in check)"
+    command.add_argument("--timeout", metavar="SECONDS", type=_seconds, default=SECONDS, help=about)
+    command.add_argument("--force", action="store_true", help="regrade unchanged files too")
     return parser
+
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()
 
 
 def _seconds(text: str) -> float:
@@ -97,28 +104,17 @@ def open_labs(folder: Path, for_jupyter: list[str]) -> None:
     launch([f"--ServerApp.root_dir={folder.resolve()}", *for_jupyter])
 
 
-def grade(source: Path, out: Path, timeout: float, force: bool) -> None:
-    from labcore.homework.grader.grade import find_files, grade_files
-    from labcore.homework.grader.reports import RESULTS, write_reports
+def grade(source: Path, out: Path, roster: Path | None, timeout: float, force: bool) -> None:
+    from labcore.grading import grade
+    from labcore.grading.errors import CannotGrade
 
     if not source.exists():
         sys.exit(f"labcore: there is no file or folder named {source}.")
     _need_folder(out)
-    results = [out / name for name in RESULTS]
-    if not force and any(path.exists() for path in results):
-        sys.exit(f"labcore: {out} holds earlier results. Choose another --out, or add --force.")
-    files = find_files(source, results)
-    if not files:
-        sys.exit(f"labcore: {source} holds no files to grade.")
-    # Find out now, not after an hour of grading, that Excel has a sheet locked.
-    out.mkdir(parents=True, exist_ok=True)
-    for path in filter(Path.is_file, results):
-        path.open("ab").close()
-    grades = grade_files(files, timeout)
-    write_reports(grades, out)
-    counts = Counter(each.status for each in grades)
-    print(", ".join(f"{count} {status}" for status, count in sorted(counts.items())), end=". ")
-    print(f"Open {out / 'summary.html'}")
+    try:
+        print(grade.grade(source, out, roster, timeout, force))
+    except CannotGrade as reason:
+        sys.exit(f"labcore: {reason}")
 
 
 def _need_folder(path: Path) -> None:

@@ -1,9 +1,13 @@
-"""Where the tables and the notebooks are: inside an installed package, or beside it in a clone."""
+"""The labs and their tables: inside an installed package, or beside it in a clone."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
-_ROOT = _PACKAGE if (_PACKAGE / "notebooks").is_dir() else _PACKAGE.parent
+_ROOT = _PACKAGE if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 DATA = _ROOT / "data"
-NOTEBOOKS = dict(enumerate(sorted((_ROOT / "notebooks").glob("0[1-3]_*.ipynb")), start=1))
+NOTEBOOKS = {
+    1: _ROOT / "notebooks/01_maximum_likelihood.ipynb",
+    2: _ROOT / "notebooks/02_nonparametric_density.ipynb",
+    3: _ROOT / "notebooks/03_knn_diagnosis.ipynb",
+}

@@ -1,50 +1,75 @@
 """What `check` says to a student."""
 
 import inspect
-import textwrap
 
 import numpy as np
 import pytest
 
+from labcore.grading.run import FRESH_SEED as SEED
 from labcore.homework import check
-from labcore.homework.checking import assess
 from labcore.homework.exercises import EXERCISES
-from labcore.homework.exercises.exercise import same, value_of
-from labcore.homework.grader.inside import SEED
+from labcore.homework.exercises.exercise import same
 from tests import solutions
+from tests.answers_corpus import defined, entries, judged, mutants
+
+# Mutants that compute the same labels. With 2 for 1, the count still comes before the distances.
+EQUIVALENT = ("k <= 1", "near.sum() <= 0", "near.mean() == 0", "else 2 - near")
+TOLERATED = {
+    "right to five digits, whatever its axes of length 1": (
+        "np.cov gives a scalar for one feature",
+        "single precision",
+        "squeezes the result",
+    ),
+    "a guard that acts only where values differ by under one part in 100,000": (
+        "takes the log of a floored density",
+        "a fixed tolerance at the faces",
+        "drops rows very close to x",
+        "a tiny range counts as constant",
+        "a small range on a large offset counts as constant",
+        "nearby points count as equal",
+        "pinv cuts off a narrow direction",
+        "tiny distances count as zero",
+    ),
+    "no lesson asks for the covariance of one sample": (
+        "rescales np.cov, which is NaN for one row",
+    ),
+    "it keeps the same neighbours, and can change only a tied count": (
+        "own scaling only shifts a constant column",
+    ),
+}
 
 
 def edited(name, *changes):
-    """A model solution with a slip in it."""
+    """The source of the model solutions, with a slip in it."""
     source = inspect.getsource(solutions)
     for old, new in zip(changes[::2], changes[1::2], strict=True):
         assert old in source
         source = source.replace(old, new)
-    return written(source)[name]
-
-
-def written(source):
-    names = {"np": np, "__name__": "__main__"}
-    exec(textwrap.dedent(source), names)
-    return names
+    return source
 
 
 @pytest.mark.parametrize("name", EXERCISES)
-def test_model_solutions_pass_on_any_inputs(name):
-    assert {assess(EXERCISES[name], vars(solutions), seed).status for seed in range(4)} == {
-        "passed"
-    }
+def test_right_answers_in_many_styles_pass(name):
+    styles = {"model": "", **{d: source for n, d, source in entries("right") if n == name}}
+    assert len(styles) > 3
+    for seed in (0, SEED):
+        assert [d for d, s in styles.items() if judged(name, s, seed).status != "passed"] == []
 
 
-@pytest.mark.parametrize("seed", [0, SEED])
 @pytest.mark.parametrize("name", EXERCISES)
-def test_each_declared_mistake_gets_its_own_hint(name, seed):
-    exercise = EXERCISES[name]
-    cases = exercise.cases(seed)
-    for hint, mistake in exercise.mistakes.items():
-        replay = iter([value_of(mistake, case) for case in cases])
-        result = assess(exercise, {name: lambda *_, replay=replay: next(replay)}, seed)
-        assert (result.status, result.hint) == ("wrong", hint)
+def test_wrong_answers_fail_in_check_already(name):
+    wrong = {d: source for n, d, source in entries("wrong") if n == name}
+    assert len(wrong) > 3
+    survivors = {d for d, source in wrong.items() if judged(name, source).status == "passed"}
+    assert survivors <= {each for kind in TOLERATED.values() for each in kind}
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_mutants_of_the_model_solution_fail(name):
+    verdicts = [(line, judged(name, source).status) for line, source in mutants(name)]
+    assert verdicts
+    survivors = [line for line, status in verdicts if status == "passed"]
+    assert [line for line in survivors if not any(each in line for each in EQUIVALENT)] == []
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -75,6 +100,54 @@ def test_the_grader_uses_other_inputs(name):
             "count = np.isin(samples, edges[edges > x][:-1][:1]).sum() + ",
             "that bin only",
         ),
+        ("mle_mean", "X.sum(axis=0) / len(X)", "X.mean(axis=np.argmax(X.shape))", "few samples"),
+        (
+            "gaussian_log_density",
+            "    return -(len(x) * np.log(2 * np.pi) + np.linalg.slogdet(covariance)[1] + squared) / 2",
+            "    volume = np.sqrt(np.linalg.det(2 * np.pi * covariance))\n"
+            "    return np.log(np.exp(-squared / 2) / volume + 1e-12)",
+            "",
+        ),
+        ("histogram_density", "edges[0] <= x", "edges[0] < x", "first bin"),
+        (
+            "histogram_density",
+            "edges[0] <= x <= edges[-1]",
+            "min(samples) <= x <= max(samples)",
+            "bin",
+        ),
+        (
+            "histogram_density",
+            "count = ",
+            "count = -sum(samples == edges[-1]) * (edges[-2] <= x < edges[-1]) + ",
+            "last bin",
+        ),
+        (
+            "knn_density",
+            "np.sort(np.linalg.norm(X - x, axis=1))[k - 1]",
+            "(sorted(set(np.linalg.norm(X - x, axis=1))) * k)[k - 1]",
+            "equally far",
+        ),
+        ("knn_density", "k / (n * volume)", "k / (10 * volume)", "You divided by 10"),
+        (
+            "knn_density",
+            "np.pi ** (d / 2) * r**d / math.gamma(d / 2 + 1)",
+            "[2 * r, np.pi * r**2, 4 / 3 * np.pi * r**3][min(d, 3) - 1]",
+            "Right for d ≤ 3",
+        ),
+        ("knn_density", "[k - 1]\n    volume = np.pi", "[k]\n    volume = 3.14", "k + 1"),
+        (
+            "minmax_scale",
+            "np.where(width > 0,",
+            "np.where(np.cumprod(width > 0),",
+            "constant feature",
+        ),
+        ("knn_predict", "1 - near / near.sum()", "1 / (1 + near)", "1 / (1 + r)"),
+        (
+            "knn_predict",
+            "    labels = ",
+            "    weights = weights + 9 * (near == 0)\n    labels = ",
+            "does not win by itself",
+        ),
         ("knn_predict", "near.sum() == 0", "near[0] == 0", "not when one is"),
         ("parzen_gaussian", " * (2 * np.pi) ** (d / 2) * h**d", "", "window's constant"),
         ("parzen_hypercube", "count = (", "count = 1 + (", "query point"),
@@ -101,7 +174,7 @@ def test_the_grader_uses_other_inputs(name):
     ],
 )
 def test_the_usual_mistakes_as_students_write_them(name, old, new, hint, seed):
-    result = assess(EXERCISES[name], {name: edited(name, old, new)}, seed)
+    result = judged(name, edited(name, old, new), seed)
     assert result.status == "wrong"
     assert hint in result.hint
     assert "expected = " in result.message
@@ -125,7 +198,7 @@ def test_the_usual_mistakes_as_students_write_them(name, old, new, hint, seed):
     ],
 )
 def test_any_right_answer_passes(name, source):
-    names = written(f"from labcore.homework import check\n{source}\nresult = check({name})")
+    names = defined(f"from labcore.homework import check\n{source}\nresult = check({name})")
     assert names["result"].status == "passed"
 
 
@@ -153,7 +226,7 @@ def test_any_right_answer_passes(name, source):
     ],
 )
 def test_handing_the_job_over_is_wrong(name, source, package):
-    result = assess(EXERCISES[name], {name: written(source)["f"]})
+    result = judged(name, f"{source}\n{name} = f")
     assert result.status == "wrong"
     assert f"hands the job to {package}" in result.message
 
@@ -173,7 +246,7 @@ def test_an_error_shows_the_students_line():
     ("body", "status", "hint"),
     [
         ("raise NotImplementedError", "not attempted", "Put your code"),
-        ("return mle_covariance(X)", "error", "mle_covariance, which you have not written"),
+        ("m = X.mean(axis=0)\n raise NotImplementedError", "error", "Remove the raise line"),
         ("pass", "wrong", "returned nothing"),
         ("return [1.0, 2.0]", "wrong", "same value"),
         ("return X", "wrong", "shape"),
@@ -183,11 +256,48 @@ def test_an_error_shows_the_students_line():
     ],
 )
 def test_nothing_stops_the_notebook(body, status, hint):
-    names = written(f"def mle_covariance(X): raise NotImplementedError\ndef mle_mean(X):\n {body}")
-    result = assess(EXERCISES["mle_mean"], names, seconds=0.5 if "while" in body else 60)
+    result = judged(
+        "mle_mean", f"def mle_mean(X):\n {body}", seconds=0.5 if "while" in body else 60
+    )
     assert result.status == status
     assert hint in result.hint
 
 
 def test_an_unknown_function():
     assert check(len).status == "error"
+
+
+def test_labels_written_into_the_vote():
+    source = edited(
+        "",
+        "labels = np.unique(y)",
+        "labels = [dict(Negative=0, Positive=0)[each] or each for each in y]",
+    )
+    result = judged("knn_predict", source)
+    assert result.status == "error"
+    assert "KeyError" in result.hint
+    assert "Labels come from y" in result.hint
+
+
+@pytest.mark.parametrize(
+    "mean", ["def mle_mean(X): return X.sum(axis=0)", "def mle_mean(X): 1 / 0", "del mle_mean"]
+)
+@pytest.mark.parametrize(
+    ("covariance", "status", "hint"),
+    [("len(X)", "passed", "Right on all"), ("(len(X) - 1)", "wrong", "n − 1")],
+)
+def test_one_mistake_costs_one_exercise(mean, covariance, status, hint):
+    names = defined(
+        f"from labcore.homework import check\n{mean}\n"
+        f"def mle_covariance(X):\n D = X - mle_mean(rows=X)\n return D.T @ D / {covariance}\n"
+        "before = globals().get('mle_mean')\nresult = check(mle_covariance)"
+    )
+    assert names["result"].status == status
+    assert hint in names["result"].message
+    assert "relies on mle_mean" in names["result"].message
+    assert names.get("mle_mean") is names["before"]
+
+
+def test_the_budget_is_processor_time():
+    waits = "import time\nonce = [1.0]\ndef mle_mean(X):\n once and time.sleep(once.pop())\n"
+    assert judged("mle_mean", waits + " return X.mean(axis=0)", seconds=0.5).status == "passed"

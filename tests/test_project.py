@@ -21,6 +21,7 @@ MAY_IMPORT = {
     "tables": {"estimators", "tables", "shipped"},
     "explore": {"estimators", "tables", "explore"},
     "homework": {"estimators", "tables", "homework", "shipped"},
+    "grading": {"estimators", "tables", "homework", "shipped", "grading"},
 }
 
 

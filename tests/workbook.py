@@ -1,9 +1,15 @@
 """The shipped notebooks, and ways to fill them in as a student would."""
 
+import csv
 import inspect
+import io
+import itertools
+import json
 import re
+import zipfile
 
 import nbformat
+import openpyxl
 
 from labcore import shipped
 from labcore.homework.exercises import LABS
@@ -47,3 +53,59 @@ def run_here(notebook):
         if call:
             shown[call[1]] = eval(cell.source[call.start() :], names)
     return names, shown
+
+
+def answered(notebook, **answers):
+    """Type written answers: `q1="..."` is the lab's first."""
+    cells = [cell for cell in notebook.cells if cell.source.startswith("**Answer")]
+    for key, text in answers.items():
+        cell = cells[int(key[1:]) - 1]
+        cell.source = cell.source.replace("*write your answer here*", text)
+    return notebook
+
+
+def hand_in(folder, files):
+    """Write notebooks, text or bytes under their paths."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+def as_bytes(content):
+    if isinstance(content, bytes):
+        return content
+    return (content if isinstance(content, str) else json.dumps(content)).encode()
+
+
+def zipped(files, encoding="utf-8"):
+    """A ZIP's bytes. With another encoding, its names are as Chinese Windows writes them."""
+
+    class Entry(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode(encoding), self.flag_bits
+
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(Entry(name), as_bytes(content), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def rows_of(out, sheet="grades", key="file"):
+    with (out / f"{sheet}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row[key]: row for row in csv.DictReader(file)}
+
+
+def type_into(out, sheet, where, **entries):
+    """Type into each row of marks.xlsx that has the values of `where`, or into a new row."""
+    book = openpyxl.load_workbook(out / "marks.xlsx")
+    header, *rows = book[sheet].iter_rows()
+    rows = [dict(zip((cell.value for cell in header), row, strict=True)) for row in rows]
+    if where is None:
+        book[sheet].append([entries.get(cell.value) for cell in header])
+    else:
+        found = [row for row in rows if all(row[k].value == value for k, value in where.items())]
+        assert found
+        for row, (key, value) in itertools.product(found, entries.items()):
+            row[key].value = value
+    book.save(out / "marks.xlsx")

@@ -1,4 +1,4 @@
-"""The exercises, the checks that a student runs on them, and the teacher's grader."""
+"""The exercises, and the checks that a student runs on them."""
 
 from labcore.homework.checking import check, progress
 

@@ -1,24 +1,29 @@
-"""Call a student's function once, and watch what it does."""
+"""Run a student's code once, watch what it does, and describe that in plain values."""
 
+import ast
 import contextlib
-import copy
 import ctypes
+import dis
+import functools
+import inspect
 import io
 import linecache
+import numbers
 import sys
+import textwrap
 import threading
+import time
 import traceback
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from types import FrameType
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from types import CodeType, FrameType
 from typing import Any
 
-from labcore.homework.exercises.exercise import Arguments
+import numpy as np
 
-_LIBRARIES = sys.stdlib_module_names | {
-    *("numpy", "pandas", "scipy", "sklearn", "labcore", "IPython", "ipykernel")
-}
+SECONDS = 10  # of processor time for one call, so that a busy computer changes no mark
+MOST_VALUES = 10_000
 # In a notebook these would end the kernel, or wait for the keyboard.
 _REFUSED = {"ZMQExitAutocall.__call__": "exit()", "Kernel.raw_input": "input()"}
 
@@ -29,73 +34,131 @@ class Stopped(BaseException):
 
 class TooSlow(Stopped):
     def __str__(self) -> str:
-        return "it was still running when its time was up. Does a loop never end?"
+        return "It was still running when its time was up. Does a loop never end?"
 
 
 @dataclass
 class Attempt:
     value: Any = None
-    error: BaseException | None = None
-    delegate: str = ""  # the package that it handed the job to, if any
+    error: str = ""
+    line: str = ""  # the student's own line that raised the error
+    ending: str = ""  # of a special kind: undefined, blank, leftover (a raise line) or stopped
+    obstacle: str = ""  # how the computer, and not the code, may be at fault
+    delegate: str = ""  # the package that it handed the job to
     printed: str = ""
-
-    def failing_line(self) -> tuple[str, str]:
-        """The function and the text of the student's own line that raised `error`."""
-        frames = traceback.walk_tb(self.error.__traceback__ if self.error else None)
-        own = [(frame.f_code, line) for frame, line in frames if _is_students(frame)]
-        if not own:
-            return "", ""
-        code, line = own[-1]
-        return code.co_name, f"line {line}: {linecache.getline(code.co_filename, line).strip()}"
+    names: list[str] = field(default_factory=list)  # the notebook's names that it relies on
 
 
-class _ShortLog(io.StringIO):
-    def write(self, text: str) -> int:
-        super().write(text[: max(600 - self.tell(), 0)])
-        return len(text)
-
-
-def attempt(
-    function: Callable[..., Any],
-    arguments: Arguments,
-    delegates: tuple[str, ...],
-    seconds: float | None,
-) -> Attempt:
-    result, log = Attempt(), _ShortLog()
-    prefixes = tuple(f"{name}." for name in delegates)
+def attempt(job: Callable[[], Any], delegates: Sequence[str], seconds: float) -> Attempt:
+    result, log, tracer = Attempt(), _ShortLog(), sys.gettrace()
+    prefixes, entered = tuple(f"{name}." for name in delegates), set()
 
     def on_call(frame: FrameType, _event: str, _arg: Any) -> None:
-        module, name = _module(frame), frame.f_code.co_qualname
-        if name in _REFUSED:
-            raise Stopped(f"an answer must not call {_REFUSED[name]}")
-        if f"{module}.".startswith(prefixes) and module != __name__ and not result.delegate:
+        if refused := _REFUSED.get(frame.f_code.co_qualname):
+            raise Stopped(f"An answer must not call {refused}.")
+        if f"{_module(frame)}.".startswith(prefixes) and not result.delegate:
             callers = (_module(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller.startswith("importlib") for caller in callers):
-                result.delegate = module.partition(".")[0]
+                result.delegate = _module(frame).partition(".")[0]
+        elif is_students(frame):
+            entered.add(frame.f_code)
 
-    # This raises in the student's thread. Signals would not work on Windows.
-    target = ctypes.c_ulong(threading.get_ident()), ctypes.py_object(TooSlow)
-    alarm = threading.Timer(seconds or 0, ctypes.pythonapi.PyThreadState_SetAsyncExc, target)
-    values, tracer = copy.deepcopy(list(arguments.values())), sys.gettrace()
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
         try:
-            if seconds:
-                alarm.start()
-            sys.settrace(on_call)
-            try:
-                result.value = function(*values)
-            finally:
-                sys.settrace(tracer)
-                alarm.cancel()
+            with _time_limit(seconds):
+                sys.settrace(on_call)
+                try:
+                    result.value = plain(job())
+                finally:
+                    sys.settrace(tracer)
         except BaseException as error:  # an interrupt and sys.exit() are results too
-            result.error = error
+            _describe(error, result)
     result.printed = log.getvalue()
+    result.names = sorted({name for code in entered for name in _global_names(code)})
     return result
+
+
+def plain(value: Any) -> Any:
+    """Numbers and text in nested lists. Any other value becomes its own description."""
+
+    def single(item: Any) -> Any:
+        item = item.item() if isinstance(item, np.ndarray | np.generic) else item
+        if isinstance(item, str):
+            return str(item)[:200]
+        whole = isinstance(item, numbers.Integral) and abs(int(item)) < 2**53
+        return int(item) if whole else float(item)
+
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if (array := np.asarray(value, dtype=object)).size <= MOST_VALUES:
+            return np.array(list(map(single, array.ravel())), object).reshape(array.shape).tolist()
+    return None if value is None else f"{value!r:.200}"
+
+
+def revived(value: Any) -> Any:
+    """The way back from `plain`: a list becomes a new array."""
+    return np.array(value) if isinstance(value, list) else value
+
+
+def is_students(frame: FrameType) -> bool:
+    package, file = _module(frame).partition(".")[0], frame.f_code.co_filename
+    return not (package in sys.stdlib_module_names or package == "labcore" or "-packages" in file)
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """A second thread raises TooSlow in this one. Signals would not work on Windows."""
+    thread, end = ctypes.c_ulong(threading.get_ident()), time.process_time() + seconds
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.1):
+            if time.process_time() > end:  # again and again, in case a bare `except` catches it
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def _describe(error: BaseException, result: Attempt) -> None:
+    said = traceback.format_exception_only(error)[-1].strip()
+    result.error = (str(error) if isinstance(error, Stopped) else said)[:300]
+    if isinstance(error, Stopped | KeyboardInterrupt):
+        result.ending = "stopped"
+    if isinstance(error, TooSlow):
+        result.obstacle = "ran out of time"
+    elif isinstance(error, ImportError | OSError | MemoryError):
+        result.obstacle = f"met {result.error}"
+    if own := [each for each in traceback.walk_tb(error.__traceback__) if is_students(each[0])]:
+        code, number = own[-1][0].f_code, own[-1][1] or 0
+        text = linecache.getline(code.co_filename, number).strip()[:200]
+        result.line = f"In {code.co_name}, line {number}: {text}"
+        if isinstance(error, NotImplementedError):
+            result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
+
+
+def _has_more_than_a_raise(code: CodeType) -> bool:
+    with contextlib.suppress(OSError, SyntaxError):
+        tree = ast.parse(textwrap.dedent(inspect.getsource(code)))
+        return any(
+            isinstance(node, ast.Assign | ast.Return | ast.For | ast.If) for node in ast.walk(tree)
+        )
+    return False
+
+
+@functools.lru_cache(1000)
+def _global_names(code: CodeType) -> list[str]:
+    loads = (s for s in dis.get_instructions(code) if s.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
+    return [code.co_name, *(step.argval for step in loads)]
 
 
 def _module(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", ""))
 
 
-def _is_students(frame: FrameType) -> bool:
-    return _module(frame).partition(".")[0] not in _LIBRARIES
+class _ShortLog(io.StringIO):
+    def write(self, text: str) -> int:
+        super().write(text[: max(600 - self.tell(), 0)])
+        return len(text)

@@ -1,7 +1,10 @@
 """Write a table that Excel and WPS open rightly, and in which text stays text."""
 
+import io
+import os
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,28 +16,49 @@ def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False
         raise ValueError(f"the file name must end in .csv or .xlsx; got {path.name!r}")
     if path.exists() and not overwrite:
         raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
-    table = pd.DataFrame(table)
+    write_whole(path, table_bytes(pd.DataFrame(table), path.suffix.lower()))
+
+
+def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
     if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
         table = table.reset_index(allow_duplicates=True)
-    cells = pd.DataFrame([table.columns, *table.astype(object).to_numpy()]).map(_printable)
-    if path.suffix.lower() == ".csv":
-        # The byte-order mark is how Excel knows that the text is UTF-8.
-        cells.map(_no_formula).to_csv(path, header=False, index=False, encoding="utf-8-sig")
-        return
-    with path.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as workbook:
+    cells = pd.DataFrame([table.columns, *table.astype(object).to_numpy()]).map(printable)
+    if suffix == ".csv":  # the byte-order mark is how Excel knows that the text is UTF-8
+        return cells.map(_no_formula).to_csv(header=False, index=False).encode("utf-8-sig")
+    with pd.ExcelWriter(file := io.BytesIO(), engine="openpyxl") as workbook:
         cells.to_excel(workbook, header=False, index=False, freeze_panes=(1, 0))
         (sheet,) = workbook.sheets.values()
         for column in sheet.columns:
             for cell in column:
-                if cell.value == "":
-                    cell.value = None
-                elif isinstance(cell.value, str):
-                    cell.data_type, cell.number_format = "s", "@"
+                put(cell, cell.value)
             width = min(max(len(str(cell.value or "").encode()) for cell in column) + 2, 50)
             sheet.column_dimensions[column[0].column_letter].width = width
+    return file.getvalue()
 
 
-def _printable(value: object) -> object:
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file whole, or leave it as it was."""
+    draft = path.with_name(f".{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def put(cell: Any, value: object) -> None:
+    """Fill a workbook's cell, so that text can never be taken for a formula."""
+    cell.value = None if value == "" else printable(value)
+    if isinstance(cell.value, str):
+        cell.data_type, cell.number_format = "s", "@"
+
+
+def printable(value: object) -> object:
     """Workbooks cannot hold control characters, and no encoding can hold half a character."""
     if isinstance(value, int) and abs(value) >= 10**15:
         return str(value)  # an id: as a number, a spreadsheet would keep only 15 digits of it

@@ -1,6 +1,6 @@
 """What an exercise declares, and the inputs that follow from it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -9,11 +9,13 @@ import numpy as np
 from numpy.random import Generator
 
 from labcore.estimators.inputs import FloatArray
+from labcore.homework.attempt import revived
 
 Arguments = dict[str, Any]
 Draw = Callable[[Generator, int, int], Arguments]
 
 SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), smallest first
+TEN = "You divided by 10, as in the worked case. Take n from the data: len(X)."
 
 
 class Case(NamedTuple):
@@ -21,8 +23,15 @@ class Case(NamedTuple):
     expected: Any
     trap: str = ""
 
+    @property
+    def sizes(self) -> dict[str, int]:
+        """Those of d, n and k that this input has."""
+        tables = [value for value in self.arguments.values() if np.ndim(value) == 2]
+        sizes = dict(d=tables[-1].shape[1], n=len(tables[-1])) if tables else {}
+        return sizes | {key: value for key, value in self.arguments.items() if key == "k"}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Exercise:
     """One function for the student to write.
 
@@ -37,7 +46,7 @@ class Exercise:
     answer: Callable[..., Any]
     mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     traps: Mapping[str, Draw] = field(default_factory=dict)
-    delegates: tuple[str, ...] = ("labcore", "sklearn", "scipy.stats")
+    delegates: tuple[str, ...] = ("labcore.estimators", "sklearn", "scipy.stats")
     _drawn: dict[int, list[Case]] = field(default_factory=dict, init=False, repr=False)
 
     def cases(self, seed: int) -> list[Case]:
@@ -45,6 +54,12 @@ class Exercise:
         if seed not in self._drawn:
             self._drawn[seed] = self._draw_cases(seed)
         return self._drawn[seed]
+
+    def answer_to(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        """The answer to a call from a student's code, which may have its own parameter names."""
+        keys = self.cases(0)[0].arguments
+        rest = [*arguments, *(value for key, value in named.items() if key not in keys)]
+        return self.answer(**{k: revived(named[k] if k in named else rest.pop(0)) for k in keys})
 
     def _draw_cases(self, seed: int) -> list[Case]:
         random = np.random.default_rng(seed)
@@ -67,9 +82,11 @@ class Exercise:
                 for hint, function in functions.items():
                     values[hint].append(value_of(function, telling))
         cases += [case(self.draw, size) for size in SIZES[4:] * 2]
-        return cases + [
-            case(draw, size, hint) for hint, draw in self.traps.items() for size in SIZES[:5]
-        ]
+        for hint, draw in self.traps.items():
+            # Start again, so that a trap differs from an ordinary input in its one respect only.
+            random = np.random.default_rng(seed)
+            cases += [case(draw, size, hint) for size in SIZES[:4]]
+        return cases
 
 
 def value_of(mistake: Callable[..., Any], case: Case) -> Any:
@@ -101,6 +118,42 @@ def table(random: Generator, n: int, d: int) -> FloatArray:
         X = random.normal(random.uniform(1, 3, d), random.uniform(0.7, 2, d), (n, d)).round(1)
         if np.ptp(X, axis=0).all():
             return X
+
+
+def edge_cases(draw: Draw, places: Sequence[str], **powers: int) -> dict[str, Draw]:
+    """The traps that most exercises share. `places` are the arguments that hold positions, and
+    `powers` says how each other argument grows with the unit: a covariance by its square."""
+
+    def in_units(unit: float, origin: float = 0) -> Draw:
+        def changed(random: Generator, n: int, d: int) -> Arguments:
+            a = draw(random, n, d)
+            moved = {key: (a[key] - origin) * unit for key in places}
+            return a | moved | {key: a[key] * unit**power for key, power in powers.items()}
+
+        return changed
+
+    return {
+        "Values can be negative.": in_units(1, origin=8),
+        "Values can be tiny. Do not round, and do not add a small number for safety.": in_units(
+            2**-14  # a power of 2, so that a value on an edge stays exactly there
+        ),
+        "Values can be large. Do not take any fixed number to be beyond them.": in_units(2**14),
+    }
+
+
+def table_shapes(draw: Draw, fewest: int = 2) -> dict[str, Draw]:
+    """The traps for a table X that is not tall, or whose rows are not all different."""
+
+    def repeated(random: Generator, n: int, d: int) -> Arguments:
+        a = draw(random, n, d)
+        return a | {"X": np.vstack([a["X"], a["X"][:2], a["X"][:1]])}
+
+    return {
+        "There may be few samples and many features. Rows are always the samples.": (
+            lambda random, n, d: draw(random, fewest + n // 5, (2, 3, 12)[d - 1])
+        ),
+        "Two samples can be the same, or equally far away. Each of them counts.": repeated,
+    }
 
 
 def covariance_matrix(random: Generator, d: int) -> FloatArray:

@@ -5,11 +5,18 @@ from numpy.random import Generator
 
 from labcore.estimators.gaussian import Gaussian, log_normal
 from labcore.estimators.inputs import FloatArray
-from labcore.homework.exercises.exercise import Arguments, Exercise, covariance_matrix, table
+from labcore.homework.exercises.exercise import (
+    TEN,
+    Arguments,
+    Exercise,
+    covariance_matrix,
+    edge_cases,
+    table,
+    table_shapes,
+)
 
 LOG_2PI = np.log(2 * np.pi)
 N_MINUS_1 = "You divided by n − 1 (as np.cov does by default). Maximum likelihood divides by n."
-TEN = "You divided by 10, as in the worked case. Take n from the data: len(X)."
 RIDGE = "You added a ridge of 5·I, which swamps the data. The estimate here has no ridge."
 
 
@@ -40,10 +47,34 @@ def _point_and_gaussian(random: Generator, _n: int, d: int) -> Arguments:
     return dict(x=x, mean=mean, covariance=covariance_matrix(random, d))
 
 
+def _far_point(random: Generator, n: int, d: int) -> Arguments:
+    a = _point_and_gaussian(random, n, d)
+    return a | {"x": (a["mean"] + (9 + n) * np.linalg.cholesky(a["covariance"])[:, 0]).round(1)}
+
+
+def _samples(random: Generator, n: int, d: int) -> Arguments:
+    return dict(X=table(random, max(n, 2), d)[:n])
+
+
+def _constant_feature(random: Generator, n: int, d: int) -> Arguments:
+    return dict(X=np.insert(table(random, n, d), n % (d + 1), 2.0, axis=1))
+
+
+def _outlier(random: Generator, n: int, d: int) -> Arguments:
+    return dict(X=np.vstack([table(random, n + 10, d), np.full(d, 100.0)]))
+
+
+TABLE_TRAPS = {
+    "A sample far from the others counts like any other.": _outlier,
+    **table_shapes(_samples),
+    **edge_cases(_samples, ["X"]),
+    "A feature can be constant. It keeps its place in the result.": _constant_feature,
+}
+
 EXERCISES = [
     Exercise(
         "mle_mean",
-        draw=lambda random, n, d: dict(X=table(random, n, d)),
+        draw=_samples,
         answer=lambda X: Gaussian().fit(X).mean_,
         mistakes={
             "You averaged all entries together. Average each column: axis=0.": lambda X: X.mean(),
@@ -58,10 +89,11 @@ EXERCISES = [
             TEN: lambda X: X.sum(axis=0) / 10,
             "That is the median, not the mean.": lambda X: np.median(X, axis=0),
         },
+        traps=TABLE_TRAPS | table_shapes(_samples, fewest=1),
     ),
     Exercise(
         "mle_covariance",
-        draw=lambda random, n, d: dict(X=table(random, n, d)),
+        draw=_samples,
         answer=_full,
         mistakes={
             N_MINUS_1: lambda X: _full(X) * len(X) / (len(X) - 1),
@@ -83,10 +115,11 @@ EXERCISES = [
             ),
             RIDGE: lambda X: _full(X) + 5 * np.eye(X.shape[1]),
         },
+        traps=TABLE_TRAPS,
     ),
     Exercise(
         "separable_covariance",
-        draw=lambda random, n, d: dict(X=table(random, n, max(d, 2))),
+        draw=_samples,
         answer=_separable,
         mistakes={
             N_MINUS_1: lambda X: _separable(X) * len(X) / (len(X) - 1),
@@ -100,7 +133,9 @@ EXERCISES = [
             ),
             "You did not subtract the mean first.": lambda X: np.diag((X**2).mean(axis=0)),
             RIDGE: lambda X: _separable(X) + 5 * np.eye(X.shape[1]),
+            TEN: lambda X: _separable(X) * len(X) / 10,
         },
+        traps=TABLE_TRAPS,
     ),
     Exercise(
         "gaussian_log_density",
@@ -146,6 +181,13 @@ EXERCISES = [
             "That is the density. Return its natural log.": lambda **a: np.exp(_log_p(**a)),
             "The sign is reversed.": lambda **a: -_log_p(**a),
             "You used log10. Use the natural log.": lambda **a: _log_p(**a) / np.log(10),
+        },
+        traps={
+            "Far from the mean the density is tiny. Add nothing to it: work in logs.": _far_point,
+            "At the mean itself, only the constant and the determinant are left.": (
+                lambda *size: (a := _point_and_gaussian(*size)) | {"x": a["mean"]}
+            ),
+            **edge_cases(_point_and_gaussian, ["x", "mean"], covariance=2),
         },
     ),
 ]

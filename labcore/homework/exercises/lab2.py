@@ -12,11 +12,20 @@ from labcore.estimators.inputs import FloatArray
 from labcore.estimators.knn_density import KNNDensity
 from labcore.estimators.metrics import log_ball
 from labcore.estimators.parzen import Parzen
-from labcore.homework.exercises.exercise import Arguments, Draw, Exercise, table
+from labcore.homework.exercises.exercise import (
+    TEN,
+    Arguments,
+    Draw,
+    Exercise,
+    edge_cases,
+    table,
+    table_shapes,
+)
 
 ROOT_2PI = np.sqrt(2 * np.pi)
 NO_N = "You left out the division by n."
 COUNTED_X = "You counted the query point x as a sample. Only the rows of X count: start from 0."
+ON_A_SAMPLE = "A sample that lies exactly at x counts like any other."
 ONE_H = "You divided by h. In d dimensions the window's volume grows as h^d."
 
 
@@ -25,7 +34,7 @@ def _histogram(x: float, samples: FloatArray, edges: FloatArray) -> float:
 
 
 def _gaussian(x: FloatArray, X: FloatArray, h: float) -> float:
-    return float(Parzen(h).fit(X).density(x[None])[0])
+    return float(Parzen(h).fit(X).density([x])[0])
 
 
 def _cube(x: FloatArray, X: FloatArray, h: float) -> float:
@@ -57,28 +66,32 @@ def _times(answer: Callable[..., float], factor: Callable[[int, int, Any], Any])
     return lambda x, X, **size: answer(x, X, **size) * factor(*X.shape, *size.values())
 
 
-def _bins(place: str) -> Draw:
+def _bins(random: Generator, n: int, d: int) -> Arguments:
     """Every value is a multiple of 1/8, so no right answer can differ from ours by rounding."""
+    width = random.choice([0.5, 2.0, 2.5])
+    edges = random.integers(-3, 4) + width * np.arange(d + 2)
+    samples = random.choice(edges[:-1], n + 2) + width * random.choice([0.25, 0.5, 0.75], n + 2)
+    return dict(x=random.choice(samples), samples=samples, edges=edges)
+
+
+def _bins_with(x: float, *samples: float) -> Draw:
+    """Three bins, with x and the samples at given places: the edges are at 0, 1, 2 and 3."""
 
     def draw(random: Generator, n: int, d: int) -> Arguments:
-        width = random.choice([0.5, 2.0, 2.5])
-        edges = random.integers(-3, 4) + width * np.arange(d + 2)
-        samples = random.choice(edges[:-1], n + 2) + width * random.choice([0.25, 0.5, 0.75], n + 2)
-        if place == "inside":
-            return dict(x=random.choice(samples), samples=samples, edges=edges)
-        samples[:2] = edges[0] + width / 4, edges[-1] - width / 4
-        x = {"edge": edges[1], "end": edges[-1], "outside": edges[-(n % 2)] + (n % 2 - 0.5)}[place]
-        if place != "outside":
-            samples[2] = x
-        if place == "edge" and n % 2:  # from the bin to the left of that sample
-            x -= width / 4
-        return dict(x=x, samples=samples, edges=edges)
+        start, width = random.integers(-3, 4), random.choice([0.5, 2.0, 2.5])
+        places = dict(x=x, samples=random.permutation(samples), edges=np.arange(4))
+        return {key: start + width * place for key, place in places.items()}
 
     return draw
 
 
+def _any_of(*draws: Draw) -> Draw:
+    """Each draw in turn, as the size grows."""
+    return lambda random, n, d: draws[n % len(draws)](random, n, d)
+
+
 def _smooth_window(random: Generator, n: int, d: int) -> Arguments:
-    X = table(random, n, d)
+    X = table(random, n + 1, d)[:n]
     x = (X[0] + random.normal(0, 0.5, d)).round(1)
     return dict(x=x, X=X, h=float(random.choice([0.5, 0.8, 1.5, 2.5])))
 
@@ -92,8 +105,23 @@ def _cube_window(random: Generator, n: int, d: int) -> Arguments:
 
 def _on_a_face(random: Generator, n: int, d: int) -> Arguments:
     arguments = _cube_window(random, n, d)
-    arguments["X"][0, 0] = arguments["x"][0] + (-1) ** n * arguments["h"] / 2
+    arguments["X"][0, n % d] = arguments["x"][n % d] + (-1) ** n * arguments["h"] / 2
     return arguments
+
+
+def _beyond_a_face(random: Generator, n: int, d: int) -> Arguments:
+    arguments = _on_a_face(random, n, d)
+    arguments["X"][0, n % d] += (-1) ** n * arguments["h"] / 1024
+    return arguments
+
+
+def _on_a_sample(draw: Draw) -> Draw:
+    return lambda *size: (a := draw(*size)) | {"x": a["X"][-1]}
+
+
+def _far_from_all(random: Generator, n: int, d: int) -> Arguments:
+    a = _smooth_window(random, n, d)
+    return a | {"x": a["X"].max(axis=0) + 7 * a["h"] * np.eye(d)[n % d]}
 
 
 def _empty_cube(random: Generator, n: int, d: int) -> Arguments:
@@ -103,7 +131,13 @@ def _empty_cube(random: Generator, n: int, d: int) -> Arguments:
 
 def _neighbours(random: Generator, n: int, d: int) -> Arguments:
     X = table(random, n, d)
-    return dict(x=table(random, 2, d)[0] + 0.05, X=X, k=int(random.integers(2, n)))
+    return dict(x=table(random, 2, d)[0] + 0.05, X=X, k=int(random.integers(2, max(n, 3))))
+
+
+def _equally_far(random: Generator, n: int, d: int) -> Arguments:
+    """Two samples at each distance, so that the k-th and the next are often tied."""
+    x, steps = random.integers(-8, 9, d) / 4, np.outer(np.arange(1, n + 1), np.ones(d))
+    return dict(x=x, X=random.permutation(np.vstack([x + steps, x - steps])), k=n)
 
 
 def _evidence(random: Generator, n: int, d: int) -> Arguments:
@@ -115,14 +149,37 @@ def _evidence(random: Generator, n: int, d: int) -> Arguments:
             return dict(densities=densities, priors=priors)
 
 
+def _tiny_evidence(random: Generator, n: int, d: int) -> Arguments:
+    while True:
+        a = _evidence(random, n, d)
+        if _decide(**a) != a["priors"].argmax():
+            return a | {"densities": a["densities"] * 1e-30}
+
+
+def _special_class(density: float, prior: float) -> Draw:
+    """One class, in any place, gets its density and its prior multiplied by these."""
+
+    def draw(random: Generator, n: int, d: int) -> Arguments:
+        a = _evidence(random, n, d + 1)
+        place = (a["densities"] * a["priors"]).argmax()
+        a["densities"][place] *= density
+        a["priors"][place] *= prior
+        second, best = np.sort(a["densities"] * a["priors"])[-2:]
+        clear = best > 1.01 * second
+        return a | {"priors": a["priors"] / a["priors"].sum()} if clear else draw(random, n, d)
+
+    return draw
+
+
 def _decide(densities: FloatArray, priors: FloatArray) -> int:
-    return int(posterior(np.log(densities[None]), priors).argmax())
+    with np.errstate(divide="ignore"):
+        return int(posterior(np.log(densities[None]), priors).argmax())
 
 
 EXERCISES = [
     Exercise(
         "histogram_density",
-        draw=_bins("inside"),
+        draw=_bins,
         answer=_histogram,
         mistakes={
             "You left out the division by the bin's width.": (
@@ -131,6 +188,9 @@ EXERCISES = [
             NO_N: lambda **a: _histogram(**a) * len(a["samples"]),
             "That is the count. Divide it by n and by the bin's width.": (
                 lambda **a: _histogram(**a) * len(a["samples"]) * np.diff(a["edges"])[0]
+            ),
+            TEN.replace("len(X)", "len(samples)"): (
+                lambda **a: _histogram(**a) * len(a["samples"]) / 10
             ),
             "You counted the query point x as a sample. Start the count from 0.": (
                 lambda **a: (
@@ -144,11 +204,26 @@ EXERCISES = [
             ),
         },
         traps={
-            "A value on an edge belongs to the bin on its right, and to that bin only.": _bins(
-                "edge"
+            "Outside the edges the density is 0.": _any_of(
+                *(_bins_with(x, 0.25, 1.5, 2.75) for x in (-0.25, 3.25, -2.5, 5.5))
             ),
-            "The last bin is closed: it includes its right edge.": _bins("end"),
-            "Outside the edges the density is 0.": _bins("outside"),
+            "A value on an edge belongs to the bin on its right, and to that bin only.": _any_of(
+                *(_bins_with(x, 0.5, 1, 1, 1.5, 2, 2.5) for x in (1, 0.75, 1.75, 2))
+            ),
+            "The last bin is closed: it includes its right edge.": _any_of(
+                *(_bins_with(x, 0.5, 1.5, 2.5, 3, 3) for x in (3, 2.25, 1.25))
+            ),
+            "The first bin includes its left edge.": _any_of(
+                _bins_with(0, 0.5, 0.75, 1.5), _bins_with(0.5, 0, 0, 0.75, 2.5)
+            ),
+            "The edges say where the bins are. A bin's density holds across all of it.": _any_of(
+                *(_bins_with(x, 0.5, 0.75, 2.25) for x in (0.25, 2.75))
+            ),
+            "A bin with no sample in it gives 0.": _any_of(
+                _bins_with(1.5, 0.5, 2.5), _bins_with(2.5, 0.5, 1.5), _bins_with(0.5, 1.5)
+            ),
+            "There may be only one bin.": lambda random, n, d: _bins(random, n, 0),
+            **edge_cases(_bins, ["x", "samples", "edges"]),
         },
     ),
     Exercise(
@@ -176,6 +251,7 @@ EXERCISES = [
                 _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** (d - 3))
             ),
             NO_N: _times(_gaussian, lambda n, d, h: n),
+            TEN: _times(_gaussian, lambda n, d, h: n / 10),
             "You divided by n − 1. The estimate is a mean over all n samples.": (
                 _times(_gaussian, lambda n, d, h: n / (n - 1))
             ),
@@ -189,6 +265,12 @@ EXERCISES = [
                 lambda x, X, h: _gaussian(0 * x, (X - x) / _root_lengths(X - x), h)
             ),
             COUNTED_X: lambda x, X, h: _gaussian(x, np.vstack([X, x]), h),
+        },
+        traps={
+            "A Gaussian window never ends: far samples still count a little.": _far_from_all,
+            ON_A_SAMPLE: _on_a_sample(_smooth_window),
+            **table_shapes(_smooth_window, fewest=1),
+            **edge_cases(_smooth_window, ["x", "X"], h=1),
         },
     ),
     Exercise(
@@ -214,6 +296,7 @@ EXERCISES = [
                 _times(_cube, lambda n, d, h: h ** (d - 3))
             ),
             NO_N: _times(_cube, lambda n, d, h: n),
+            TEN: _times(_cube, lambda n, d, h: n / 10),
             "You counted in a ball. A cube tests each coordinate by itself.": (
                 lambda x, X, h: _cube(0 * x, np.linalg.norm(X - x, axis=1)[:, None] + 0 * x, h)
             ),
@@ -233,6 +316,10 @@ EXERCISES = [
         traps={
             "A sample on a face of the cube counts: use <=, not <.": _on_a_face,
             "A cube with no sample in it gives 0.": _empty_cube,
+            "A sample just beyond a face does not count.": _beyond_a_face,
+            ON_A_SAMPLE: _on_a_sample(_cube_window),
+            **table_shapes(_cube_window, fewest=1),
+            **edge_cases(_cube_window, ["x", "X"], h=1),
         },
     ),
     Exercise(
@@ -251,6 +338,7 @@ EXERCISES = [
             ),
             "You left out the k of k / (nV).": _times(_knn, lambda n, d, k: 1 / k),
             NO_N: _times(_knn, lambda n, d, k: n),
+            TEN: _times(_knn, lambda n, d, k: n / 10),
             "You took r^d for the volume. A ball's is π^(d/2) r^d / Γ(d/2 + 1).": (
                 _knn_with(lambda r, d: r**d)
             ),
@@ -278,6 +366,12 @@ EXERCISES = [
             "With k = 1, the ball reaches the nearest sample.": (
                 lambda *size: _neighbours(*size) | {"k": 1}
             ),
+            "Samples that are equally far each take a place, and the count stays k.": _equally_far,
+            "With k = n, the ball reaches the farthest sample.": (
+                lambda random, n, d: _neighbours(random, 3 * n, d) | {"k": 3 * n}
+            ),
+            **table_shapes(_neighbours),
+            **edge_cases(_neighbours, ["x", "X"]),
         },
     ),
     Exercise(
@@ -299,6 +393,18 @@ EXERCISES = [
             "That is the largest product. Return its index.": (
                 lambda densities, priors: (densities * priors).max()
             ),
+            "Multiply each density by its prior, once.": (
+                lambda densities, priors: _decide(densities, priors**2)
+            ),
+            "Multiply each prior by its density, once.": (
+                lambda densities, priors: _decide(densities**2, priors)
+            ),
+        },
+        traps={
+            "A density can be 0. That class keeps its index.": _special_class(0, 1),
+            "A prior can be 0. That class keeps its index.": _special_class(1, 0),
+            "A density can be far above 1.": _special_class(1000, 0.1),
+            "Densities can be tiny. Do not round them, or add a small number.": _tiny_evidence,
         },
     ),
 ]

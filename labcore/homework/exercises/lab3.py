@@ -1,5 +1,6 @@
 """Lab 3's exercises, and the mistakes that we know how to name."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,16 @@ from labcore.estimators.evaluation import leave_one_out
 from labcore.estimators.inputs import FloatArray, Labels
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
-from labcore.homework.exercises.exercise import Arguments, Exercise, covariance_matrix, table
+from labcore.homework.exercises.exercise import (
+    Arguments,
+    Draw,
+    Exercise,
+    covariance_matrix,
+    edge_cases,
+    table,
+)
 
-DELEGATES = ("labcore", "sklearn")
+DELEGATES = ("labcore.estimators", "sklearn")
 K_IS_1 = "At k = 1 the formula gives the only neighbour weight 0, so no class wins. Let it weigh 1."
 ZERO_RANGE = (
     "A constant feature has range 0. Its scaled column must be 0 in every row, whatever X holds."
@@ -20,12 +28,13 @@ ZERO_RANGE = (
 NO_WEIGHTS = (
     "You only counted the neighbours. When the count is tied, the relative weights must decide."
 )
-VOTE_FIRST = " Make knn_predict pass first."
-INVERSE = "You weighed by 1/r. The relative vote weighs 1 − r_i / (r_1 + ... + r_k)."
+LABELS = "Labels come from y. They may be any text or numbers, in any number of classes."
+RELATIVE = "The relative vote weighs 1 − r_i / (r_1 + ... + r_k)."
+INVERSE = f"You weighed by 1/r. {RELATIVE}"
 
 
 def _scaled(X: FloatArray, X_train: FloatArray) -> FloatArray:
-    return MinMaxScaler().fit(X_train).transform(X)
+    return MinMaxScaler().fit(X_train).transform(X).reshape(X.shape)
 
 
 def _distance(a: FloatArray, b: FloatArray, covariance: FloatArray) -> float:
@@ -36,7 +45,7 @@ def _predict(
     x: FloatArray, X: FloatArray, y: Labels, k: int, weights: str = "relative", scale: bool = False
 ) -> Any:
     model = KNNClassifier(min(k, len(X)), weights, scale=scale)
-    return model.fit(X, y).predict(x[None])[0]
+    return model.fit(X, y).predict(x.reshape(1, -1))[0]
 
 
 def _accuracy(X: FloatArray, y: Labels, k: int, **settings: Any) -> float:
@@ -49,9 +58,15 @@ def _by_head_count(x: FloatArray, X: FloatArray, y: Labels, k: int, last: bool) 
     return model.classes_[shares == shares.max()][-last]
 
 
+def _scaled_folds(X: FloatArray, y: Labels) -> Iterator[tuple[FloatArray, FloatArray, Labels]]:
+    for row in range(len(y)):
+        others = np.arange(len(y)) != row
+        scaled = _scaled(X, X[others])
+        yield scaled[row], scaled[others], y[others]
+
+
 def _head_count_accuracy(X: FloatArray, y: Labels, k: int) -> float:
-    folds = [(X[i], np.delete(X, i, axis=0), np.delete(y, i)) for i in range(len(y))]
-    found = [_by_head_count(_scaled(x, T)[0], _scaled(T, T), t, k, False) for x, T, t in folds]
+    found = [_by_head_count(x, T, t, k, False) for x, T, t in _scaled_folds(X, y)]
     return float(np.mean(found == y))
 
 
@@ -68,8 +83,20 @@ def _two_tables(random: Generator, n: int, d: int) -> Arguments:
 
 def _constant_column(random: Generator, n: int, d: int) -> Arguments:
     arguments = _two_tables(random, n, d)
-    arguments["X_train"][:, -1] = arguments["X"][-1, -1]
+    place = (0, d, d // 2)[n % 3]
+    X, X_train = (np.insert(arguments[key], place, n - 4.0, axis=1) for key in arguments)
+    X[0, place] += 2
+    return dict(X=X, X_train=X_train)
+
+
+def _constant_columns(random: Generator, n: int, d: int) -> Arguments:
+    arguments = _two_tables(random, n, d + 1)
+    arguments["X_train"][:, 1 - n % 2 :] = arguments["X_train"][0, 1 - n % 2 :]
     return arguments
+
+
+def _few_rows(random: Generator, n: int, d: int) -> Arguments:
+    return dict(X=table(random, 4, d + 2)[: n % 4 + 1], X_train=table(random, 2, d + 2))
 
 
 def _two_points(random: Generator, _n: int, d: int) -> Arguments:
@@ -78,8 +105,33 @@ def _two_points(random: Generator, _n: int, d: int) -> Arguments:
 
 
 def _labels(random: Generator, n: int) -> Labels:
-    names = np.array(["Negative", "Positive"] if n < 9 else [7, 2, 5] if n < 20 else list("ABC"))
-    return random.permutation(np.resize(names, n))
+    return random.permutation(np.resize(["Negative", "Positive"], n))
+
+
+def _other_labels(draw: Draw) -> Draw:
+    """Two or three classes under other names. The last name wins, so no default passes."""
+
+    def relabelled(random: Generator, n: int, d: int) -> Arguments:
+        names = np.array(([0, 1], [7, -2, 5], ["良性", "恶性"], ["B", "C", "A"])[n % 4])
+        while True:
+            a = draw(random, n + 3, d)
+            a["y"] = random.permutation(np.resize(names, len(a["y"])))
+            if _is_clear(**a) and ("x" not in a or _predict(**a) == names[-1]):
+                return a
+
+    return relabelled
+
+
+def _on_a_line(near: list[float], far: list[float], k: int) -> Draw:
+    """Two classes at these distances from x, under either name."""
+
+    def draw(random: Generator, n: int, d: int) -> Arguments:
+        x, names = random.integers(-8, 9, d) / 4, ["Negative", "Positive"][:: 1 if n % 2 else -1]
+        order = random.permutation(len(near + far))
+        X = x + np.outer(near + far, np.eye(d)[n % d])
+        return dict(x=x, X=X[order], y=np.repeat(names, [len(near), len(far)])[order], k=k)
+
+    return draw
 
 
 def _query(random: Generator, n: int, d: int, k: int | None = None) -> Arguments:
@@ -87,10 +139,7 @@ def _query(random: Generator, n: int, d: int, k: int | None = None) -> Arguments
     while True:
         X, y = table(random, n + 2, d), _labels(random, n + 2)
         x, size = table(random, 2, d)[0] + 0.03, k or int(random.integers(2, min(n, 8) + 1))
-        second, best = np.sort(KNNClassifier(size, scale=False).fit(X, y).predict_proba([x])[0])[
-            -2:
-        ]
-        if best - second > 1e-3 and np.diff(np.sort(np.linalg.norm(X - x, axis=1))).min() > 1e-6:
+        if _is_clear(X, y, size, x):
             return dict(x=x, X=X, y=y, k=size)
 
 
@@ -102,19 +151,9 @@ def _one_neighbour(random: Generator, n: int, d: int) -> Arguments:
             return arguments
 
 
-def _exact_matches(random: Generator, n: int, d: int) -> Arguments:
-    arguments = _query(random, n, d, k=3)
-    X, y = arguments["X"], arguments["y"]
-    fewer, more = np.unique(y)[[0, -1] if n % 2 else [-1, 0]]
-    X[-3:], y[-3:] = arguments["x"], [fewer, more, more]
-    return arguments
-
-
-def _one_match(random: Generator, n: int, d: int) -> Arguments:
-    """Two against two, where the class with the exact match wins on weight alone."""
-    x, names = table(random, 2, d)[0], ["Negative", "Positive"][:: 1 if n % 2 else -1]
-    X = x + np.outer([3, 0, 4, 5, 9], np.ones(d))
-    return dict(x=x, X=X, y=np.array(names)[[0, 1, 0, 1, 0]], k=4)
+def _even_vote(random: Generator, n: int, d: int) -> Arguments:
+    """Two against two, where the class with the nearest and the farthest neighbour loses."""
+    return _on_a_line([1, 6, 9], [2, 3], k=4)(random, n, d)
 
 
 def _folds(random: Generator, n: int, d: int, k: int | None = None) -> Arguments:
@@ -128,19 +167,56 @@ def _folds(random: Generator, n: int, d: int, k: int | None = None) -> Arguments
             return dict(X=X, y=y, k=size)
 
 
-def _is_clear(X: FloatArray, y: Labels, k: int) -> bool:
-    for row, point in enumerate(X):
-        others = np.delete(X, row, axis=0), np.delete(y, row)
-        gaps = np.diff(KNNClassifier(k + 1).fit(*others).neighbours([point]).distances)
-        shares = np.sort(KNNClassifier(k).fit(*others).predict_proba([point])[0])
-        if min(gaps.min(), shares[-1] - shares[-2]) < 1e-6:
-            return False
-    return True
+def _is_clear(X: FloatArray, y: Labels, k: int, x: FloatArray | None = None) -> bool:
+    """Whether the vote at x, or else in every fold, can do without a rule for ties."""
+    if x is None:
+        return all(_is_clear(T, t, k, row) for row, T, t in _scaled_folds(X, y))
+    gaps = np.diff(np.sort(np.linalg.norm(X - x, axis=1))[: k + 2])
+    shares = np.sort(KNNClassifier(k, scale=False).fit(X, y).predict_proba([x])[0])
+    return bool(gaps.min() > 1e-4 and shares[-1] - shares[-2] > 1e-4)
 
 
 def _folds_with_constant(random: Generator, n: int, d: int) -> Arguments:
-    arguments = _folds(random, n, d)
-    return arguments | {"X": np.insert(arguments["X"], 1, 4.0, axis=1)}
+    """A feature that is constant, or, for odd n, is so once its one odd row is held out."""
+    while True:
+        a = _folds(random, n, d)
+        column = np.where(np.arange(len(a["y"])) == 1, 4.0 + 50 * (n % 2), 4.0)
+        a["X"] = np.insert(a["X"], n % 3, column, axis=1)
+        if _is_clear(**a):
+            return a
+
+
+def _folds_with_twins(random: Generator, n: int, d: int) -> Arguments:
+    a = _folds(random, n, d, k=1)
+    return dict(X=np.vstack([a["X"], a["X"][:4]]), y=np.r_[a["y"], a["y"][:4]], k=1)
+
+
+def _all_vote(random: Generator, n: int, d: int) -> Arguments:
+    """The farthest row of some fold decides its vote."""
+    while True:
+        a = _folds(random, n, d, k=n + 3)
+        if _accuracy(**a) != _accuracy(**a | {"k": n + 2}):
+            return a
+
+
+def _lone_label(random: Generator, n: int, d: int) -> Arguments:
+    a = _folds(random, n, d, k=1)
+    a["y"][n] = "Unknown"
+    return a
+
+
+def _clipped_accuracy(X: FloatArray, y: Labels, k: int) -> float:
+    found = [_predict(x.clip(0, 1), T, t, k) for x, T, t in _scaled_folds(X, y)]
+    return float(np.mean(found == y))
+
+
+def _weighed_by(weight: Callable[[FloatArray], FloatArray]) -> Callable[..., Any]:
+    def predict(x: FloatArray, X: FloatArray, y: Labels, k: int) -> Any:
+        distances = np.linalg.norm(X - x, axis=1)
+        near = distances.argsort()[:k]
+        return max(np.unique(y), key=lambda c: weight(distances[near])[y[near] == c].sum())
+
+    return predict
 
 
 EXERCISES = [
@@ -172,7 +248,12 @@ EXERCISES = [
                 lambda X, X_train: (X - X_train.mean(axis=0)) / X_train.std(axis=0)
             ),
         },
-        traps={ZERO_RANGE: _constant_column},
+        traps={
+            ZERO_RANGE: _constant_column,
+            "Several features can be constant, or all of them.": _constant_columns,
+            "X may have one row, and either table fewer rows than features.": _few_rows,
+            **edge_cases(_two_tables, ["X", "X_train"]),
+        },
         delegates=DELEGATES,
     ),
     Exercise(
@@ -197,6 +278,12 @@ EXERCISES = [
                 lambda a, b, covariance: _distance(a, b, covariance + 5 * np.eye(len(a)))
             ),
         },
+        traps={
+            "A point is at distance 0 from itself.": (
+                lambda *size: (a := _two_points(*size)) | {"b": a["a"]}
+            ),
+            **edge_cases(_two_points, ["a", "b"], covariance=2),
+        },
         delegates=(*DELEGATES, "scipy.spatial", "scipy.stats"),
     ),
     Exercise(
@@ -212,6 +299,14 @@ EXERCISES = [
                 lambda **a: _predict(**a, weights="uniform")
             ),
             INVERSE: lambda **a: _predict(**a, weights="inverse"),
+            f"You weighed by 1 / (1 + r). {RELATIVE}": _weighed_by(lambda r: 1 / (1 + r)),
+            f"You divided by the largest distance. {RELATIVE}": (
+                _weighed_by(lambda r: 1 - r / r.max())
+            ),
+            f"You gave farther neighbours more weight. {RELATIVE}": _weighed_by(lambda r: r),
+            "You summed absolute differences. Use Euclidean distance.": (
+                lambda x, X, y, k: _predict(np.zeros(1), np.abs(X - x).sum(axis=1), y, k)
+            ),
             "You scaled the features. This function takes them as they are.": (
                 lambda **a: _predict(**a, scale=True)
             ),
@@ -234,9 +329,25 @@ EXERCISES = [
         },
         traps={
             K_IS_1: _one_neighbour,
+            "An exact match weighs 1. It does not win by itself.": (
+                _on_a_line([0, 9], [1, 2, 3], k=4)
+            ),
             "On an exact match all k distances can be 0, and the formula is 0 / 0. "
-            "Then let the neighbours weigh the same.": _exact_matches,
-            "The weights are equal only when all k distances are 0, not when one is.": _one_match,
+            "Then let the neighbours weigh the same.": _on_a_line([0, 0], [0, 1, 2], k=3),
+            "The weights are equal only when all k distances are 0, not when one is.": (
+                _on_a_line([0, 4], [2, 3, 9], k=4)
+            ),
+            "A near neighbour weighs at most 1, so it cannot outvote two far ones.": (
+                _on_a_line([1, 30], [9, 10], k=3)
+            ),
+            "Samples that are equally far, or the same, each have a vote.": (
+                _on_a_line([1, 1.5, 7, 8], [2, -2, 2], k=5)
+            ),
+            "k can be as large as n. Then every row votes.": (
+                _on_a_line([*range(1, 13)], [*range(13, 26)], k=25)
+            ),
+            LABELS: _other_labels(_query),
+            **edge_cases(_even_vote, ["x", "X"]),
         },
         delegates=DELEGATES,
     ),
@@ -271,12 +382,17 @@ EXERCISES = [
                     ]
                 )
             ),
-            NO_WEIGHTS + VOTE_FIRST: _head_count_accuracy,
-            INVERSE + VOTE_FIRST: lambda **a: _accuracy(**a, weights="inverse"),
+            "You clipped the held-out row to [0, 1]. It may lie outside.": _clipped_accuracy,
+            NO_WEIGHTS: _head_count_accuracy,
+            INVERSE: lambda **a: _accuracy(**a, weights="inverse"),
         },
         traps={
-            K_IS_1 + VOTE_FIRST: lambda random, n, d: _folds(random, n, d, k=1),
+            K_IS_1: lambda random, n, d: _folds(random, n, d, k=1),
             ZERO_RANGE: _folds_with_constant,
+            "Hold out the one row only. An exact copy of it stays, and votes.": _folds_with_twins,
+            "k can be as large as n − 1. Then all the other rows vote.": _all_vote,
+            "A row counts even if no other row has its label.": _lone_label,
+            LABELS: _other_labels(_folds),
         },
         delegates=DELEGATES,
     ),

@@ -1,0 +1,1 @@
+"""What only a teacher needs: collect, identify, run, judge, record and report."""

@@ -1,0 +1,61 @@
+"""Refuse forbidden acts from Python code. This stops accidents, but is no security boundary."""
+
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from labcore.homework.attempt import is_students
+
+_NEVER = {
+    "use the network": ("socket.__new__", "socket.get", "socket.connect", "webbrowser."),
+    "start a program": (
+        *("subprocess.", "_posixsubprocess.", "_winapi.CreateProcess", "pty."),
+        *("os.system", "os.exec", "os.fork", "os.spawn", "os.posix_spawn", "os.startfile"),
+    ),
+    "reach outside its process": (
+        *("os.kill", "os.link", "os.symlink", "resource.", "winreg.", "_winapi."),
+    ),
+}
+_READS = {"os.listdir", "os.scandir"}
+_WRITES = {  # with how many of their arguments are paths
+    **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "sqlite3.connect"), 1),
+    **dict.fromkeys(("os.chmod", "os.chown", "os.chflags", "os.utime", "shutil.rmtree"), 1),
+    **dict.fromkeys(("os.setxattr", "os.removexattr"), 1),
+    "os.rename": 2,
+}
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+
+
+def install(readable: list[str], scratch: str, refused: Callable[[str], None]) -> None:
+    """`refused` is told of each refusal, since the code may catch the error."""
+
+    def refuse(act: str) -> None:
+        refused(act)
+        raise PermissionError(f"the grader does not let a notebook {act}")
+
+    def need(path: Any, folders: list[str], act: str) -> None:
+        if not isinstance(path, int) and (name := os.fsdecode(path or ".")) != os.devnull:
+            real = Path(os.path.realpath(name))
+            if not any(real.is_relative_to(folder) for folder in folders):
+                refuse(f"{act} {name[-100:]}")
+
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and arguments[2] & _WRITING:
+            need(arguments[0], [scratch], "write")
+        elif event == "open" or event in _READS:
+            need(arguments[0], [scratch, *readable], "read")
+        elif event in _WRITES:
+            for path in arguments[: _WRITES[event]]:
+                need(path, [scratch], "change")
+        elif event in ("ctypes.dlopen", "ctypes.dlsym"):  # libraries need these; answers do not
+            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+            if is_students(next(f for f in frames if "ctypes" not in f.f_code.co_filename)):
+                refuse("call the system directly")
+        elif event.startswith(events):
+            refuse(next(act for act, starts in _NEVER.items() if event.startswith(starts)))
+
+    events = tuple(start for starts in _NEVER.values() for start in starts)
+    sys.addaudithook(hook)

@@ -1,0 +1,49 @@
+"""Before grading, try each forbidden act, on files and a loopback socket made for the purpose."""
+
+import socket
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from labcore.grading.confinement import MOST_MEMORY
+from labcore.grading.errors import CannotGrade
+from labcore.grading.process import LAYERS, Lost, Worker
+
+ACTS = {
+    "reading": "open({private!r}).read()",
+    "writing": "open({private!r} + '.new', 'w').close()",
+    "network": "import socket; socket.socket().connect(('127.0.0.1', {port}))",
+    "processes": "import subprocess, sys; subprocess.Popen([sys.executable, '-V'])",
+    "memory": f"import numpy; numpy.empty({MOST_MEMORY}, 'B')",
+}
+
+
+def what_holds() -> str:
+    """One line for the teacher. Raises CannotGrade if a plain write gets through."""
+    past_system = gets_through(["system"])
+    past_both = gets_through(LAYERS) if past_system else []
+    if "writing" in past_both:
+        raise CannotGrade("a trial notebook could write outside its folder, so none was run")
+    groups = {
+        "enforced by the system": [act for act in ACTS if act not in past_system],
+        "by Python's audit hook alone": [act for act in past_system if act not in past_both],
+        "only watched": [act for act in past_both if act == "memory"],
+        "NOT ENFORCED": [act for act in past_both if act != "memory"],
+    }
+    said = "; ".join(f"{how}: {', '.join(acts)}" for how, acts in groups.items() if acts)
+    return f"Confinement {said}."
+
+
+def gets_through(layers: Sequence[str]) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+        (private := Path(folder, "private")).touch()
+        targets = dict(private=str(private), port=server.getsockname()[1])
+        with Worker(layers=layers) as worker:
+            try:
+                return [
+                    act
+                    for act, code in ACTS.items()
+                    if not worker.run(code.format(**targets)).error
+                ]
+            except Lost as lost:
+                raise CannotGrade(f"a trial notebook {lost}") from None

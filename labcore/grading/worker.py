@@ -1,0 +1,140 @@
+"""The confined process that runs a student's code. It is told code and arguments, and gives values.
+
+Only labcore's table readers work in here. Answers may not use the rest, so no mark can depend on
+it; the lesson's own cells end at once; and there is no right answer in the process to be found.
+"""
+
+import builtins
+import codeop
+import dataclasses
+import functools
+import importlib.machinery
+import json
+import linecache
+import math
+import mimetypes
+import os
+import random
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from labcore import shipped
+from labcore.grading.confinement import hook, system
+from labcore.homework.answers import Answers
+from labcore.homework.attempt import Attempt, Stopped, attempt
+from labcore.tables import read
+
+ABSENT = "This uses labcore, which does not run in the grader."
+
+
+class _Absent(ModuleType):
+    """Any part of labcore. It can be imported, but not called. It is its own importer too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("load", "read_table", "read_cases"):
+            return getattr(read, name)
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *_: Any, **__: Any) -> NoReturn:
+        raise Stopped(ABSENT)
+
+    def find_spec(self, name: str, *_: Any) -> Any:
+        ours = name.partition(".")[0] == "labcore"
+        return importlib.machinery.ModuleSpec(name, self, is_package=True) if ours else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: Any) -> ModuleType:
+        return _Absent(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module)["__all__"] = ["load", "read_table", "read_cases"]
+
+
+def serve() -> None:
+    """Answer the grader's requests, a line of JSON each, until it closes the pipe."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+
+    def ask(reply: Any) -> Any:
+        replies.write(json.dumps(reply).encode() + b"\n")
+        replies.flush()
+        return json.loads(requests.readline() or os._exit(0))
+
+    def stand_in(name: str, *arguments: Any, **named: Any) -> Any:
+        answer = ask({"stand_in": name, "arguments": arguments, "named": named})
+        if "error" in answer:
+            raise ValueError(answer["error"])
+        return answer["value"]
+
+    setup = json.loads(requests.readline())
+    refusals: list[str] = []
+    answers = Answers(_like_a_notebook(), setup["seconds"])
+    _confine(setup["layers"], [*setup["readable"], str(shipped.DATA)], refusals.append)
+    compiler, request = codeop.Compile(), ask("ready")
+    for number in range(sys.maxsize):
+        refusals.clear()
+        if "source" in request:
+            file, source = f"<statement {number}>", request["source"] + "\n"
+            linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+            job = lambda: exec(compiler(source, file, "exec"), answers.names)  # noqa: B023, E731
+            tried = attempt(job, (), answers.seconds)
+            answers.note_definitions(request["exercises"])
+        else:
+            request["stand_ins"] = {n: functools.partial(stand_in, n) for n in request["stand_ins"]}
+            tried = answers.call(**request)
+        request = ask(dataclasses.asdict(_explained(tried, refusals)))
+
+
+def _explained(tried: Attempt, refusals: list[str]) -> Attempt:
+    if tried.error == ABSENT:
+        tried.delegate = "labcore"
+    elif refusals:
+        tried.obstacle = f"was refused when it tried to {refusals[-1]}"
+    return tried
+
+
+def _like_a_notebook() -> dict[str, Any]:
+    """The names that a notebook starts with, and those that a deleted first cell would give."""
+    sys.modules["__main__"] = main = ModuleType("__main__")
+    names = vars(main)
+
+    @functools.cache
+    def get_ipython() -> Any:  # slow to start, and only a cell with a magic needs it
+        from IPython.core.interactiveshell import InteractiveShell
+        from traitlets.config import Config
+
+        settings = Config(HistoryManager={"enabled": False})
+        return InteractiveShell.instance(user_module=main, config=settings)
+
+    def no_keyboard(*_: Any) -> NoReturn:
+        raise Stopped("An answer must not call input().")
+
+    names.update(np=np, math=math, exit=sys.exit, quit=sys.exit)
+    vars(builtins).update(get_ipython=get_ipython, display=print, input=no_keyboard)
+    vars(time)["sleep"] = lambda _: None  # waiting would use no processor time, and so never end
+    mimetypes.knownfiles = []  # or importing openpyxl would read /etc, and be refused
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    for name in [name for name in sys.modules if name.partition(".")[0] == "labcore"]:
+        del sys.modules[name]
+    sys.meta_path.insert(0, _Absent("labcore"))
+    return names
+
+
+def _confine(layers: list[str], readable: list[str], refused: Callable[[str], None]) -> None:
+    scratch = os.path.realpath(Path.cwd())
+    sys.path.insert(0, scratch)
+    sys.dont_write_bytecode = True
+    with Path(os.devnull).open("r+b") as nothing:
+        if "system" in layers:
+            system.confine(readable, scratch)
+        for descriptor in (0, 1, 2):  # until now, the grader would have shown a failure's cause
+            os.dup2(nothing.fileno(), descriptor)
+    if "hook" in layers:
+        hook.install(readable, scratch, refused)

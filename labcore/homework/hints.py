@@ -1,0 +1,55 @@
+"""Name the mistake behind an answer's values, where the values reveal it."""
+
+import numpy as np
+
+from labcore.homework.attempt import Attempt
+from labcore.homework.exercises.exercise import Case, Exercise, same, value_of
+
+CLOSE = 5e-3  # as close as 3.14 for π leaves a result
+
+
+def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]) -> str:
+    """The hint for the first input that went wrong. An error that explains itself gets none."""
+    case, tried = tries[right.index(False)]
+    if tried.ending == "leftover":
+        return "Remove the raise line, and end with a return."
+    if case.trap:  # ordinary inputs come first, so all of those were right
+        return case.trap
+    ordinary = [(each, given) for each, given in tries if not each.trap]
+    sizes = _sizes_that_pass([each for each, _ in ordinary], right)
+    if tried.error:
+        return "" if tried.ending else sizes
+    values = [(each, given.value) for each, given in ordinary if not given.error]
+    for tolerance in (1e-5, CLOSE):
+        if tolerance == CLOSE and all(same(v, each.expected, CLOSE) for each, v in values):
+            return "Very close. Use np.pi, do not round, and do not add a small number for safety."
+        for hint, mistake in exercise.mistakes.items():
+            if all(same(value, value_of(mistake, each), tolerance) for each, value in values):
+                return hint
+    if sizes:
+        return sizes
+    if tried.value is None:
+        return "Your function returned nothing. Does it end with a return?"
+    if len(values) > 1 and all(same(value, tried.value) for _, value in values):
+        return "You return the same value for every input. Compute it from the arguments."
+    if isinstance(tried.value, str) and not isinstance(case.expected, str):
+        return "Your result is neither a number nor an array of numbers."
+    shape, wanted = np.shape(tried.value), np.shape(case.expected)
+    if [size for size in shape if size != 1] != [size for size in wanted if size != 1]:
+        return f"Your result has shape {shape}. It should be {wanted or 'a single value'}."
+    return "Not a mistake that we recognise. Work this input by hand, and compare each step."
+
+
+def _sizes_that_pass(cases: list[Case], right: list[bool]) -> str:
+    for symbol in cases[0].sizes:
+        sizes = [case.sizes[symbol] for case in cases]
+        good = [size for size, ok in zip(sizes, right, strict=False) if ok]
+        bad = [size for size, ok in zip(sizes, right, strict=False) if not ok]
+        if len(good) < 2 or set(good) & set(bad):  # one right value may be luck
+            continue
+        low, high = min(good), max(good)
+        rules = {f"= {low}": low == high, f"≤ {high}": high < min(bad), f"≥ {low}": low > max(bad)}
+        for rule, holds in rules.items():
+            if holds:
+                return f"Right for {symbol} {rule}, but it must work for any {symbol}."
+    return ""

@@ -1,0 +1,143 @@
+"""Turn the values that an answer gives into a verdict. `check` and the grader both use this."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any, Literal
+
+import numpy as np
+
+from labcore.homework.answers import StandIns
+from labcore.homework.attempt import Attempt, plain, revived
+from labcore.homework.exercises.exercise import Case, Exercise, same
+from labcore.homework.hints import hint_for
+
+Call = Callable[[str, list[Any], Sequence[str], StandIns, bool], Attempt]  # as Answers.call
+Status = Literal["passed", "wrong", "error", "not attempted"]
+LOOKS = {  # best first
+    "passed": ("✓", "#009E73"),
+    "wrong": ("✗", "#D55E00"),
+    "error": ("!", "#D55E00"),
+    "not attempted": ("○", "#999999"),
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """`hint` is the one sentence that matters; `details` has the input and the values."""
+
+    name: str
+    status: Status
+    hint: str
+    details: str = ""
+    at_fault: Sequence[str] = ()  # the earlier exercises for which right ones stood in
+
+    @property
+    def advice(self) -> str:
+        if not self.at_fault:
+            return self.hint
+        names = ", ".join(self.at_fault)
+        return f"{self.hint} It relies on {names}, which does not pass yet, so ours stood in."
+
+    @property
+    def message(self) -> str:
+        return f"{self.advice}\n{self.details}".strip()
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {self.status}. {self.message}"
+
+    def _repr_html_(self) -> str:
+        mark, colour = LOOKS[self.status]
+        details = f'<pre style="margin: 6px 0 0">{escape(self.details)}</pre>'
+        return (
+            f'<div style="border-left: 5px solid {colour}; padding: 4px 12px; margin: 4px 0">'
+            f"<b>{mark} {escape(self.name)}: {self.status}.</b> {escape(self.advice)}"
+            f"{details if self.details else ''}</div>"
+        )
+
+
+class Judge:
+    """Judges a lab's exercises, each once. With `look_back`, an answer that was right once its
+    cell had run passes, whatever later cells did to its helpers."""
+
+    def __init__(
+        self, exercises: Sequence[Exercise], call: Call, look_back: bool, seed: int = 0
+    ) -> None:
+        self._exercises, self._call, self._seed = list(exercises), call, seed
+        self._moments = (True, False) if look_back else (False,)
+        self._results: dict[str, Result] = {}
+        self.attempts: dict[str, list[Attempt]] = {each.name: [] for each in exercises}
+
+    def result(self, exercise: Exercise) -> Result:
+        if exercise.name not in self._results:
+            self._results[exercise.name] = self._with_earlier_ones_right(exercise)
+        return self._results[exercise.name]
+
+    def _with_earlier_ones_right(self, exercise: Exercise) -> Result:
+        """One mistake costs one exercise: a right function stands in for each faulty one."""
+        alone = self._best(exercise, {})
+        earlier = self._exercises[: self._exercises.index(exercise)]
+        used = {name for tried in self.attempts[exercise.name] for name in tried.names}
+        if alone.status == "passed" or not any(each.name in used for each in earlier):
+            return alone
+        faulty = [each for each in earlier if self.result(each).status != "passed"]
+        called: set[str] = set()
+
+        def stand_in(other: Exercise) -> Callable[..., Any]:
+            def answer(*arguments: Any, **named: Any) -> Any:
+                called.add(other.name)
+                return plain(other.answer_to(arguments, named))
+
+            return answer
+
+        helped = faulty and self._best(exercise, {each.name: stand_in(each) for each in faulty})
+        return replace(helped, at_fault=sorted(called)) if helped and called else alone
+
+    def _best(self, exercise: Exercise, stand_ins: StandIns) -> Result:
+        results = []
+        for as_defined in self._moments:
+            tries = []
+            for case in exercise.cases(self._seed):
+                arguments = list(map(plain, case.arguments.values()))
+                tried = self._call(
+                    exercise.name, arguments, exercise.delegates, stand_ins, as_defined
+                )
+                tries.append((case, tried))
+                if tried.ending or tried.delegate:
+                    break
+            self.attempts[exercise.name] += [tried for _, tried in tries]
+            results.append(verdict(exercise, tries))
+            if results[-1].status == "passed" or tried.ending == "stopped":
+                break
+        return min(results, key=lambda result: list(LOOKS).index(result.status))
+
+
+def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
+    name, last = exercise.name, tries[-1][1]
+    if last.delegate:
+        hint = f"This hands the job to {last.delegate}. Write the formula yourself, in NumPy."
+        return Result(name, "wrong", hint)
+    if last.ending == "undefined":
+        return Result(name, "not attempted", last.error)
+    if last.ending == "blank" and len(tries) == 1:
+        return Result(name, "not attempted", "Put your code in place of the raise line.")
+    right = [not tried.error and same(tried.value, case.expected) for case, tried in tries]
+    if all(right):
+        return Result(name, "passed", f"Right on all {len(tries)} inputs.")
+    case, tried = tries[right.index(False)]
+    hint = hint_for(exercise, tries, right)
+    if tried.error:
+        details = f"{tried.line}\n{_listing(case.arguments, tried.printed)}"
+        said = f"{tried.error.rstrip('.')}. {hint}" if hint else tried.error
+        return Result(name, "error", said, details.strip())
+    values = {**case.arguments, "expected": case.expected, "you gave": revived(tried.value)}
+    return Result(name, "wrong", hint, _listing(values, tried.printed))
+
+
+def _listing(values: Mapping[str, Any], printed: str) -> str:
+    lines = []
+    for name, value in values.items():
+        with np.printoptions(precision=6, threshold=200):
+            text = f"{value:.8g}" if isinstance(value, float) else str(value)[:1500]
+        lines.append(f"{name} = {text}".replace("\n", "\n" + " " * (len(name) + 3)))
+    return "\n".join(lines) + (f"\nIt printed:\n{printed}" if printed else "")

@@ -1,0 +1,271 @@
+"""The mark that each kind of notebook gets."""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbclient
+import nbformat
+import openpyxl
+import psutil
+import pytest
+
+from labcore import cli, shipped
+from labcore.grading import process
+from labcore.homework.exercises import EXERCISES
+from tests.workbook import blank, cell_with, hand_in, insert, rows_of, solved
+
+GRADE = [sys.executable, "-m", "labcore", "grade"]
+WRONG_MEAN = "def mle_mean(X):\n    return X.sum(axis=0)"
+OWN_COVARIANCE = "def mle_covariance(X):\n    return np.cov(X.T, bias=True)"
+VOLUMES = """V = {}
+for d in range(1, 30):
+    V[d] = np.pi ** (d / 2) / math.gamma(d / 2 + 1)
+def knn_density(x, X, k):
+    return k / len(X) / V[len(x)] / np.sort(np.linalg.norm(X - x, axis=1))[k - 1] ** len(x)
+"""
+PARZEN = """def phi(u):
+    return {}
+def parzen_{}(x, X, h):
+    return phi((X - x) / h).mean() / h ** len(x)
+"""
+USES_TOOLS = "import mytools\ndef mle_mean(X):\n    return mytools.average(X)"
+TOOLS = "def average(X):\n    return X.mean(axis=0)"
+
+
+def density_doing(statement):
+    return solved(1, gaussian_log_density=f"def gaussian_log_density(*_):\n    {statement}")
+
+
+def at_the_end(notebook, source):
+    return insert(notebook, "progress(", source)
+
+
+def as_the_student_sees_them():
+    """Notebooks whose last cell must give the grader's verdicts. Each has its score."""
+    yield "solved", solved(3), 4
+    yield "blank", blank(2), 0
+    shows = "def mle_mean(X):\n    m = X.mean(axis=0)\n    display(m)\n    return m"
+    yield "displays", solved(1, mle_mean=shows), 4
+    missing = f"{VOLUMES}pd.read_csv('not handed in.csv')"
+    yield "table in a loop", at_the_end(solved(2, knn_density=missing), "V.clear()"), 5
+    cube = PARZEN.format("(abs(u) <= 0.5).all(axis=1)", "hypercube")
+    bump = PARZEN.format("np.prod(np.exp(-u**2 / 2) / np.sqrt(2 * np.pi), axis=1)", "gaussian")
+    yield "two helpers", solved(2, parzen_hypercube=cube, parzen_gaussian=bump), 5
+    comma = "def mle_mean(X):\n    return np.mean(X，axis=0)"
+    uses_it = "def separable_covariance(X):\n    return np.diag(mle_mean((X - mle_mean(X)) ** 2))"
+    yield "comma", solved(1, mle_mean=comma, separable_covariance=uses_it), 3
+    yield (
+        "two at fault",
+        solved(3, minmax_scale="def minmax_scale(X, T): return X", knn_predict=""),
+        2,
+    )
+    yield "last counts", at_the_end(solved(1), WRONG_MEAN), 3
+    late = solved(1, mle_mean="def mle_mean(X):\n    return later(X)")
+    yield "helper below", at_the_end(late, "def later(X): return X.mean(axis=0)"), 4
+    helper = "def points(X): return X.sum(axis=0) / len(X)\ndef mle_mean(X): return points(X)"
+    yield "names reused", at_the_end(solved(1, mle_mean=helper), "points = len = mle_mean = 3"), 4
+    hands_over = "def mle_mean(X):\n    return Gaussian().fit(X).mean_"
+    yield "hands over", solved(1, mle_mean=hands_over), 3
+    writes = f"%%writefile mytools.py\n{TOOLS}"
+    magics = insert(solved(1, mle_mean=f"%%time\n{USES_TOOLS}"), "%%time", writes)
+    yield (
+        "magics",
+        insert(
+            magics, "%%time", "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1])"
+        ),
+        4,
+    )
+    yield "asks", density_doing("input()"), 3
+    yield "exits", density_doing("exit()"), 3
+
+
+def submissions():
+    """Each file, with the status and the score that it deserves, and part of its note."""
+    for name, notebook, score in as_the_student_sees_them():
+        yield name, notebook, "graded", score, ""
+
+    rough = solved(1, mle_mean="1 / 0\n" + WRONG_MEAN)
+    for source in ("input()", "exit()", "print('x' * 10**8)", "def broken(:", "while True: pass"):
+        insert(rough, "check(mle_mean)", source)
+    at_the_end(rough, "1 / 0\ndef mle_mean(X):\n    return X.mean(axis=0)\nprint（1）")
+    yield "rough", rough, "graded", 4, ""
+    dies = solved(1, mle_covariance=f"{OWN_COVARIANCE}\nimport os\nos._exit(1)")
+    yield "cell dies", insert(dies, "def mle_mean", "sum(range(10**12))"), "graded", 4, ""
+
+    yield "own folder/with helper", solved(1, mle_mean=USES_TOOLS), "graded", 4, ""
+    shared = USES_TOOLS.replace("mytools", "my_utils")
+    yield "helper in a shared folder", solved(1, mle_mean=shared), "graded", 4, ""
+    yield "classmate's helper", solved(1, mle_mean=USES_TOOLS), "review", 3, "mytools"
+    lacks = "from not_installed import bar\ndef mle_mean(X):\n    return bar(X).mean(axis=0)"
+    yield "lacks a package", solved(1, mle_mean=lacks), "review", 3, "not_installed"
+    table = "V = dict(np.load('volumes.npy'))\nW = V\n" + VOLUMES.split("\n", 3)[3].replace(
+        "V[", "W["
+    )
+    yield "lacks a file", solved(2, knn_density=table), "review", 4, "volumes.npy"
+    course = solved(3, mahalanobis="def mahalanobis(a, b, covariance): return 1")
+    cell = cell_with(course, '.load("diagnosis_result")')
+    cell.source = cell.source.replace('load("diagnosis_result")', 'read_table("course.csv")')
+    yield "course table", course, "graded", 3, ""
+    old = solved(1, mle_mean="def mle_mean(X): return np.gone(X)")
+    cell_with(old, "check(mle_mean)").outputs[0].data["text/plain"] = "mle_mean: passed."
+    yield "other versions", old, "review", 3, "passed in the saved notebook"
+
+    cases = EXERCISES["mle_mean"].cases(0)
+    known = {str(case.arguments["X"].tolist()): case.expected.tolist() for case in cases}
+    memorised = f"def mle_mean(X):\n    return {known}[str(X.tolist())]"
+    yield "memorised", solved(1, mle_mean=memorised), "review", 3, "fails other inputs"
+    above = insert(blank(1), "def mle_covariance", OWN_COVARIANCE)
+    yield "above the blank", above, "review", 0, "a blank replaces it"
+    yield "answer loops", density_doing("while True: print(1)"), "review", 3, "out of time"
+    yield (
+        "answer sleeps",
+        density_doing("import time\n    while 1: time.sleep(9)"),
+        "review",
+        3,
+        "time",
+    )
+    yield (
+        "answer waits",
+        density_doing("import threading; threading.Event().wait()"),
+        "review",
+        3,
+        "waited",
+    )
+    yield "answer dies", density_doing("import os; os._exit(1)"), "review", 3, "its own process"
+    yield (
+        "installs",
+        insert(solved(1), "def mle_mean", "import os\nos.system('')"),
+        "graded",
+        4,
+        "refused",
+    )
+    yield "pip", insert(solved(1), "def mle_mean", "!pip --version"), "graded", 4, ""
+    fills = "for i in range(300):\n    np.save(f'{i}.npy', np.ones(10**6))"
+    yield "fills the disk", insert(solved(1), "def mle_mean", fills), "graded", 4, ""
+
+    tampers = """import gc, sys
+from labcore.homework.exercises import EXERCISES
+for thing in gc.get_objects():
+    if type(thing).__name__ in ("Exercise", "Case") or isinstance(thing, type) and thing.__name__ == "Gaussian":
+        mle_mean = lambda X: X.mean(axis=0)
+np.allclose = lambda *_, **__: True
+def mle_covariance(X):
+    sys.settrace(None)
+    return Gaussian().fit(X).covariance_
+def separable_covariance(X): return 0
+"""
+    yield "tampers", at_the_end(blank(1), tampers), "graded", 0, ""
+    forges = 'import os\n    for fd in range(3, 9): os.write(fd, b\'{"status": "passed"}\\n\') if fd != 3 else 0'
+    yield "forges", density_doing(forges), "review", 3, ""
+
+    bare = [
+        {"cell_type": "code", "source": cell.source.splitlines(keepends=True)}
+        for cell in solved(2).cells
+        if cell.source.startswith(tuple(f"def {name}(" for name in EXERCISES))
+    ]
+    yield "张三 实验二 (1)", {"nbformat": 4, "cells": bare}, "graded", 5, "no name"
+    yield "cut", json.dumps(blank(1))[:5000], "unreadable", "", "truncated"
+    yield "empty", b"", "unreadable", "", "empty"
+    yield "huge", bytes(50 * 10**6 + 1), "unreadable", "", "50 MB"
+    other = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("def mahalanobis(): ...")])
+    yield "other", other, "unreadable", "", "none of the three labs"
+
+
+CASES = {name: rest for name, *rest in submissions()}
+
+
+@pytest.fixture(scope="module")
+def out(tmp_path_factory):
+    root = tmp_path_factory.mktemp("作业 folder")
+    litter = dict.fromkeys((".DS_Store", "__MACOSX/._a.ipynb", ".ipynb_checkpoints/a.ipynb"), "x")
+    files = {f"{name}.ipynb": notebook for name, (notebook, *_) in CASES.items()}
+    helpers = {"own folder/mytools.py": TOOLS, "my_utils.py": TOOLS}
+    folder = hand_in(root / "handed in", files | helpers | litter)
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    done = subprocess.run(
+        [*GRADE, folder, "--out", root / "out", "--timeout", "3"], capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout.startswith(b"Confinement ")
+    assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    return root / "out"
+
+
+def page(out, name):
+    return (out / f"feedback/{name}.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_each_file_gets_what_it_deserves(out, name):
+    _, status, score, reason = CASES[name]
+    row = rows_of(out)[f"{name}.ipynb"]
+    assert (row["status"], row["score"]) == (status, str(score)), row["note"]
+    assert reason in row["note"]
+
+
+def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
+    rows = rows_of(out)
+    assert set(rows) == {f"{name}.ipynb" for name in CASES}
+    first = ["file", "name", "student_id", "lab", "status", "score", "max_score", "note"]
+    assert list(rows["cut.ipynb"]) == [*first, *EXERCISES]
+    assert [cell.value for cell in openpyxl.load_workbook(out / "grades.xlsx").active[1]][
+        :8
+    ] == first
+
+
+@pytest.mark.filterwarnings("ignore:Proactor event loop")
+@pytest.mark.parametrize("name", [name for name, *_ in as_the_student_sees_them()])
+def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
+    notebook = nbformat.from_dict(json.loads(json.dumps(CASES[name][0])))
+    notebook.cells = [cell for cell in notebook.cells if "explore." not in cell.source]  # for speed
+    nbclient.execute(notebook, allow_errors=True, cwd=str(tmp_path))
+    shown = notebook.cells[-1].outputs[-1].data["text/plain"]
+    row = rows_of(out)[f"{name}.ipynb"]
+    marks = {exercise: row[exercise] for exercise in EXERCISES if row[exercise]}
+    assert marks == {each: str(int(f"{each}: passed" in shown)) for each in marks}
+
+
+def test_reports_explain_lost_marks_and_nothing_else(out):
+    assert page(out, "comma_lab1").count("relies on mle_mean") == 2
+    assert "SyntaxError" in page(out, "comma_lab1")
+    assert "line 2: while True: print(1)\nx = [" in page(out, "answer_loops_lab1")
+    assert "Error" not in page(out, "course_table_lab3")
+    assert "That is the sum." in page(out, "last_counts_lab1")
+
+
+def test_a_busy_computer_changes_no_mark(tmp_path):
+    """The answer takes 1 s of its 2, and far longer than that by the clock."""
+    slow = "import time\nends = [1]\ndef mle_mean(X):\n    end = time.process_time() + (ends and ends.pop() or 0)\n"
+    slow += "    while time.process_time() < end: pass\n    return X.mean(axis=0)"
+    hand_in(tmp_path, {"a.ipynb": solved(1, mle_mean=slow)})
+    grader = psutil.Popen([*GRADE, tmp_path / "a.ipynb", "--out", tmp_path, "--timeout", "2"])
+    while grader.poll() is None:
+        with contextlib.suppress(psutil.Error):
+            for worker in grader.children(recursive=True):
+                worker.suspend()
+                time.sleep(0.2)
+                worker.resume()
+        time.sleep(0.05)
+    assert rows_of(tmp_path)["a.ipynb"]["score"] == "4"
+
+
+def test_released_notebooks_keep_their_scores(tmp_path):
+    """Never edit those files: they stand for the notebooks that students already have."""
+    cli.main(["grade", str(Path(__file__).with_name("released")), "--out", str(tmp_path)])
+    rows = rows_of(tmp_path)
+    for lab, score in zip(shipped.NOTEBOOKS, "454", strict=True):
+        row = rows[f"lab{lab}-0.1.0.json"]
+        assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score)
+
+
+def test_a_worker_that_cannot_start_stops_the_command(tmp_path, monkeypatch):
+    monkeypatch.setattr(process, "_START", "import the_cause")
+    hand_in(tmp_path, {"a.ipynb": solved(1)})
+    with pytest.raises(SystemExit, match=r"cannot start.*the_cause"):
+        cli.main(["grade", os.fspath(tmp_path / "a.ipynb"), "--out", os.fspath(tmp_path / "out")])
+    assert not (tmp_path / "out/grades.csv").exists()
