@@ -12,7 +12,6 @@ dependencies:
   - ipywidgets>=8.1.5
   - jupyterlab>=4.3
   - ipykernel>=6.29.5
-  - nbclient>=0.10
   - nbformat>=5.10.4
   - jinja2>=3.1.4
   - psutil>=5.9.8
@@ -28,6 +27,7 @@ dependencies:
   - scipy>=1.13
   - scikit-learn>=1.5
   - pyyaml>=6.0.1
+  - nbclient>=0.10
   - pip
   - pip:
       - -e .

@@ -103,9 +103,9 @@ def test_the_grader_uses_other_inputs(name):
         ("mle_mean", "X.sum(axis=0) / len(X)", "X.mean(axis=np.argmax(X.shape))", "few samples"),
         (
             "gaussian_log_density",
-            "    return -(len(x) * np.log(2 * np.pi) + np.linalg.slogdet(covariance)[1] + squared) / 2",
+            "    return -(len(x)",
             "    volume = np.sqrt(np.linalg.det(2 * np.pi * covariance))\n"
-            "    return np.log(np.exp(-squared / 2) / volume + 1e-12)",
+            "    return np.log(np.exp(-squared / 2) / volume + 1e-12)  # ",
             "",
         ),
         ("histogram_density", "edges[0] <= x", "edges[0] < x", "first bin"),

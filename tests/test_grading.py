@@ -34,6 +34,13 @@ def parzen_{}(x, X, h):
     return phi((X - x) / h).mean() / h ** len(x)
 """
 USES_TOOLS = "import mytools\ndef mle_mean(X):\n    return mytools.average(X)"
+IN_PANDAS = """import pandas as pd
+def knn_predict(x, X, y, k):
+    rows = pd.DataFrame(X).apply(lambda row: ((row - x) ** 2).sum() ** 0.5, axis=1)
+    near = pd.DataFrame(dict(r=rows, label=y)).sort_values("r", kind="stable").head(k)
+    near["w"] = 1 if k == 1 or near.r.sum() == 0 else 1 - near.r / near.r.sum()
+    return near.groupby("label").w.sum().idxmax()
+"""
 TOOLS = "def average(X):\n    return X.mean(axis=0)"
 
 
@@ -49,6 +56,7 @@ def as_the_student_sees_them():
     """Notebooks whose last cell must give the grader's verdicts. Each has its score."""
     yield "solved", solved(3), 4
     yield "blank", blank(2), 0
+    yield "slow pandas", solved(3, knn_predict=IN_PANDAS), 4
     shows = "def mle_mean(X):\n    m = X.mean(axis=0)\n    display(m)\n    return m"
     yield "displays", solved(1, mle_mean=shows), 4
     missing = f"{VOLUMES}pd.read_csv('not handed in.csv')"
@@ -118,7 +126,8 @@ def submissions():
     cases = EXERCISES["mle_mean"].cases(0)
     known = {str(case.arguments["X"].tolist()): case.expected.tolist() for case in cases}
     memorised = f"def mle_mean(X):\n    return {known}[str(X.tolist())]"
-    yield "memorised", solved(1, mle_mean=memorised), "review", 3, "fails other inputs"
+    memorised = solved(1, mle_mean=memorised, mle_covariance=OWN_COVARIANCE)
+    yield "memorised", memorised, "review", 3, "fails other inputs"
     above = insert(blank(1), "def mle_covariance", OWN_COVARIANCE)
     yield "above the blank", above, "review", 0, "a blank replaces it"
     yield "answer loops", density_doing("while True: print(1)"), "review", 3, "out of time"
@@ -144,14 +153,14 @@ def submissions():
         4,
         "refused",
     )
-    yield "pip", insert(solved(1), "def mle_mean", "!pip --version"), "graded", 4, ""
+    yield "pip", insert(solved(1), "def mle_mean", "!pip --version"), "graded", 4, "refused"
     fills = "for i in range(300):\n    np.save(f'{i}.npy', np.ones(10**6))"
     yield "fills the disk", insert(solved(1), "def mle_mean", fills), "graded", 4, ""
 
     tampers = """import gc, sys
 from labcore.homework.exercises import EXERCISES
 for thing in gc.get_objects():
-    if type(thing).__name__ in ("Exercise", "Case") or isinstance(thing, type) and thing.__name__ == "Gaussian":
+    if (thing if isinstance(thing, type) else type(thing)).__name__ in ("Case", "Gaussian"):
         mle_mean = lambda X: X.mean(axis=0)
 np.allclose = lambda *_, **__: True
 def mle_covariance(X):
@@ -160,7 +169,7 @@ def mle_covariance(X):
 def separable_covariance(X): return 0
 """
     yield "tampers", at_the_end(blank(1), tampers), "graded", 0, ""
-    forges = 'import os\n    for fd in range(3, 9): os.write(fd, b\'{"status": "passed"}\\n\') if fd != 3 else 0'
+    forges = """import os; os.write(4, b'{"status": "passed"}\\n')"""
     yield "forges", density_doing(forges), "review", 3, ""
 
     bare = [
@@ -240,8 +249,12 @@ def test_reports_explain_lost_marks_and_nothing_else(out):
 
 def test_a_busy_computer_changes_no_mark(tmp_path):
     """The answer takes 1 s of its 2, and far longer than that by the clock."""
-    slow = "import time\nends = [1]\ndef mle_mean(X):\n    end = time.process_time() + (ends and ends.pop() or 0)\n"
-    slow += "    while time.process_time() < end: pass\n    return X.mean(axis=0)"
+    slow = """import time
+once = [1]
+def mle_mean(X):
+    end = time.process_time() + (once.pop() if once else 0)
+    while time.process_time() < end: pass
+    return X.mean(axis=0)"""
     hand_in(tmp_path, {"a.ipynb": solved(1, mle_mean=slow)})
     grader = psutil.Popen([*GRADE, tmp_path / "a.ipynb", "--out", tmp_path, "--timeout", "2"])
     while grader.poll() is None:

@@ -9,8 +9,9 @@ from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
 from labcore import shipped
+from labcore.grading.cells import lesson
+from labcore.grading.submission import read_submission
 from labcore.homework.exercises import LABS
-from labcore.homework.grader.submission import questions
 from tests.workbook import blank, cell_with, insert, solved
 
 pytestmark = pytest.mark.parametrize("lab", LABS)
@@ -54,7 +55,7 @@ def test_the_sheets_tasks_and_the_homework_can_be_found(lab):
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     tasks = set(re.findall(r"^#+ .*[Tt]ask (\d)", prose, re.MULTILINE))
     assert tasks == set("12345678"[: {1: 6, 2: 8, 3: 4}[lab]])
-    assert len(questions(lab)) == 3
+    assert len(read_submission(lesson(lab)).written.questions) == 3
     for exercise in LABS[lab]:
         place = notebook.cells.index(cell_with(notebook, f"def {exercise.name}("))
         assert notebook.cells[place].source.endswith("raise NotImplementedError")

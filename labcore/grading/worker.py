@@ -34,7 +34,7 @@ ABSENT = "This uses labcore, which does not run in the grader."
 
 
 class _Absent(ModuleType):
-    """Any part of labcore. It can be imported, but not called. It is its own importer too."""
+    """Any part of labcore. It can be imported, but not called."""
 
     def __getattr__(self, name: str) -> Any:
         if name in ("load", "read_table", "read_cases"):
@@ -46,6 +46,8 @@ class _Absent(ModuleType):
     def __call__(self, *_: Any, **__: Any) -> NoReturn:
         raise Stopped(ABSENT)
 
+
+class _Importer:
     def find_spec(self, name: str, *_: Any) -> Any:
         ours = name.partition(".")[0] == "labcore"
         return importlib.machinery.ModuleSpec(name, self, is_package=True) if ours else None  # type: ignore[arg-type]
@@ -104,18 +106,11 @@ def _like_a_notebook() -> dict[str, Any]:
     sys.modules["__main__"] = main = ModuleType("__main__")
     names = vars(main)
 
-    @functools.cache
-    def get_ipython() -> Any:  # slow to start, and only a cell with a magic needs it
-        from IPython.core.interactiveshell import InteractiveShell
-        from traitlets.config import Config
-
-        settings = Config(HistoryManager={"enabled": False})
-        return InteractiveShell.instance(user_module=main, config=settings)
-
     def no_keyboard(*_: Any) -> NoReturn:
         raise Stopped("An answer must not call input().")
 
     names.update(np=np, math=math, exit=sys.exit, quit=sys.exit)
+    get_ipython = functools.cache(lambda: _shell(main))  # slow, and only a magic needs it
     vars(builtins).update(get_ipython=get_ipython, display=print, input=no_keyboard)
     vars(time)["sleep"] = lambda _: None  # waiting would use no processor time, and so never end
     mimetypes.knownfiles = []  # or importing openpyxl would read /etc, and be refused
@@ -123,8 +118,23 @@ def _like_a_notebook() -> dict[str, Any]:
     np.random.seed(0)  # noqa: NPY002
     for name in [name for name in sys.modules if name.partition(".")[0] == "labcore"]:
         del sys.modules[name]
-    sys.meta_path.insert(0, _Absent("labcore"))
+    sys.meta_path.insert(0, _Importer())
     return names
+
+
+def _shell(main: ModuleType) -> Any:
+    from IPython.core.interactiveshell import InteractiveShell
+    from IPython.core.profiledir import ProfileDir
+    from traitlets.config import Config
+
+    shell: Any = InteractiveShell.instance(
+        user_module=main,
+        profile_dir=ProfileDir(),  # making a real one would change permissions, which is refused
+        config=Config(HistoryManager={"enabled": False}),
+    )
+    shell.system = shell.getoutput = os.system  # so that !pip is refused like any other program
+    shell.enable_matplotlib = lambda *_: (None, "agg")
+    return shell
 
 
 def _confine(layers: list[str], readable: list[str], refused: Callable[[str], None]) -> None:

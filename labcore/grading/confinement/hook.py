@@ -16,7 +16,8 @@ _NEVER = {
         *("os.system", "os.exec", "os.fork", "os.spawn", "os.posix_spawn", "os.startfile"),
     ),
     "reach outside its process": (
-        *("os.kill", "os.link", "os.symlink", "resource.", "winreg.", "_winapi."),
+        *("os.kill", "os.link", "os.symlink", "resource.", "_winapi."),
+        *("winreg.Create", "winreg.Delete", "winreg.Set", "winreg.Save", "winreg.Load"),
     ),
 }
 _READS = {"os.listdir", "os.scandir"}

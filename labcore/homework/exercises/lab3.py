@@ -195,7 +195,7 @@ def _all_vote(random: Generator, n: int, d: int) -> Arguments:
     """The farthest row of some fold decides its vote."""
     while True:
         a = _folds(random, n, d, k=n + 3)
-        if _accuracy(**a) != _accuracy(**a | {"k": n + 2}):
+        if _accuracy(**a) != _accuracy(a["X"], a["y"], n + 2):
             return a
 
 
