@@ -269,7 +269,9 @@ def mle_mean(X):
 
 def test_released_notebooks_keep_their_scores(tmp_path):
     """Never edit those files: they stand for the notebooks that students already have."""
-    cli.main(["grade", str(Path(__file__).with_name("released")), "--out", str(tmp_path)])
+    for path in Path(__file__).with_name("released").glob("lab*.json"):
+        hand_in(tmp_path / "in", {path.name: path.read_bytes()})
+    cli.main(["grade", str(tmp_path / "in"), "--out", str(tmp_path)])
     rows = rows_of(tmp_path)
     for lab, score in zip(shipped.NOTEBOOKS, "454", strict=True):
         row = rows[f"lab{lab}-0.1.0.json"]

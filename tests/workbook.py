@@ -15,6 +15,10 @@ from labcore import shipped
 from labcore.homework.exercises import LABS
 from tests import solutions
 
+PICTURE = "data:image/png;base64," + (
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+)
+
 
 def blank(lab):
     return nbformat.read(shipped.NOTEBOOKS[lab], as_version=4)

@@ -175,7 +175,7 @@ class Ledger:
         ]
         for lab in self.labs:
             work, adjustment = self.works.get((student, lab)), self._adjustments.get((student, lab))
-            points[f"lab{lab}"] = round(work.total, 6) if work else adjustment
+            points[f"lab{lab}"] = _tidy(work.total if work else adjustment)
             if work:
                 said = [f"{', '.join(work.unmarked)} unmarked"] * bool(work.unmarked)
                 said += ["to review"] * bool(work.entry.doubts) + ["late"] * work.entry.late
@@ -190,10 +190,14 @@ class Ledger:
             student_id=student.number, name=student.name, lab1=None, lab2=None, lab3=None
         )
         return (
-            row
-            | points
-            | dict(total=round(sum(given), 6) if given else None, note="; ".join(notes))
+            row | points | dict(total=_tidy(sum(given) if given else None), note="; ".join(notes))
         )
+
+
+def _tidy(points: float | None) -> float | None:
+    if points is None:
+        return None
+    return int(points) if points % 1 == 0 else round(points, 6)
 
 
 def _choose(entries: list[Entry]) -> Entry:

@@ -10,7 +10,7 @@ from labcore.grading.roster import Student, fold
 
 ALIKE = 0.75  # the share of two texts' short runs of words that both have
 FEWEST_BYTES = 80  # about 16 English words, or 27 Chinese characters
-FEWEST_TOKENS = 200  # honest short functions are alike by nature
+FEWEST_TOKENS = 150  # honest short functions are alike by nature
 
 _TOKEN = re.compile(r'''#.*|"""[\s\S]*?"""|\.?\w+|\S''')
 Runs = set[tuple[str, ...]]
