@@ -32,6 +32,17 @@ def against_libraries():
     on_the_labs_table()
     for n, d, metric in (10**4, 8, "euclidean"), (10**4, 2, "euclidean"), (10**4, 8, "chebyshev"):
         large_knn(n, d, metric)
+    print()
+    heading("Leave-one-out by k, 10,000 rows", "Continuous", "0/1 features", "Ratio")
+    for d in (2, 8, 12, 30):
+        tied_rows(d)
+
+
+def tied_rows(d):
+    X, y = random.normal(size=(10_000, d)), random.integers(0, 2, 10_000)
+    jobs = (partial(leave_one_out_by_k, KNNClassifier(), t, y, range(1, 26)) for t in (X, X > 0))
+    plain, tied = medians(*jobs, repeats=3)
+    row(f"{d} features", duration(plain), duration(tied), f"{tied / plain:.2f}×")
 
 
 def parzen(h=0.3):

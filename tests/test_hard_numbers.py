@@ -161,8 +161,8 @@ def test_named_points_are_matched_by_name():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Gaussian().fit([[1, np.nan]]), r"X\[0, 1\] is nan"),
-        (lambda: Parzen().fit(X).density([1, np.inf, 1]), r"points\[1\] is inf"),
+        (lambda: Gaussian().fit([[1, np.nan]]), r"X\[0, 1\] = nan"),
+        (lambda: Parzen().fit(X).density([1, np.inf, 1]), r"points\[1\] = inf"),
         (lambda: Parzen().fit([1e200, 0]), r"1e\+200"),
         (lambda: Parzen().fit([1e-200, 0]), "spans only 1e-200"),
         (lambda: Parzen().fit([]), "X is empty"),

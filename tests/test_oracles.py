@@ -137,7 +137,8 @@ def test_the_shortlist_misses_no_neighbour_and_no_tie(kind, monkeypatch):
         near = distances <= np.sort(distances)[:, 4:5]
         return np.column_stack([near.sum(axis=1), (rows**2 * near).sum(axis=1)])
 
-    found = pairwise.over_nearest(within_fifth, points, X, 5, "euclidean")
+    blocks = pairwise.nearest(points, X, 5, "euclidean")
+    found = np.concatenate([within_fifth(*block) for block in blocks])
     assert_array_equal(found, within_fifth(cdist(points, X), np.arange(len(X))))
 
 

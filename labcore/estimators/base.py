@@ -1,14 +1,14 @@
 """What all models share. They check their input here, so each formula gets clean arrays."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self, cast
 
 import numpy as np
 
 from labcore.estimators import inputs
-from labcore.estimators.inputs import ROUNDING, BoolArray, Data, FloatArray, IntArray, Labels
+from labcore.estimators.inputs import Data, FloatArray, IntArray, Labels
+from labcore.language import bad_input
 
 
 class Model:
@@ -24,28 +24,29 @@ class Model:
             self.dimension_ = None
         super().__setattr__(name, value)
 
-    def _fit_with(self, fit: Callable[[FloatArray], None], X: Data) -> Self:
+    def _samples(self, X: Data) -> FloatArray:
         self.dimension_ = None  # a fit that fails must not leave half of two models in use
-        samples = inputs.as_samples(X)
         self.names_ = inputs.column_names(X)
-        fit(samples)
-        self.dimension_ = samples.shape[1]
-        return self
+        return inputs.as_samples(X)
 
     def _points(self, points: Data) -> FloatArray:
         if self.dimension_ is None:
-            raise ValueError(
-                f"this {type(self).__name__} is not fitted with its settings: call fit"
-            )
+            name = type(self).__name__
+            raise bad_input("this {name} is not fitted with its settings: call fit", name=name)
         return inputs.as_points(points, self.dimension_, self.names_)
 
 
 class Density(Model, ABC):
-    """An estimate of p(x). A subclass gives `_fit` and `_log_density`."""
+    """An estimate of p(x). A subclass gives `_fit` and `_log_density`. Each row of x is a point.
+
+    Densities are worked in logs, since in many dimensions they are too small for a float.
+    """
 
     def fit(self, X: Data) -> Self:
         """Learn from the rows of X."""
-        return self._fit_with(self._fit, X)
+        self._fit(samples := self._samples(X))
+        self.dimension_ = samples.shape[1]
+        return self
 
     def log_density(self, points: Data) -> FloatArray:
         """log p(x), one value for each point."""
@@ -59,50 +60,36 @@ class Density(Model, ABC):
             return np.exp(self.log_density(points))
 
     @abstractmethod
-    def _fit(self, samples: FloatArray) -> None: ...
+    def _fit(self, X: FloatArray) -> None: ...
 
     @abstractmethod
-    def _log_density(self, points: FloatArray) -> FloatArray: ...
+    def _log_density(self, x: FloatArray) -> FloatArray: ...
 
 
 class Classifier(Model, ABC):
-    """Gives points a class. A subclass gives `_fit`, `_probabilities` and `_decide`."""
+    """Gives points a class. A subclass gives `_fit` and `_classify`."""
 
     classes_: Labels
 
     def fit(self, X: Data, y: Data) -> Self:
         """Learn from the rows of X and their labels y."""
         inputs.same_order(X, y)
-        return self._fit_with(lambda samples: self._fit(samples, y), X)
+        self._fit(samples := self._samples(X), y)
+        self.dimension_ = samples.shape[1]
+        return self
 
     def predict_proba(self, points: Data) -> FloatArray:
         """A row for each point and a column for each of `classes_`. Rows sum to 1."""
-        return self._probabilities(self._points(points))
+        return self._classify(self._points(points))[0]
 
     def predict(self, points: Data) -> Labels:
         """The class of each point."""
-        codes = self._decide(self._points(points))
-        return self.classes_[codes]
+        _, winners = self._classify(self._points(points))
+        return self.classes_[winners]
 
     @abstractmethod
-    def _fit(self, samples: FloatArray, y: Data) -> None: ...
+    def _fit(self, X: FloatArray, y: Data) -> None: ...
 
     @abstractmethod
-    def _probabilities(self, points: FloatArray) -> FloatArray: ...
-
-    @abstractmethod
-    def _decide(self, points: FloatArray) -> IntArray: ...
-
-
-def leaders(probabilities: FloatArray) -> BoolArray:
-    """Which classes have the top probability in each row, up to rounding."""
-    top: FloatArray = probabilities.max(axis=1, keepdims=True)
-    return probabilities >= top - ROUNDING
-
-
-def break_ties(leading: BoolArray, nearest: FloatArray) -> IntArray:
-    """Of the leading classes, the one with the nearest sample; of those, the first."""
-    nearest = np.where(leading, nearest, np.inf)
-    closest = nearest <= nearest.min(axis=1, keepdims=True) * (1 + ROUNDING)
-    winners: IntArray = (leading & closest).argmax(axis=1)
-    return winners
+    def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
+        """Each class's probability, and the place in `classes_` of the one that wins."""

@@ -1,14 +1,14 @@
 """The Gaussian, fitted by maximum likelihood."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from labcore.estimators import inputs
 from labcore.estimators.base import Density
-from labcore.estimators.covariance import mean_and_covariance, whitening
 from labcore.estimators.inputs import FloatArray
+from labcore.estimators.whitening import whitening
+from labcore.language import tr
 
 
 @dataclass(eq=False)
@@ -18,25 +18,25 @@ class Gaussian(Density):
     covariance: str = "full"
     ridge: float = 0.0
 
+    def _fit(self, X: FloatArray) -> None:
+        n, d = X.shape
+        origin, X = X[0], X - X[0]  # moving the origin to a sample keeps large numbers' digits
+        mu = X.sum(axis=0) / n  # μ = (1/n) sum of x_i
+        sigma = (X - mu).T @ (X - mu) / n  # Σ = (1/n) sum of (x_i − μ)(x_i − μ)ᵀ
+        if self.covariance == "diagonal":
+            sigma = np.diag(np.diag(sigma))
+        self.mean_, self.covariance_ = origin + mu, sigma + self.ridge * np.eye(d)
+
+    def _log_density(self, x: FloatArray) -> FloatArray:
+        d = len(self.mean_)
+        W, log_det = whitening(self.covariance_, self._remedy())  # W Wᵀ = Σ⁻¹, and log det Σ
+        r_squared = (((x - self.mean_) @ W) ** 2).sum(axis=1)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
+        log_p: FloatArray = -d / 2 * np.log(2 * np.pi) - log_det / 2 - r_squared / 2
+        return log_p
+
+    def _remedy(self) -> str:
+        return tr("Raise ridge (now {now:g}) to a small fraction of the variances.", now=self.ridge)
+
     def __post_init__(self) -> None:
         inputs.one_of(("full", "diagonal"), "covariance", self.covariance)
         inputs.number_from(0, "ridge", self.ridge)
-
-    def _fit(self, samples: FloatArray) -> None:
-        self.mean_, covariance = mean_and_covariance(samples)
-        if self.covariance == "diagonal":
-            covariance = np.diag(np.diag(covariance))
-        self.covariance_ = covariance + self.ridge * np.eye(len(covariance))
-
-    def _log_density(self, points: FloatArray) -> FloatArray:
-        remedy = f"Raise ridge (now {self.ridge:g}) to a small fraction of the variances."
-        return log_normal(points, self.mean_, self.covariance_, remedy)
-
-
-def log_normal(
-    points: FloatArray, mean: FloatArray, covariance: FloatArray, remedy: str = ""
-) -> FloatArray:
-    """log N(x; μ, Σ) = -(d log 2π + log det Σ + (x - μ)ᵀ Σ⁻¹ (x - μ)) / 2."""
-    whiten, log_determinant = whitening(covariance, remedy)
-    squared_distance: FloatArray = (((points - mean) @ whiten) ** 2).sum(axis=1)
-    return -(len(mean) * math.log(2 * math.pi) + log_determinant + squared_distance) / 2

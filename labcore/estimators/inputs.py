@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from labcore.language import bad_input, tr
+
 FloatArray = NDArray[np.float64]
 IntArray = NDArray[np.intp]
 BoolArray = NDArray[np.bool_]
@@ -30,25 +32,25 @@ def naming(subject: str) -> Iterator[None]:
 
 def whole_number(name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"{name} must be a whole number, 1 or more; got {name}={value!r}")
+        said = tr("{name} must be a whole number, 1 or more", name=name)
+        raise ValueError(f"{said}: {name}={value!r}")
 
 
 def number_from(lowest: float, name: str, value: object) -> None:
     if not isinstance(value, Real) or not lowest <= float(value) <= LARGEST:
-        sign = "positive" if lowest else "non-negative"
-        raise ValueError(
-            f"{name} must be a {sign} number ({lowest:g} to {LARGEST:g}); got {name}={value!r}"
-        )
+        said = tr("must be a positive number") if lowest else tr("must be a non-negative number")
+        raise ValueError(f"{name} {said} ({lowest:g} … {LARGEST:g}): {name}={value!r}")
 
 
 def one_of(options: Collection[str], name: str, value: object) -> None:
     if not isinstance(value, str) or value not in options:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}")
+        said = tr("{name} must be one of {options}", name=name, options=list(options))
+        raise ValueError(f"{said}: {name}={value!r}")
 
 
 def enough_samples(k: int, n: int) -> None:
     if k > n:
-        raise ValueError(f"k={k} is more than the {n} samples to choose neighbours from")
+        raise bad_input("k={k} is more than the {n} samples to choose neighbours from", k=k, n=n)
 
 
 def as_numbers(name: str, data: Data) -> FloatArray:
@@ -56,19 +58,19 @@ def as_numbers(name: str, data: Data) -> FloatArray:
     try:
         given = np.asarray(data)
         if given.dtype.kind in "cmM" or np.ma.is_masked(data):
-            raise TypeError("it has complex, date or masked values")
+            raise TypeError(tr("it has complex, date or masked values"))
         array = np.array(given, dtype=float, order="F")
     except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must hold only numbers, in equal rows: {error}") from None
+        said = tr("{name} must hold only numbers, in equal rows", name=name)
+        raise ValueError(f"{said}: {error}") from None
     if array.ndim > 2:
-        raise ValueError(f"{name} must have one row for each point; got shape {array.shape}")
+        said = tr("{name} must have one row for each point", name=name)
+        raise ValueError(f"{said}: shape {array.shape}")
     usable = np.abs(array) <= LARGEST
     if not usable.all():
         place = np.argwhere(~np.atleast_1d(usable))[0].tolist()
-        raise ValueError(
-            f"{name}{place} is {array[~usable][0]}: values must be finite (no NaN or infinity) "
-            f"and at most {LARGEST:g} in size"
-        )
+        said = tr("values must be finite (no NaN or infinity), and at most {size:g}", size=LARGEST)
+        raise ValueError(f"{name}{place} = {array[~usable][0]}: {said}")
     return array
 
 
@@ -76,11 +78,11 @@ def as_samples(X: Data) -> FloatArray:
     """X as (n, d). A flat X is n samples of one feature."""
     samples = as_numbers("X", X)
     if samples.size == 0:
-        raise ValueError(f"X is empty: it has no rows or no features (shape {samples.shape})")
+        raise ValueError(tr("X is empty: it has no rows or no features") + f" {samples.shape}")
     samples = samples if samples.ndim == 2 else samples.reshape(-1, 1)
     spread = samples.max(axis=0) - samples.min(axis=0)
     if (tiny := spread[(spread > 0) & (spread < SMALLEST)]).size:
-        raise ValueError(f"a feature of X spans only {tiny[0]:g}; use units that make it larger")
+        raise bad_input("a feature of X spans only {span:g}: use smaller units", span=tiny[0])
     return samples
 
 
@@ -89,7 +91,7 @@ def column_names(X: Data) -> list[Any] | None:
         return None
     names: list[Any] = X.columns.tolist()
     if len(set(names)) < len(names):
-        raise ValueError(f"X has two columns with the same name: {names}")
+        raise bad_input("X has two columns with the same name: {names}", names=names)
     return names
 
 
@@ -98,14 +100,13 @@ def as_points(points: Data, dimension: int, names: list[Any] | None) -> FloatArr
     if names is not None and hasattr(points, "keys"):
         points = _in_order(points, names)
     elif isinstance(points, Mapping):
-        raise ValueError("points has names, but the model was fitted on columns without names")
+        raise bad_input("points has names, but the model was fitted on columns without names")
     array = as_numbers("points", points)
     if array.ndim < 2:
         array = array.reshape((-1, 1) if dimension == 1 else (1, -1))
     if array.shape[1] != dimension:
-        raise ValueError(
-            f"points has {array.shape[1]} features, but the model was fitted on {dimension}"
-        )
+        said = tr("points has {given} features, but the model was fitted on {d}")
+        raise ValueError(said.format(given=array.shape[1], d=dimension))
     return array
 
 
@@ -124,22 +125,24 @@ def _in_order(points: Data, names: list[Any]) -> Data:
     if not missing:
         columns = [as_numbers(f"points[{key!r}]", points[key]).ravel() for (key,) in matches]
         if len({len(column) for column in columns}) > 1:
-            raise ValueError("points must have the same number of values for each feature")
+            raise bad_input("points must have the same number of values for each feature")
         return np.column_stack(columns)
     unnamed = keys == list(range(len(keys)))
     one_column = len(names) == 1 and getattr(points, "ndim", 0) == 1
     if one_column and isinstance(points.name, str) and points.name != names[0]:
-        raise ValueError(f"points is the column {points.name!r}, but the model is of {names[0]!r}")
+        said = tr("points is the column {given!r}, but the model is of {name!r}")
+        raise ValueError(said.format(given=points.name, name=names[0]))
     if (unnamed or one_column) and not isinstance(points, Mapping):
         return points
-    raise ValueError(f"points needs one value named each of {missing}; its names are {keys}")
+    said = tr("points needs one value named each of {missing}; its names are {names}")
+    raise ValueError(said.format(missing=missing, names=keys))
 
 
 def same_order(X: Data, y: Data) -> None:
     """Rows pair with labels by position, so pandas' ids must not say otherwise."""
     indexed = hasattr(X, "iloc") and hasattr(y, "iloc")
     if indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
-        raise ValueError(
+        raise bad_input(
             "X and y have the same ids in different orders. Pass y.loc[X.index] to pair them "
             "by id, or y.to_numpy() to pair them by position."
         )
@@ -149,16 +152,18 @@ def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
     """The sorted classes, and each row's place among them."""
     labels = np.asarray(y)
     if labels.shape not in ((n,), (n, 1)):
-        raise ValueError(f"y must have one label for each of {n} rows; got shape {labels.shape}")
+        said = tr("y must have one label for each of {n} rows", n=n)
+        raise ValueError(f"{said}: shape {labels.shape}")
     # From y itself: as an array, ["a", nan] would have become two words.
     values = (np.array(y, object) if labels.dtype.kind == "U" else labels).ravel().tolist()
     distinct = set(values)
     for label in distinct:
         if label is None or (isinstance(label, float) and not math.isfinite(label)):
-            raise ValueError(f"y has a missing label: {label}")
+            raise bad_input("y has a missing label: {label}", label=label)
     try:
         classes = sorted(distinct)
     except TypeError:
-        raise ValueError(f"y has missing labels, or mixes numbers and text: {distinct}") from None
+        said = tr("y has missing labels, or mixes numbers and text")
+        raise ValueError(f"{said}: {distinct}") from None
     place = {label: code for code, label in enumerate(classes)}
     return np.array(classes, labels.dtype), np.array([place[label] for label in values])

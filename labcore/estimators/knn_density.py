@@ -7,13 +7,13 @@ import numpy as np
 
 from labcore.estimators import inputs, pairwise
 from labcore.estimators.base import Density
-from labcore.estimators.inputs import FloatArray, IntArray
+from labcore.estimators.inputs import FloatArray
 from labcore.estimators.metrics import METRICS, Metric
 
 
 @dataclass(eq=False)
 class KNNDensity(Density):
-    """p(x) = k / (n V), where V just reaches the k-th nearest sample.
+    """p(x) = k / (nV), where V just reaches the k-th nearest sample.
 
     It is infinite where that distance is 0, and it does not integrate to 1.
     """
@@ -21,21 +21,24 @@ class KNNDensity(Density):
     k: int = 3
     metric: str = "euclidean"
 
+    def _log_density(self, x: FloatArray) -> FloatArray:
+        X, k, metric = self.samples_, self.k, self.metric_
+        n, d = X.shape
+        r = pairwise.kth_distance(metric.coordinates(x), X, k, metric.norm)
+        if self.metric == "chebyshev":  # a cube: V = (2r)^d
+            log_V = d * np.log(2 * r)
+        else:  # a ball: V = π^(d/2) r^d / Γ(d/2 + 1)
+            log_V = d / 2 * np.log(np.pi) + d * np.log(r) - math.lgamma(d / 2 + 1)
+        if self.metric == "mahalanobis":  # an ellipsoid: the ball times √(det S)
+            log_V += metric.log_det / 2
+        log_p: FloatArray = np.log(k / n) - log_V  # p = k / (nV)
+        return log_p
+
+    def _fit(self, X: FloatArray) -> None:
+        inputs.enough_samples(self.k, len(X))
+        self.metric_ = Metric(self.metric, X)
+        self.samples_ = self.metric_.coordinates(X)
+
     def __post_init__(self) -> None:
         inputs.whole_number("k", self.k)
         inputs.one_of(METRICS, "metric", self.metric)
-
-    def _fit(self, samples: FloatArray) -> None:
-        inputs.enough_samples(self.k, len(samples))
-        self.metric_ = Metric(self.metric, samples)
-        self.samples_ = self.metric_.coordinates(samples)
-
-    def _log_density(self, points: FloatArray) -> FloatArray:
-        k, n, metric = self.k, len(self.samples_), self.metric_
-
-        def kth_distance(distances: FloatArray, _rows: IntArray) -> FloatArray:
-            return np.partition(distances, k - 1, axis=1)[:, k - 1]
-
-        points = metric.coordinates(points)
-        radius = pairwise.over_nearest(kth_distance, points, self.samples_, k, metric.norm)
-        return math.log(k / n) - metric.log_volume(radius)

@@ -20,11 +20,11 @@ class MinMaxScaler(Model):
 
     def fit(self, X: Data) -> Self:
         """Save each feature's range, as `min_` and `max_`."""
-        return self._fit_with(self._fit, X)
-
-    def _fit(self, samples: FloatArray) -> None:
+        samples = self._samples(X)
         self.min_: FloatArray = samples.min(axis=0)
         self.max_: FloatArray = samples.max(axis=0)
+        self.dimension_ = samples.shape[1]
+        return self
 
     def transform(self, points: Data) -> FloatArray:
         """The scaled points. New ones can leave [0, 1]."""

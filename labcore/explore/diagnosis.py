@@ -12,9 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import Data, IntArray, Labels, as_labels, as_points, as_samples
-from labcore.estimators.knn_classifier import KNNClassifier
+from labcore.estimators.knn_classifier import VOTES, KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
-from labcore.estimators.votes import VOTES
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
 from labcore.explore.style import ACCENT, GREY, INK, Look

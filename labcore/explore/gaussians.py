@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labcore.estimators.gaussian import Gaussian, log_normal
+from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
@@ -46,7 +46,7 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
 
     def draw(mu: float, sigma: float) -> str:
         def density(points: FloatArray) -> FloatArray:
-            return np.exp(log_normal(points[:, None], np.array([mu]), np.array([[sigma**2]])))
+            return Gaussian().fit([mu - sigma, mu + sigma]).density(points)
 
         curve.plot(grid, density(grid), color=ACCENT, gid="density")
         curve.vlines(samples, 0, density(samples), color=INK, lw=1)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from labcore.estimators.gaussian import Gaussian, log_normal
+from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import FloatArray
 from labcore.homework.exercises.exercise import (
     TEN,
@@ -21,15 +21,17 @@ RIDGE = "You added a ridge of 5·I, which swamps the data. The estimate here has
 
 
 def _full(X: FloatArray) -> FloatArray:
-    return Gaussian().fit(X).covariance_
+    return np.array(Gaussian().fit(X).covariance_)
 
 
 def _separable(X: FloatArray) -> FloatArray:
-    return Gaussian("diagonal").fit(X).covariance_
+    return np.diag(np.diag(_full(X)))
 
 
 def _log_p(x: FloatArray, mean: FloatArray, covariance: FloatArray) -> float:
-    return float(log_normal(x[None], mean, covariance)[0])
+    model = Gaussian().fit([mean])
+    model.covariance_ = covariance
+    return float(model.log_density([x])[0])
 
 
 def _log_det(covariance: FloatArray) -> float:

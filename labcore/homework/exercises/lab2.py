@@ -1,5 +1,6 @@
 """Lab 2's exercises, and the mistakes that we know how to name."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +11,6 @@ from labcore.estimators.bayes import posterior
 from labcore.estimators.histogram import Histogram
 from labcore.estimators.inputs import FloatArray
 from labcore.estimators.knn_density import KNNDensity
-from labcore.estimators.metrics import log_ball
 from labcore.estimators.parzen import Parzen
 from labcore.homework.exercises.exercise import (
     TEN,
@@ -58,7 +58,7 @@ def _root_lengths(rows: FloatArray) -> Any:
 
 
 def _ball(radius: Any, d: int) -> Any:
-    return np.exp(log_ball(radius, d))
+    return np.pi ** (d / 2) * radius**d / math.gamma(d / 2 + 1)
 
 
 def _times(answer: Callable[..., float], factor: Callable[[int, int, Any], Any]) -> Any:

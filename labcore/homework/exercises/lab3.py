@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from labcore.estimators.covariance import whitening
 from labcore.estimators.evaluation import leave_one_out
 from labcore.estimators.inputs import FloatArray, Labels
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
+from labcore.estimators.whitening import whitening
 from labcore.homework.exercises.exercise import (
     Arguments,
     Draw,
@@ -38,7 +38,7 @@ def _scaled(X: FloatArray, X_train: FloatArray) -> FloatArray:
 
 
 def _distance(a: FloatArray, b: FloatArray, covariance: FloatArray) -> float:
-    return float(np.linalg.norm((a - b) @ whitening(covariance, "")[0]))
+    return float(np.linalg.norm((a - b) @ whitening(covariance)[0]))
 
 
 def _predict(

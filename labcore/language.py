@@ -1,0 +1,55 @@
+"""The language of all that labcore shows. Its Chinese is in locale/, as a gettext catalogue."""
+
+import contextlib
+import functools
+import gettext
+from collections.abc import Iterator
+from contextvars import ContextVar
+from pathlib import Path
+
+LANGUAGES = ("en", "zh")
+LOCALE = Path(__file__).with_name("locale")
+_chosen = "en"
+_for_now: ContextVar[str] = ContextVar("language", default="")
+
+
+def set_language(language: str) -> None:
+    """Show figures, hints and errors in English ("en") or Chinese ("zh")."""
+    global _chosen
+    if language not in LANGUAGES:
+        raise ValueError(f"language must be one of {LANGUAGES}; got {language!r}")
+    _chosen = language
+
+
+@contextlib.contextmanager
+def speaking(language: str) -> Iterator[None]:
+    """Another language for a while, in this thread alone."""
+    before = _for_now.set(language)
+    try:
+        yield
+    finally:
+        _for_now.reset(before)
+
+
+def current() -> str:
+    return _for_now.get() or _chosen
+
+
+def tr(text: str, /, **values: object) -> str:
+    """Translate the text, and fill in its {values}."""
+    translated = text and _catalogue(current()).gettext(text)
+    return translated.format(**values) if values else translated
+
+
+def bad_input(text: str, /, **values: object) -> ValueError:
+    return ValueError(tr(text, **values))
+
+
+def phrase(text: str) -> str:
+    """Mark a text for the catalogue. It stays English, as a key, until `tr` shows it."""
+    return text
+
+
+@functools.cache
+def _catalogue(language: str) -> gettext.NullTranslations:
+    return gettext.translation("labcore", LOCALE, [language], fallback=True)
