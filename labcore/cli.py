@@ -12,6 +12,8 @@ from typing import NoReturn
 
 from labcore import shipped
 from labcore.homework.attempt import SECONDS
+from labcore.language import tr
+from labcore.tables.save import write_whole
 
 
 class _Parser(argparse.ArgumentParser):
@@ -87,12 +89,11 @@ def _seconds(text: str) -> float:
 def copy_labs(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for notebook in shipped.NOTEBOOKS.values():
-        try:
-            with (folder / notebook.name).open("xb") as copy:
-                copy.write(notebook.read_bytes())
-            print(f"Copied {folder / notebook.name}")
-        except FileExistsError:
-            print(f"Kept your {folder / notebook.name}")
+        if (copy := folder / notebook.name).exists():
+            print(tr("Kept your {path}", path=copy))
+        else:
+            write_whole(copy, notebook.read_bytes())
+            print(tr("Copied {path}", path=copy))
 
 
 def open_labs(folder: Path, for_jupyter: list[str]) -> None:

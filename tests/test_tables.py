@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
 
-from labcore import describe_table, load, read_cases, read_table, save_table
+from labcore import describe_table, load, read_cases, read_table, save_table, shipped
 from labcore.tables import files
 
 TABLES = Path(__file__).with_name("tables")
@@ -74,7 +74,8 @@ def test_saved_another_way(name):
         CLEAN.replace("1040.5", '"1,040.5"').replace("18.5", "１８．５").replace("0.083", "8.3e-2"),
         CLEAN.replace("3,Positive", "3,ＰＯＳＩＴＩＶＥ."),
         CLEAN.replace("id,diagnosis_result", "Patient_ID,DIAGNOSIS"),
-        CLEAN.replace("id,diagnosis_result", "anything,group"),
+        CLEAN.replace("id,diagnosis_result", "#,group"),
+        CLEAN.replace("\n", "\n0,0,").replace("id,", ",Unnamed: 0,id,")[:-4],
         CLEAN.replace("diagnosis_result", "y"),
         *(
             CLEAN.replace("id,", f"{name},").replace("\n2,", "\n92,")
@@ -128,7 +129,7 @@ def test_faulty_files(name, message):
         ("class,a,b\nx,,2\ny,,4\n", "row 2, column 'a'"),
         ("class,a\nx,10²\ny,4\n", "row 2, column 'a'"),
         ("class,a,b\nx,NA,NA\ny,3,4\ny,5,6\n", "row 2, column 'a'"),
-        ('class,a\nx,"1,234"\ny,7\n', "row 2, column 'a'.* 1234 or 1.234"),
+        ('class,a\nx,"1,234"\ny,7\n', "row 2, column 'a'.* decimal="),
         ("class;a\nx;1.234\ny;7\n", "ambiguous"),
         ("a,b,c\n1,2,0\n3,4,1\n", r"label= one of \['a', 'b', 'c'\]"),
         ("sex,group,a\nm,u,1\nf,v,2\n", "label="),
@@ -146,7 +147,84 @@ def test_options_settle_what_was_ambiguous(saved):
     assert read_table(saved("a,b,c\n1,2,0\n3,4,1\n"), label="C")[1].tolist() == [0, 1]
     assert list(read_table(saved("class,a,b\nx,1,A5\ny,2,7\n"), ignore=["b"])[0]) == ["a"]
     path = saved('class,a\nx,"1,234"\ny,7\n')
-    assert [read_table(path, decimal=mark)[0].a[0] for mark in ".,"] == [1234, 1.234]
+    assert [read_table(path, decimal=mark)[0].a.iloc[0] for mark in ".,"] == [1234, 1.234]
+
+
+def slashed(text):
+    return text.replace(" / ", "\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "operation,age,bmi,outcome / knee partial,60,25.1,good / knee total,71,30.2,poor / "
+        "hip partial,66,27.0,good / hip total,75,29.9,poor",
+        "class,a,b / good,1,2.5 / good,2,3.5 / poor,3,4 / poor,2,2 / average,5,5",
+        "class,a,notes / part,1,x / total,2.5, / part,3, / 小计,2, / total,9,",
+    ],
+)
+def test_a_complete_row_is_data(saved, text):
+    assert len(read_table(saved(slashed(text)))[0]) == text.count(" / ")
+
+
+TREES = "tree_label,tree_name,girth / 1,oak,3.0 / 2,elm,3.2 / 1,oak,4.0 / 2,elm,4.2 / 1,oak,5.0"
+COUNTED = "x1,x2,class / " + " / ".join(f"{n},{n / 7:.2f},{'ab'[n % 2]}" for n in range(1, 7))
+GENES = "class,a / AA,1.5 / Aa,2.5 / aa,3.5 / Aa,0.5"
+
+
+@pytest.mark.parametrize(
+    ("text", "given", "asks", "answer", "features", "classes"),
+    [
+        (
+            "pressure,history,age,chd / 160,Present,52,1 / 144,Absent,63,1 / 118,Present,46,0",
+            *({}, r"label= one of \['history', 'chd'\]", dict(label="chd"), "pressure age", 2),
+        ),
+        (
+            "q1,age,result,Class/ASD / 1,26,6,NO / 1,24,5,NO / 1,27,8,YES / 0,35,6,NO",
+            *({}, "label=.*result.*Class/ASD", dict(label="Class/ASD"), "q1 age result", 2),
+        ),
+        (TREES, {}, "label=.*tree_label.*tree_name", dict(label="tree_label"), "girth", 2),
+        (TREES, dict(label="tree_name"), "ignore=", dict(ignore="tree_label"), "girth", 2),
+        (TREES, dict(label="tree_name"), "features=", dict(features="tree_label"), "tree_label", 2),
+        (COUNTED, {}, "'x1' may be", dict(features=["x1", "x2"]), "x1 x2", 2),
+        (COUNTED, {}, "'x1' may be", dict(ignore=["x1"]), "x2", 2),
+        (GENES, {}, "match_case=", dict(match_case=True), "a", 3),
+        (GENES + " / unknown,4", {}, "match_case=", dict(match_case=False), "a", 2),
+        ("class,a / x,1 / y,2 / x,4 / Total,7", {}, "sum of", dict(features=["a"]), "a", 3),
+        ("class,a,b / x,1,2 / y,2,2 / average,,3", {}, "row 4", dict(ignore=["a"]), "b", 3),
+    ],
+)
+def test_two_readings_are_a_question_that_an_argument_settles(
+    saved, text, given, asks, answer, features, classes
+):
+    with pytest.raises(ValueError, match=asks):
+        read_table(saved(slashed(text)), **given)
+    found, labels = read_table(saved(slashed(text)), **given | answer)
+    assert (list(found), labels.nunique()) == (features.split(), classes)
+
+
+def test_rows_without_ids_are_numbered_as_in_the_spreadsheet(saved):
+    assert read_table(saved("Title\n\nclass,a\nx,1.5\n\ny,2\n"))[0].index.tolist() == [4, 6]
+
+
+def test_the_shipped_tables_read_as_any_other():
+    for name in ("diagnosis_result", "wdbc"):
+        assert_frame_equal(load(name)[0], read_table(shipped.DATA / f"{name}.csv")[0])
+
+
+def test_a_workbook_named_as_text(tmp_path):
+    (tmp_path / "t.csv").write_bytes((TABLES / "workbook.xlsx").read_bytes())
+    with pytest.raises(ValueError, match="is a workbook"):
+        read_table(tmp_path / "t.csv")
+
+
+def test_a_save_that_fails_leaves_the_old_file(tmp_path):
+    save_table(X, tmp_path / "t.xlsx")
+    before = (tmp_path / "t.xlsx").read_bytes()
+    dates = pd.DataFrame({"when": pd.date_range("2026-01-01", periods=2, tz="UTC")})
+    with pytest.raises(ValueError, match="timezones"):
+        save_table(dates, tmp_path / "t.xlsx", overwrite=True)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
 
 
 def test_dropped_rows_are_counted_and_described():
@@ -156,10 +234,16 @@ def test_dropped_rows_are_counted_and_described():
     told = describe_table(features, labels).iloc[:, 0]
     assert told["incomplete rows dropped"] == "1"
     assert told["classes"] == "Negative (3), Positive (2)"
-    assert told["columns left out"] == "id (id)"
+    assert told["columns left out"] == "id"
 
 
 def test_cases(saved):
+    assert list(read_cases(saved("Age,Number,Start\n71,3,5\n128,4,5\n"))) == [
+        "Age",
+        "Number",
+        "Start",
+    ]
+    assert list(read_cases(saved("b,unused,A\n1,,2\n3,4,5\n"), features=["a", "b"])) == ["A", "b"]
     cases = read_cases(saved("学号,area,diagnosis,radius\n007,402,,11.25\n"))
     assert cases.to_dict("index") == {"007": {"area": 402, "radius": 11.25}}
 
@@ -183,7 +267,7 @@ def test_sheets(tmp_path):
 def test_limits(tmp_path, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as file:
         file.truncate(files.MOST_BYTES + 1)
-    with pytest.raises(ValueError, match="100 MB"):
+    with pytest.raises(ValueError, match="20 MB"):
         read_table(tmp_path / "big.csv")
     monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:

@@ -1,11 +1,12 @@
-"""Find the table among a file's rows: below the titles, and above the totals."""
+"""Find the table among a file's rows. Below the header, a complete row is always data."""
 
 from collections import Counter
 from typing import NamedTuple
 
-from labcore.tables import names
+from labcore.language import bad_input
 from labcore.tables.files import Row
-from labcore.tables.numbers import Cell, is_gap, is_number
+from labcore.tables.names import ID, LABEL, TOTAL, fold, is_a
+from labcore.tables.numbers import Cell, is_gap, is_number, is_text
 
 
 class Table(NamedTuple):
@@ -16,38 +17,35 @@ class Table(NamedTuple):
 
 def find_table(rows: list[Row], label: str | None) -> Table:
     if not rows:
-        raise ValueError("the file is empty")
+        raise bad_input("the file is empty")
     top = _header_position(rows[:100], label)
     header = rows[top]
-    body = [row for row in rows[top + 1 :] if row.cells != header.cells]
-    subtotals = {text for text in {row.filled[0] for row in body} if names.is_subtotal(text)}
-    body = [row for row in body if row.filled[0] not in subtotals]
+    body = _without_totals([row for row in rows[top + 1 :] if row.cells != header.cells])
     if len(body) > 1 and _is_aside(body[0], body[1:]):  # units
         del body[0]
-    for _ in range(10):
-        if len(body) > 1 and _is_footer(body[-1], body[:-1]):
-            body.pop()
+    while len(body) > 1 and _is_footnote(body[-1], body[:-1]):
+        body.pop()
     if not body:
-        raise ValueError("there are no rows of data below the header")
+        raise bad_input("there are no rows of data below the header")
 
     columns: dict[str, list[Cell]] = {}
     for place in range(max(len(row.cells) for row in [header, *body])):
-        cells = [_at(row, place) for row in body]
-        name = " ".join(str(_at(header, place)).split())
-        if not name and top and _is_known(above := _at(rows[top - 1], place), label):
+        cells = [row.at(place) for row in body]
+        name = " ".join(str(header.at(place)).split())
+        if not name and top and _is_known(above := rows[top - 1].at(place), label):
             name = str(above)  # a header cell merged with the one above it
         if name in columns:
-            raise ValueError(f"row {header.number} names two columns {name!r}")
-        if name or any(cell != "" for cell in cells):
-            # pandas and R save their row names as a first column with no name.
-            if not name and (columns or any(isinstance(c, float) or "." in c for c in cells)):
-                row = next(row for row in body if _at(row, place) != "")
-                raise ValueError(
-                    f"row {row.number} has {row.cells[place]!r} in column {place + 1}, which has "
-                    f"no name in the header (row {header.number}). Name it, or look for a stray "
-                    "separator."
-                )
-            columns[name or "Unnamed: 0"] = cells
+            raise bad_input("row {row} names two columns {name!r}", row=header.number, name=name)
+        filled = next((row for row in body if row.at(place) != ""), None)
+        # pandas and R save their row names as a first column with no name.
+        if filled and not name and (columns or any("." in str(cell) for cell in cells)):
+            raise bad_input(
+                "row {row} has {cell!r} in column {column}, which has no name in the header. "
+                "Name it, or look for a stray separator.",
+                **dict(row=filled.number, cell=filled.at(place), column=place + 1),
+            )
+        if name or filled:
+            columns[name or "Unnamed"] = cells
     used = {header.number, *(row.number for row in body)}
     skipped = [row.number for row in rows if row.number not in used]
     return Table(columns, [row.number for row in body], skipped)
@@ -59,49 +57,46 @@ def _header_position(rows: list[Row], label: str | None) -> int:
     width = max(widths, key=lambda each: (widths[each], each), default=1)
     candidates = {}
     for position, row in enumerate(rows):
-        known = any(_is_known(cell, label) for cell in row.filled)
-        has_number = any(map(is_number, row.cells))
+        known = {cell for cell in row.filled if _is_known(cell, label)}
+        below = {cell for other in rows[position + 1 :] for cell in other.cells}
         # A header may name columns by year or wavelength, but then its label is not a value.
-        if not has_number or (known and not _repeats_below(row, rows[position + 1 :], label)):
-            candidates[position] = (len(set(row.filled)), known)
+        if not any(map(is_number, row.cells)) or (known and not known & below):
+            candidates[position] = (len(set(row.filled)), bool(known))
         elif len(row.filled) >= width:
             break
     best = max(candidates, key=lambda each: candidates[each], default=None)
     if best is None or 2 * len(rows[best].filled) < width:
-        raise ValueError("the header is missing: add a row of column names above the data")
+        raise bad_input("the header is missing: add a row of column names above the data")
     return best
 
 
-def _repeats_below(row: Row, below: list[Row], label: str | None) -> bool:
-    known = {cell for cell in row.filled if _is_known(cell, label)}
-    return any(known.intersection(other.cells) for other in below)
-
-
 def _is_known(name: Cell, label: str | None) -> bool:
-    given = label is not None and not is_number(name) and names.fold(name) == names.fold(label)
-    return given or names.is_label(name) or names.is_id(name)
+    given = label is not None and not is_number(name) and fold(name) == fold(label)
+    return given or is_a(LABEL, name) or is_a(ID, name)
+
+
+def _without_totals(body: list[Row]) -> list[Row]:
+    """A word such as "average" can be a class. So the row must also be unlike a row of data."""
+    words = {cell for cell in {row.filled[0] for row in body} if is_a(TOTAL, cell)}
+    data = [r for r in body[:100] if r.filled[0] not in words and any(map(is_number, r.cells))]
+    columns = [[row.at(j) for row in data] for j in range(len(data[0].cells) if data else 0)]
+    numbers = [j for j, cells in enumerate(columns) if all(map(is_number, cells))]
+    texts = [j for j, cells in enumerate(columns) if is_text(cells) and "" not in cells]
+
+    def is_unlike(row: Row) -> bool:
+        return row.cells.index(row.filled[0]) in numbers or any(row.at(j) == "" for j in texts)
+
+    return [row for row in body if not (row.filled[0] in words and is_unlike(row))]
 
 
 def _is_aside(row: Row, others: list[Row]) -> bool:
     """A row with no numbers and no gap marks, whose words no other row has in the same column."""
     is_data = any(is_number(c) or is_gap(c) or str(c)[0].isdigit() for c in row.filled)
-    return not is_data and _is_new(row, others)
+    words = [(place, cell) for place, cell in enumerate(row.cells) if cell != ""]
+    return not is_data and not any(o.at(place) == cell for place, cell in words for o in others)
 
 
-def _is_footer(row: Row, others: list[Row]) -> bool:
-    if names.is_total(row.filled[0]):
-        return _is_new(Row(row.number, row.cells[: row.cells.index(row.filled[0]) + 1]), others)
+def _is_footnote(row: Row, others: list[Row]) -> bool:
     # A lone word straight below the data could be a row that was cut short.
     set_apart = row.number > others[-1].number + 1 or not str(row.filled[0]).isalnum()
-    return (
-        len(row.filled) == 1 and len(others[0].filled) > 1 and set_apart and _is_aside(row, others)
-    )
-
-
-def _is_new(row: Row, others: list[Row]) -> bool:
-    words = [(place, cell) for place, cell in enumerate(row.cells) if cell != ""]
-    return not any(_at(other, place) == cell for place, cell in words for other in others)
-
-
-def _at(row: Row, place: int) -> Cell:
-    return row.cells[place] if place < len(row.cells) else ""
+    return len(row.filled) == 1 < len(others[0].filled) and set_apart and _is_aside(row, others)

@@ -72,3 +72,10 @@ def value_of(cell: Cell, mark: str | None) -> float | None:
     if len(set(found.values())) < 2:
         return next(iter(found.values()), math.nan)
     return None if mark is None else found[mark]
+
+
+def whole(cell: Cell) -> int | None:
+    if match := re.fullmatch(r"([+-]?\d{1,18})(?:[.,]0{1,2})?", str(cell)):
+        return int(match[1])
+    value = value_of(cell, None)
+    return int(value) if value is not None and abs(value) < 2**53 and value % 1 == 0 else None

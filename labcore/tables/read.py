@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from labcore import shipped
-from labcore.estimators.inputs import BoolArray, naming, one_of
-from labcore.tables import columns, names, numbers
+from labcore.estimators.inputs import naming, one_of
+from labcore.language import bad_input, tr
+from labcore.tables import columns, numbers
 from labcore.tables.files import read_rows
 from labcore.tables.layout import Table, find_table
+from labcore.tables.names import LABEL, NOTES, is_a
 
 TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
 
@@ -20,7 +22,9 @@ TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """One of the workbook's own tables, as (X, y)."""
     one_of(TABLES, "name", name)
-    return read_table(shipped.DATA / f"{name}.csv")
+    table = pd.read_csv(shipped.DATA / f"{name}.csv", float_precision="round_trip")
+    table = table.set_index("id") if "id" in table else table
+    return table.iloc[:, 1:].astype(float), table.iloc[:, 0]
 
 
 def read_table(
@@ -28,149 +32,127 @@ def read_table(
     label: str | None = None,
     encoding: str = "utf-8-sig",
     *,
-    missing: str = "error",
-    decimal: str | None = None,
-    sheet: str | None = None,
-    ignore: Collection[str] = (),
+    match_case: bool | None = None,
+    **options: Any,
 ) -> "tuple[pd.DataFrame, pd.Series[Any]]":
-    """A CSV, TSV or .xlsx table, as (X, y). Ids, if there are any, become the index.
-
-    `missing="drop"` leaves out rows that have a cell which is blank or not a number. `ignore`
-    names columns to leave out. `label`, `decimal` ("." or ",") and `sheet` are needed only
-    when an error asks for them.
-    """
+    """A CSV, TSV or .xlsx table, as (X, y). An error asks for any option that it needs."""
     with naming(Path(path).name):
-        rows, separator = read_rows(Path(path).expanduser(), encoding, sheet)
-        table = find_table(rows, label)
-        ignored = _take_out(table, ignore)
-        ids = columns.find_ids(table.columns)
-        label = columns.find_label(table.columns, ids, label)
-        labels = columns.tidy_labels(table.columns[label])
-        X = _features(table, [name for name in ids if name != label], [label], separator, decimal)
-        unlabelled = np.array([each is None for each in labels])
-        keep = _complete_rows(X, table, missing, {label: unlabelled})
-        X = _noting(X, keep, ignored)
-        return X, pd.Series([labels[row] for row in np.flatnonzero(keep)], X.index, name=label)
+        reading = Reading(path, encoding, label, **options)
+        found = reading.table.columns
+        others = {name: found[name] for name in reading.undecided if not is_a(NOTES, name)}
+        label = columns.find_label(others) if label is None else columns.named(found, label)
+        labels = columns.tidy_labels(found[label], match_case)
+        X = reading.measurements([label], {label: np.array([each is None for each in labels])})
+        for name in X.columns.intersection(reading.undecided, sort=False):
+            columns.need_measurement(name, found[name], labels)
+        if len(X) > 3 and not reading.features and np.allclose(X.sum(), 2 * X.iloc[-1], atol=0):
+            raise bad_input(
+                "the last row is the sum of the others. Delete it if it is a total. If it is "
+                "data, name the measurements: features={names}.",
+                names=list(X),
+            )
+        return X, pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
 
 
-def read_cases(
-    path: str | Path,
-    encoding: str = "utf-8-sig",
-    *,
-    missing: str = "error",
-    decimal: str | None = None,
-    sheet: str | None = None,
-    ignore: Collection[str] = (),
-) -> pd.DataFrame:
-    """A table with no labels, read as `read_table` reads. A label column is left out."""
+def read_cases(path: str | Path, encoding: str = "utf-8-sig", **options: Any) -> pd.DataFrame:
+    """A table with no labels. A label column, or an empty one that waits for them, is left out."""
     with naming(Path(path).name):
-        rows, separator = read_rows(Path(path).expanduser(), encoding, sheet)
-        table = find_table(rows, None)
-        ignored = _take_out(table, ignore)
-        # An empty column is one that waits for the diagnoses.
-        empty = [name for name, cells in table.columns.items() if set(cells) == {""}]
-        ignored += _take_out(table, empty + columns.usual_labels(table.columns))
-        X = _features(table, columns.find_ids(table.columns), [], separator, decimal)
-        return _noting(X, _complete_rows(X, table, missing, {}), ignored)
+        reading = Reading(path, encoding, None, **options)
+        found = reading.table.columns
+        unused = [n for n in reading.undecided if is_a(LABEL, n) or set(found[n]) == {""}]
+        return reading.measurements(unused, {})
 
 
 def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:
     """What was read, and what was left out."""
-
-    def listed(items: Any) -> str:
-        return ", ".join(map(str, items)) or "none"
-
     facts = {
-        "rows": str(len(X)),
-        "features": f"{X.shape[1]}: {listed(X.columns)}",
-        "label column": str(y.name),
-        "classes": listed(f"{label} ({n})" for label, n in y.value_counts().sort_index().items()),
-        "columns left out": listed(
-            f"{c} ({why})" for c, why in X.attrs.get("left_out", {}).items()
-        ),
-        "titles, units, totals": listed(f"row {row}" for row in X.attrs.get("skipped_rows", [])),
-        "incomplete rows dropped": str(X.attrs.get("dropped", 0)),
+        tr("rows"): [len(X)],
+        tr("features"): X.columns,
+        tr("label column"): [y.name],
+        tr("classes"): [f"{label} ({n})" for label, n in y.value_counts().sort_index().items()],
+        tr("columns left out"): X.attrs.get("left_out", []),
+        tr("rows of titles, units and totals"): X.attrs.get("skipped_rows", []),
+        tr("incomplete rows dropped"): [X.attrs.get("dropped", 0)],
     }
-    return pd.DataFrame({"what was read": facts})
+    listed = {name: ", ".join(map(str, items)) or tr("none") for name, items in facts.items()}
+    return pd.DataFrame({tr("what was read"): listed})
 
 
-def _take_out(table: Table, unwanted: Collection[str]) -> list[str]:
-    unwanted = [unwanted] if isinstance(unwanted, str) else list(dict.fromkeys(unwanted))
-    for name in unwanted:
-        one_of(table.columns, "each name in ignore", name)
-        del table.columns[name]
-    return unwanted
+class Reading:
+    """A file's table, and what the caller said of it."""
 
+    def __init__(
+        self,
+        path: str | Path,
+        encoding: str = "utf-8-sig",
+        label: str | None = None,
+        *,
+        features: Collection[str] = (),
+        ignore: Collection[str] = (),
+        missing: str = "error",
+        decimal: str | None = None,
+        sheet: str | None = None,
+    ) -> None:
+        one_of(("error", "drop"), "missing", missing)
+        one_of((".", ","), "decimal", decimal or ".")
+        rows, self._separator = read_rows(Path(path).expanduser(), encoding, sheet)
+        self.table: Table = find_table(rows, label)
+        found, self._missing, self._decimal = self.table.columns, missing, decimal
+        self.features, ignored = (
+            [columns.named(found, name) for name in ([names] if isinstance(names, str) else names)]
+            for names in (features, ignore)
+        )
+        rest = [name for name in found if name not in (*self.features, *ignored)]
+        self._ids = [name for name in rest if columns.is_id(name, found[name]) and name != label]
+        self.undecided = [name for name in rest if name not in self._ids]
 
-def _noting(X: pd.DataFrame, keep: BoolArray, ignored: list[str]) -> pd.DataFrame:
-    """The rows to keep, with a record for `describe_table`."""
-    X.attrs["left_out"].update(dict.fromkeys(ignored, "ignored"))
-    X.attrs["dropped"] = int((~keep).sum())
-    return X[keep]
+    def measurements(self, others: list[str], gaps: dict[str, Any]) -> pd.DataFrame:
+        """The complete rows, by their ids, or else by the numbers that a spreadsheet gives them."""
+        found, rows = self.table.columns, self.table.row_numbers
+        names = self.features or [
+            name
+            for name in self.undecided
+            if name not in others and not is_a(NOTES, name) and not numbers.is_text(found[name])
+        ]
+        if not names or set(names) & set(others):
+            raise bad_input("{names} must hold measurements beside a label", names=list(found))
+        shown = {name: numbers.marks_shown(found[name]) for name in names}
+        values = {n: self._numbers(n, shown[n] or set().union(*shown.values())) for n in names}
+        self._keep_complete(gaps | {name: ~np.isfinite(values[name]) for name in names}, names)
+        by = next((name for name in self._ids if not name.startswith("Unnamed")), None)
+        index = pd.Index(columns.tidy_ids(found[by]) if by else rows, name=by or tr("row"))
+        X: pd.DataFrame = pd.DataFrame(values, index)[self.kept]
+        X.attrs = dict(dropped=len(rows) - len(X), skipped_rows=self.table.skipped_rows)
+        X.attrs["left_out"] = [name for name in found if name not in values and name not in gaps]
+        return X
 
-
-def _features(
-    table: Table, ids: list[str], labels: list[str], separator: str, decimal: str | None
-) -> pd.DataFrame:
-    """The columns of numbers, with NaN for each cell that has none."""
-    left_out, numeric = dict.fromkeys(ids, "id"), {}
-    for name, cells in table.columns.items():
-        if name in ids or name in labels:
-            continue
-        if names.is_notes(name) or numbers.is_text(cells):
-            left_out[name] = "text"
-        else:
-            numeric[name] = cells
-    if not numeric:
-        raise ValueError(f"none of the columns {list(table.columns)} holds measurements")
-    if decimal is not None:
-        one_of((".", ","), "decimal", decimal)
-
-    shown = {name: numbers.marks_shown(cells) for name, cells in numeric.items()}
-    in_file = set().union(*shown.values())
-    values = {}
-    for name, cells in numeric.items():
-        marks = {decimal} if decimal else shown[name] or in_file
+    def _numbers(self, name: str, marks: set[str]) -> Any:
+        cells, marks = self.table.columns[name], {self._decimal} if self._decimal else marks
         # With nothing else to go by, 1.234 is plain, except in a file with European separators.
-        if not marks and separator != ";" and not any("," in str(cell) for cell in cells):
+        if not marks and self._separator != ";" and not any("," in str(cell) for cell in cells):
             marks = {"."}
         mark = next(iter(marks)) if len(marks) == 1 else None
-        column = [numbers.value_of(cell, mark) for cell in cells]
-        if None in column:
-            place = column.index(None)
-            either = " or ".join(f"{each:g}" for each in numbers.readings(cells[place]).values())
-            raise ValueError(
-                f"row {table.row_numbers[place]}, column {name!r}: {cells[place]!r} is ambiguous: "
-                f'it could be {either}. Name the decimal mark: decimal="." or decimal=",".'
-            )
-        values[name] = np.array(column, float)
+        if None in (values := [numbers.value_of(cell, mark) for cell in cells]):
+            said = tr('is ambiguous. Name the decimal mark: decimal="." or decimal=",".')
+            raise ValueError(f"{self._where(name, values.index(None))} {said}")
+        return np.array(values, float)
 
-    index = pd.Index(columns.tidy_ids(table.columns[ids[0]]), name=ids[0]) if ids else None
-    X = pd.DataFrame(values, index)
-    X.attrs = {"left_out": left_out, "skipped_rows": table.skipped_rows}
-    return X
+    def _keep_complete(self, gaps: dict[str, Any], features: list[str]) -> None:
+        self.kept = ~np.any(list(gaps.values()), axis=0)
+        if count := int((~self.kept).sum()):
+            place = int(self.kept.argmin())
+            name = max((name for name in gaps if gaps[name][place]), key=lambda n: gaps[n].sum())
+            fault = tr("is not a number.") if name in features else tr("is not a label.")
+            said = f"{self._where(name, place)} {fault} "
+            if self._missing == "drop" and self.kept.any():
+                said += tr("Left out {n} of {all} rows.", n=count, all=len(self.kept))
+                return warnings.warn(said, stacklevel=4)
+            said += tr('Mend it, or pass missing="drop" to leave out such rows ({n}).', n=count)
+            if name in features and not self.features:
+                said += " " + tr("To leave out the column, pass ignore=[{name!r}].", name=name)
+            raise ValueError(said)
 
-
-def _complete_rows(
-    X: pd.DataFrame, table: Table, missing: str, label_gaps: dict[str, BoolArray]
-) -> BoolArray:
-    one_of(("error", "drop"), "missing", missing)
-    gaps = {**label_gaps, **{name: ~np.isfinite(X[name].to_numpy()) for name in X.columns}}
-    incomplete: BoolArray = np.any(list(gaps.values()), axis=0)
-    count = int(incomplete.sum())
-    if count:
-        place = incomplete.argmax()
-        name = max((name for name in gaps if gaps[name][place]), key=lambda n: gaps[n].sum())
-        cell, kind = table.columns[name][place], "label" if name in label_gaps else "number"
-        fault = "the cell is blank" if cell == "" else f"{cell!r} is not a {kind}"
-        where = f"row {table.row_numbers[place]}, column {name!r}: {fault}"
-        without = "" if name in label_gaps else f" To leave out the column, pass ignore=[{name!r}]."
-        if count == len(X):
-            raise ValueError(f"{where}, and no row is complete.{without}")
-        if missing == "error":
-            raise ValueError(
-                f'{where}. Mend it, or pass missing="drop" to leave out such rows ({count} here).'
-                + without
-            )
-        warnings.warn(f"Left out {count} of {len(X)} rows. The first is {where}.", stacklevel=3)
-    return ~incomplete
+    def _where(self, name: str, place: int) -> str:
+        row, cell = self.table.row_numbers[place], self.table.columns[name][place]
+        shown = tr("a blank") if cell == "" else repr(cell)
+        return tr("row {row}, column {name!r}: {cell}", row=row, name=name, cell=shown)

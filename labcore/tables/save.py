@@ -8,14 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from labcore.language import bad_input, tr
+
 
 def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False) -> None:
     """Save as .csv or .xlsx. The index is saved too, unless it only counts the rows."""
     path = Path(path).expanduser()
     if path.suffix.lower() not in (".csv", ".xlsx"):
-        raise ValueError(f"the file name must end in .csv or .xlsx; got {path.name!r}")
+        raise bad_input("{name}: the name must end in .csv or .xlsx", name=path.name)
     if path.exists() and not overwrite:
-        raise FileExistsError(f"{path} exists: choose another name, or pass overwrite=True")
+        raise FileExistsError(tr("{path} exists: rename, or pass overwrite=True", path=path))
     write_whole(path, table_bytes(pd.DataFrame(table), path.suffix.lower()))
 
 
@@ -68,5 +70,5 @@ def printable(value: object) -> object:
 
 
 def _no_formula(value: object) -> object:
-    starts_formula = isinstance(value, str) and re.match(r"\s*([=@]|[+-]+[^+-])", value)
+    starts_formula = isinstance(value, str) and re.match(r"(?!-[\d.]+$)\s*([=@]|[+-]+[^+-])", value)
     return f"'{value}" if starts_formula else value
