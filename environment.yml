@@ -4,12 +4,12 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - numpy>=2.0
-  - pandas>=2.2.2
+  - numpy>=1.24
+  - pandas>=2.1
   - openpyxl>=3.1.2
-  - matplotlib-base>=3.10.7
+  - matplotlib-base>=3.8
   - pillow>=10.3
-  - ipywidgets>=8.1.5
+  - ipywidgets>=8.0.4
   - jupyterlab>=4.3
   - ipykernel>=6.29.5
   - nbformat>=5.10.4
@@ -28,6 +28,7 @@ dependencies:
   - scikit-learn>=1.5
   - pyyaml>=6.0.1
   - nbclient>=0.10
+  - babel>=2.14
   - pip
   - pip:
-      - -e .
+      - -e .  # with JupyterLab's Chinese menus, which conda-forge lacks

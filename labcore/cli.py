@@ -3,28 +3,45 @@
 import argparse
 import contextlib
 import io
+import locale
 import math
+import os
 import sys
+import tempfile
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
 from labcore import shipped
+from labcore.handout import pack
 from labcore.homework.attempt import SECONDS
-from labcore.language import tr
+from labcore.language import LANGUAGES, N_, current, set_language, tr
 from labcore.tables.save import write_whole
+
+ARGPARSE_TEXTS = (  # it asks gettext for these, and Python brings no Chinese for them
+    *(N_("usage: "), N_("options"), N_("positional arguments"), N_("expected one argument")),
+    *(N_("show this help message and exit"), N_("unrecognized arguments: %s")),
+    N_("the following arguments are required: %s"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
+)
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
+        self.exit(2, tr("{name}: {why}. See '{name} --help'.", name=self.prog, why=message) + "\n")
 
 
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console may lack a name's characters
-    arguments = sys.argv[1:] if arguments is None else arguments
+    set_language(system_language())
+    vars(argparse)["_"] = tr
+    first = _Parser(prog="labcore", add_help=False, allow_abbrev=False)
+    first.add_argument("--language", choices=LANGUAGES, default=current())
+    chosen, arguments = first.parse_known_args(arguments)
+    set_language(chosen.language)
     for_jupyter: list[str] = []
     if arguments[:1] == ["open"] and not {"-h", "--help"} & set(arguments):
         # DIR comes first, so that the 9000 of `--port 9000` is never taken for it.
@@ -34,44 +51,60 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         if options.command == "open":
             open_labs(options.folder, for_jupyter)
+        elif options.command == "handout":
+            pack.write_handout(options.file, options.notebooks)
         else:
             grade(options.source, options.out, options.roster, options.timeout, options.force)
+    except pack.CannotPack as reason:
+        sys.exit(f"labcore: {reason}")
     except OSError as error:
-        advice = " If it is open in Excel or WPS, close it." * str(error.filename).endswith(
-            (".xlsx", ".csv")
-        )
-        advice *= isinstance(error, PermissionError)
-        sys.exit(f"labcore: {error.filename or 'a file'}: {error.strerror or error}.{advice}")
+        said = f"labcore: {error.filename or ''}: {error.strerror or error}."
+        if isinstance(error, PermissionError) and str(error.filename).endswith((".xlsx", ".csv")):
+            said += " " + tr("If it is open in Excel or WPS, close it.")
+        sys.exit(said)
     except KeyboardInterrupt:
-        print("labcore: stopped.", file=sys.stderr)
+        print("labcore:", tr("stopped."), file=sys.stderr)
         sys.exit(130)
 
 
-def _parser() -> _Parser:
-    parser = _Parser(
-        prog="labcore", description="A Jupyter workbook on density estimation and classification."
-    )
-    parser.add_argument("--version", action="version", version=f"labcore {version('labcore')}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="{open,grade}")
+def system_language() -> str:
+    settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    name = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
+    return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
 
-    about = "copy the notebooks into a folder, and start JupyterLab on them"
-    usage = "labcore open [DIR] [options for JupyterLab]"
-    command = commands.add_parser("open", help=about, description=about, usage=usage)
-    about = "default: labs. Files that are there already are never overwritten"
+
+def _parser() -> _Parser:
+    about = tr("A Jupyter workbook on density estimation and classification.")
+    parser = _Parser(prog="labcore", description=about)
+    number, about = f"labcore {version('labcore')}", tr("show the version")
+    parser.add_argument("--version", action="version", version=number, help=about)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="{open,handout,grade}")
+
+    def add_command(name: str, about: str, usage: str | None = None) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=about, description=about, usage=usage)
+        command.add_argument("--language", choices=LANGUAGES, help=tr("default: the system's"))
+        return command
+
+    usage = tr("labcore open [DIR] [--language en|zh] [options for JupyterLab]")
+    command = add_command("open", tr("copy the labs into a folder, and start JupyterLab"), usage)
+    about = tr("default: labs. Files that are there already are never overwritten")
     command.add_argument("folder", metavar="DIR", type=_path, nargs="?", default="labs", help=about)
 
-    about = "run handed-in notebooks, and write a gradebook and lab reports"
-    again = "Run it again whenever something changes. Nothing that you typed is lost."
-    command = commands.add_parser("grade", help=about, description=about, epilog=again)
-    command.add_argument(
-        "source", metavar="FILE_FOLDER_OR_ZIP", type=_path, help="what was handed in"
-    )
-    command.add_argument("--out", metavar="DIR", type=_path, required=True, help="for the results")
-    about = "the class list, as .xlsx, .xls or CSV. It is remembered"
+    command = add_command("handout", tr("write the one file that students need"))
+    command.add_argument("file", metavar="FILE.zip", type=_path)
+    about = tr("the folder that holds the notebooks as you have edited them")
+    command.add_argument("--notebooks", metavar="DIR", type=_path, help=about)
+
+    command = add_command("grade", tr("run handed-in notebooks; write a gradebook and lab reports"))
+    command.epilog = tr("Run it again whenever something changes. Nothing that you typed is lost.")
+    command.add_argument("source", metavar="FILE_FOLDER_OR_ZIP", type=_path)
+    about = tr("the folder for the results")
+    command.add_argument("--out", metavar="DIR", type=_path, required=True, help=about)
+    about = tr("the class list, as .xlsx, .xls or CSV. It is remembered")
     command.add_argument("--roster", metavar="FILE", type=_path, help=about)
-    about = f"processor time for each statement and each call (default: {SECONDS}, as in check)"
+    about = tr("processor time for each statement and call (default: {n}, as in check)", n=SECONDS)
     command.add_argument("--timeout", metavar="SECONDS", type=_seconds, default=SECONDS, help=about)
-    command.add_argument("--force", action="store_true", help="regrade unchanged files too")
+    command.add_argument("--force", action="store_true", help=tr("regrade unchanged files too"))
     return parser
 
 
@@ -83,26 +116,27 @@ def _seconds(text: str) -> float:
     with contextlib.suppress(ValueError):
         if 0 < float(text) < math.inf:
             return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")
-
-
-def copy_labs(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for notebook in shipped.NOTEBOOKS.values():
-        if (copy := folder / notebook.name).exists():
-            print(tr("Kept your {path}", path=copy))
-        else:
-            write_whole(copy, notebook.read_bytes())
-            print(tr("Copied {path}", path=copy))
+    raise argparse.ArgumentTypeError(tr("{text!r} is not a positive number of seconds", text=text))
 
 
 def open_labs(folder: Path, for_jupyter: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     _need_folder(folder)
-    copy_labs(folder)
-    launch: Callable[[list[str]], None] = LabApp.launch_instance
-    launch([f"--ServerApp.root_dir={folder.resolve()}", *for_jupyter])
+    folder.mkdir(parents=True, exist_ok=True)
+    for notebook in shipped.EDITIONS[current()].values():
+        if (copy := folder / notebook.name).exists():
+            print(tr("Kept your {path}", path=copy))
+        else:
+            write_whole(copy, notebook.read_bytes())
+            print(tr("Copied {path}", path=copy))
+    with tempfile.TemporaryDirectory() as config:
+        (settings := Path(config, pack.MENU_SETTINGS)).parent.mkdir()
+        settings.write_bytes(pack.menu_settings())
+        folders = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), config])
+        os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(folders)
+        launch: Callable[[list[str]], None] = LabApp.launch_instance
+        launch([f"--ServerApp.root_dir={folder.resolve()}", *for_jupyter])
 
 
 def grade(source: Path, out: Path, roster: Path | None, timeout: float, force: bool) -> None:
@@ -110,7 +144,7 @@ def grade(source: Path, out: Path, roster: Path | None, timeout: float, force: b
     from labcore.grading.errors import CannotGrade
 
     if not source.exists():
-        sys.exit(f"labcore: there is no file or folder named {source}.")
+        sys.exit("labcore: " + tr("there is no file or folder named {path}.", path=source))
     _need_folder(out)
     try:
         print(grade.grade(source, out, roster, timeout, force))
@@ -120,4 +154,4 @@ def grade(source: Path, out: Path, roster: Path | None, timeout: float, force: b
 
 def _need_folder(path: Path) -> None:
     if path.exists() and not path.is_dir():
-        sys.exit(f"labcore: {path} is a file, and a folder is needed.")
+        sys.exit("labcore: " + tr("{path} is a file, and a folder is needed.", path=path))

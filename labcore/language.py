@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import gettext
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -45,8 +45,16 @@ def bad_input(text: str, /, **values: object) -> ValueError:
     return ValueError(tr(text, **values))
 
 
-def phrase(text: str) -> str:
-    """Mark a text for the catalogue. It stays English, as a key, until `tr` shows it."""
+def in_each_language(say: Callable[[], str]) -> dict[str, str]:
+    def said(language: str) -> str:
+        with speaking(language):
+            return say()
+
+    return {language: said(language) for language in LANGUAGES}
+
+
+def N_(text: str) -> str:
+    """Mark a text for the catalogue, as gettext's manual does. `tr` translates it later."""
     return text
 
 

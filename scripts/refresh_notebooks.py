@@ -7,12 +7,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from labcore import shipped
-from labcore.explore.explorer import WIDGET_VIEW
-
-METADATA = {
-    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
-    "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
-}
+from labcore.handout.pack import ready_to_hand_out
 
 
 def refresh(path: Path) -> None:
@@ -20,16 +15,14 @@ def refresh(path: Path) -> None:
     NotebookClient(
         notebook, kernel_name="python3", record_timing=False, coalesce_streams=True
     ).execute()
-    notebook.metadata = nbformat.from_dict(METADATA)
+    ready_to_hand_out(notebook)
     for cell in notebook.cells:
-        cell.metadata = {}
-        for output in cell.get("outputs", []):
-            # Without its kernel a widget shows "model not found"; its still picture stays.
-            output.get("data", {}).pop(WIDGET_VIEW, None)
-    nbformat.write(notebook, path)
+        cell.metadata = {key: cell.metadata[key] for key in cell.metadata.keys() & {"translates"}}
+    nbformat.write(nbformat.from_dict(notebook), path)
     print(f"{path.name}: {path.stat().st_size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or shipped.NOTEBOOKS.values():
+    lessons = [path for labs in shipped.EDITIONS.values() for path in labs.values()]
+    for each in sys.argv[1:] or lessons:
         refresh(Path(each))

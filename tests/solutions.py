@@ -79,3 +79,45 @@ def leave_one_out_accuracy(X, y, k):
         scaled = minmax_scale(X, X[others])
         right += knn_predict(scaled[row], scaled[others], y[others], k) == y[row]
     return right / len(X)
+
+
+def compare_models(X_train, X_test):
+    mean, scores = mle_mean(X_train), []
+    for covariance in (mle_covariance(X_train), separable_covariance(X_train)):
+        scores.append(np.mean([gaussian_log_density(x, mean, covariance) for x in X_test]))
+    return scores
+
+
+def parzen_classify(x, X, y, h):
+    labels = np.unique(y)
+    densities = np.array([parzen_gaussian(x, X[y == label], h) for label in labels])
+    priors = np.array([np.mean(y == label) for label in labels])
+    return labels[bayes_decide(densities, priors)]
+
+
+def best_h(X, y, widths):
+    scores = []
+    for h in widths:
+        right = 0
+        for row in range(len(X)):
+            others = np.arange(len(X)) != row
+            right += parzen_classify(X[row], X[others], y[others], h) == y[row]
+        scores.append((right, h))
+    return max(scores)[1]
+
+
+def sensitivity_specificity(y_true, y_predicted, positive):
+    ill = y_true == positive
+    return np.mean(y_predicted[ill] == positive), np.mean(y_predicted[~ill] != positive)
+
+
+def best_k(X, y, ks, positive):
+    results = []
+    for k in ks:
+        found = []
+        for row in range(len(X)):
+            others = np.arange(len(X)) != row
+            scaled = minmax_scale(X, X[others])
+            found.append(knn_predict(scaled[row], scaled[others], y[others], k))
+        results.append((k, *sensitivity_specificity(y, np.array(found), positive)))
+    return max(results, key=lambda result: result[1] + result[2])

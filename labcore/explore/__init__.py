@@ -4,31 +4,43 @@ An explorer is a function that sets up the still parts of a figure, defines `dra
 that move, and returns `Explorer(figure, draw, **controls)`. `curves.knn_curve` is a short one.
 """
 
-from labcore.explore.curves import convergence, density_curves, histogram, knn_curve, parzen_curve
+from labcore.explore.counting import convergence, curse, sliding_region
+from labcore.explore.curves import density_curves, histogram, knn_curve, parzen_curve
 from labcore.explore.diagnosis import choose_k, new_case
 from labcore.explore.gaussians import ellipses, likelihood, variance_bias
+from labcore.explore.own_table import diagnose, findings
 from labcore.explore.pictures import accuracy_curves, neighbourhoods, ranges, samples, splits
-from labcore.explore.regions import decision_regions
+from labcore.explore.regions import decision_regions, maps, voronoi
+from labcore.explore.style import use_chinese_font
 from labcore.explore.surfaces import density_surfaces, knn_surface, parzen_surface
+from labcore.explore.yours import PointByPoint
 
 __all__ = [
+    "PointByPoint",
     "accuracy_curves",
     "choose_k",
     "convergence",
+    "curse",
     "decision_regions",
     "density_curves",
     "density_surfaces",
+    "diagnose",
     "ellipses",
+    "findings",
     "histogram",
     "knn_curve",
     "knn_surface",
     "likelihood",
+    "maps",
     "neighbourhoods",
     "new_case",
     "parzen_curve",
     "parzen_surface",
     "ranges",
     "samples",
+    "sliding_region",
     "splits",
+    "use_chinese_font",
     "variance_bias",
+    "voronoi",
 ]

@@ -9,7 +9,10 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d import Axes3D
 from PIL import Image
+
+from labcore.explore.style import styled
 
 
 class Canvas:
@@ -19,9 +22,9 @@ class Canvas:
         self.figure = figure
         self._agg: Any = FigureCanvasAgg(figure)
         self._still = set(self._artists())
-        self._background: Any = None
-        self._axes_in_background: object = None
+        self._backgrounds: dict[str, Any] = {}  # the last few, by what their axes show
 
+    @styled
     def frame(self, draw: Callable[[], str]) -> tuple[bytes, str]:
         """Call `draw`, and give the picture with the text that it returned."""
         for artist in self._moving():
@@ -40,18 +43,21 @@ class Canvas:
         return png.getvalue(), text
 
     def _paint_background(self, moving: list[Artist]) -> None:
-        axes = [
-            (ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), getattr(ax, "azim", None))
-            for ax in self.figure.axes
-        ]
-        if axes == self._axes_in_background:
-            self._agg.restore_region(self._background)
+        key = str(
+            [
+                (ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), ax.get_title())
+                + ((ax.azim, ax.get_zlim()) if isinstance(ax, Axes3D) else ())
+                for ax in self.figure.axes
+            ]
+        )
+        if key in self._backgrounds:
+            self._agg.restore_region(self._backgrounds[key])
             return
         for artist in moving:
             artist.set_visible(False)
         self._agg.draw()
-        self._background = self._agg.copy_from_bbox(self.figure.bbox)
-        self._axes_in_background = axes
+        self._backgrounds = dict(list(self._backgrounds.items())[-5:])
+        self._backgrounds[key] = self._agg.copy_from_bbox(self.figure.bbox)
         for artist in moving:
             artist.set_visible(True)
 

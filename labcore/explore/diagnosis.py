@@ -11,25 +11,41 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from labcore.estimators.evaluation import leave_one_out_by_k
-from labcore.estimators.inputs import Data, IntArray, Labels, as_labels, as_points, as_samples
-from labcore.estimators.knn_classifier import VOTES, KNNClassifier
+from labcore.estimators.inputs import (
+    Data,
+    FloatArray,
+    IntArray,
+    Labels,
+    as_labels,
+    as_points,
+    as_samples,
+)
+from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.style import ACCENT, GREY, INK, Look
+from labcore.explore.own_table import place_of, rates
+from labcore.explore.style import ACCENT, GREY, INK, Look, styled
+from labcore.explore.yours import Function, legend_entry, try_out
+from labcore.language import bad_input, tr
+from labcore.tables.numbers import value_of
 
 MOST_K = 25
+BOUNDARY: Look = dict(color=INK, ls="--", lw=2)
 
 
+@styled
 def choose_k(
-    X: pd.DataFrame, y: Data, positive: object, model: Callable[[int, str, bool], KNNClassifier]
+    X: pd.DataFrame,
+    y: Data,
+    positive: object,
+    model: Callable[[int, str, bool], KNNClassifier],
+    yours: Function | None = None,
 ) -> Explorer:
     """Slide k, and switch scaling and the vote. `positive` is the label to catch."""
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
-    if positive not in classes.tolist():
-        raise ValueError(f"positive={positive!r} is not one of the labels {classes.tolist()}")
-    target = classes.tolist().index(positive)
+    target = place_of(positive, classes)
     ks = range(1, min(MOST_K, len(samples) - 1) + 1)
     baseline = np.bincount(codes).max() / len(codes)
 
@@ -41,15 +57,16 @@ def choose_k(
     curve.set_position((0.08, 0.25, 0.25, 0.66))
     matrix.set_position((0.415, 0.33, 0.2, 0.5))
     plane.set_position((0.725, 0.25, 0.255, 0.66))
-    guess: Look = dict(color=GREY, ls="--", lw=2)
+    guess: Look = dict(color=GREY, ls=":", lw=2)
     curve.axhline(baseline, **guess)
-    curve.set(xlim=(0, ks[-1] + 1), xlabel="k", ylabel="accuracy", title="Leave-one-out")
+    curve.set(xlim=(0, ks[-1] + 1), xlabel="k", ylabel=tr("accuracy"), title=tr("Leave-one-out"))
     curve.set_ylim(baseline - 0.05, 1.01)
     curve.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     _stage_matrix(matrix, classes)
-    plane.set_title("Two attributes alone")
+    plane.set_title(tr("Two attributes alone"))
     plane.locator_params(axis="x", nbins=3)
-    style.legend(figure, {"always the majority class": guess} | style.class_entries(classes))
+    entries = {tr("baseline"): guess} | style.class_entries(classes)
+    style.legend(figure, entries | legend_entry(yours, BOUNDARY))
 
     def draw(k: int, vote: str, scale: bool, across: int, up: int) -> str:
         accuracy = (held_out(vote, scale) == codes).mean(axis=1)
@@ -63,43 +80,63 @@ def choose_k(
 
         pair, shape = samples[:, [across, up]], (60, 60)
         points = regions.map_points(plane, pair, shape)
-        regions.paint(plane, model(k, vote, scale).fit(pair, codes).predict(points).reshape(shape))
+        fit = model(k, vote, scale).fit(pair, codes)
+        regions.paint(plane, fit.predict(points).reshape(shape))
         style.draw_classes(plane, pair, codes)
         plane.set(xlabel=style.plain(X.columns[across]), ylabel=style.plain(X.columns[up]))
 
-        caught, ill = counts[target, target], counts[target].sum()
-        well = len(codes) - ill
-        cleared = well - (counts[:, target].sum() - caught)
-        return (
-            f"Accuracy <b>{accuracy[k - 1]:.1%}</b> (baseline {baseline:.1%}). "
-            f"For {escape(str(positive))}: sensitivity <b>{_share(caught, ill)}</b>, "
-            f"specificity <b>{_share(cleared, well)}</b>."
-        )
+        said = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
+        said += " " + escape(rates(codes, held_out(vote, scale)[k - 1], target, positive))
+        if yours and vote == "relative":
+            said += _draw_yours(plane, yours, fit, pair, classes)
+        return said
 
     attributes = [(str(name), place) for place, name in enumerate(X.columns)]
+    votes = [(tr("relative"), "relative"), (tr("inverse"), "inverse"), (tr("uniform"), "uniform")]
     return Explorer(
         figure,
         draw,
-        k=controls.whole("neighbours k", 5, 1, ks[-1]),
-        scale=controls.buttons("scaling", [("min-max", True), ("none", False)]),
-        vote=controls.buttons("vote", list(VOTES)),
-        across=controls.menu("across", attributes),
-        up=controls.menu("up", attributes, index=min(1, len(attributes) - 1)),
+        k=controls.neighbours(5, ks[-1]),
+        scale=controls.buttons(tr("scaling"), [(tr("min-max"), True), (tr("none"), False)]),
+        vote=controls.buttons(tr("vote"), votes),
+        across=controls.menu(tr("across"), attributes),
+        up=controls.menu(tr("up"), attributes, min(1, len(attributes) - 1)),
     )
 
 
-def _share(part: int, whole: int) -> str:
-    return f"{part}/{whole} = {part / whole:.1%}" if whole else "undefined"
+def _draw_yours(
+    ax: Axes, function: Function, fit: KNNClassifier, pair: FloatArray, classes: Labels
+) -> str:
+    """The borders between the regions that `function(x, X, y, k)` votes for."""
+    points, names = regions.map_points(ax, pair, (24, 24)), classes.tolist()
+
+    def job(f: Function) -> list[int]:
+        X, y = fit.samples_, classes[fit.codes_]
+        found = (f(x, X.copy(), y.copy(), fit.k) for x in fit.coordinates(points.copy()))
+        return [names.index(np.ravel(label)[0]) for label in found]
+
+    theirs, said = try_out(function, job, fit.predict(points))
+    for code in [] if theirs is None else np.unique(theirs)[1:]:
+        layers = np.reshape([*points.T, theirs == code], (3, 24, 24))
+        ax.contour(*layers, [0.5], colors=INK, linestyles="--", linewidths=2).set_gid("yours")
+    return said
 
 
 def _stage_matrix(ax: Axes, classes: Labels) -> None:
-    count = len(classes)
-    names = [style.plain(label, max(20 // count, 4)) for label in classes]
-    ax.set(xlim=(0, count), ylim=(count, 0), xlabel="predicted", ylabel="true")
-    ax.set_title("Confusion matrix", y=1.16)
-    ax.set_xticks(np.arange(count) + 0.5, names)
-    ax.set_yticks(np.arange(count) + 0.5, names, rotation=90, va="center")
-    ax.tick_params(length=0, labelsize=12 if count < 4 else 8)
+    count, places = len(classes), np.arange(len(classes)) + 0.5
+    ax.set(xlim=(0, count), ylim=(count, 0), xlabel=tr("predicted"), ylabel=tr("true"))
+    ax.set_title(tr("Confusion matrix"), y=1.16)
+    names = [style.plain(label) for label in classes]
+    if max(map(style.length, names)) > 20 // count:  # the legend has room for them
+        names = [" "] * count
+        for code, place in enumerate(places):
+            look = style.class_style(code, min(12, 80 / count))
+            ax.plot(
+                [place, -0.06 * count], [1.06 * count, place], clip_on=False, gid="class", **look
+            )
+    ax.set_xticks(places, names)
+    ax.set_yticks(places, names, rotation=90, va="center")
+    ax.tick_params(length=0, labelsize=12)
     ax.spines[:].set_visible(False)
 
 
@@ -112,6 +149,7 @@ def _draw_matrix(ax: Axes, counts: IntArray) -> None:
         ax.text(column + 0.5, row + 0.5, str(count), color=colour, gid="count", **look)
 
 
+@styled
 def new_case(
     X: pd.DataFrame, y: Data, case: Data, model: Callable[[int], KNNClassifier]
 ) -> Explorer:
@@ -120,22 +158,26 @@ def new_case(
     classes, codes = as_labels(y, len(samples))
     start = as_points(case, len(names), names)[0]
     scaler, rows = MinMaxScaler().fit(samples), np.arange(len(names))
-    height = max(4.4, 1.5 + 0.24 * len(names))
+    height = max(3.9, 1.5 + 0.24 * len(names))
     figure, (profile, votes) = style.panels(1.7, 1, height=height, left=0.26)
     profile.axvspan(0, 1, color="#EEEEEE")
     profile.set(xlim=(-0.6, 1.6), ylim=(len(names) - 0.5, -0.5))
-    profile.set_xlabel("scaled value (far ones are drawn at the edge)")
-    profile.set(xticks=[0, 0.5, 1], title="The case and its neighbours")
+    profile.set_xlabel(tr("scaled value (far ones are drawn at the edge)"))
+    profile.set(xticks=[0, 0.5, 1], title=tr("The case and its neighbours"))
     profile.set_yticks(rows, [style.plain(name) for name in names])
-    votes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5), xlabel="share of the vote")
-    votes.set(yticks=[], xticks=[0, 0.5, 1], title="The vote")
+    votes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5), xlabel=tr("share of the vote"))
+    votes.set(yticks=[], xticks=[0, 0.5, 1], title=tr("The vote"))
     mine: Look = dict(color=INK, marker="D", ms=7)
     far: Look = dict(color=INK, marker="X", mfc="#F0E442", ms=15, ls="", clip_on=False)
-    entries = {"training range": Patch(color="#DDDDDD"), "case": mine, "outside the range": far}
+    entries = {
+        tr("training range"): Patch(color="#DDDDDD"),
+        tr("case"): mine,
+        tr("outside the range"): far,
+    }
     style.legend(figure, entries | style.class_entries(classes))
 
-    def draw(k: int, **boxes: float) -> str:
-        point = np.array([list(boxes.values())])
+    def draw(k: int, **boxes: str) -> str:
+        point = np.array([list(map(_typed, names, boxes.values()))])
         fit = model(k).fit(samples, codes)
         near, outside = fit.neighbours(point), scaler.outside(point)[0]
         for row in near.rows[:MOST_K]:
@@ -149,27 +191,28 @@ def new_case(
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
             votes.text(0.03, code - 0.15, f"{style.plain(classes[code], 16)} {share:.0%}")
 
-        low, high = scaler.min_, scaler.max_
         strays = ", ".join(
-            f"<b>{escape(str(names[j]))}</b> {point[0, j]:g} (seen: {low[j]:g} to {high[j]:g})"
+            f"{names[j]} {point[0, j]:g} ∉ [{scaler.min_[j]:g}, {scaler.max_[j]:g}]"
             for j in np.flatnonzero(outside)
         )
-        table = pd.DataFrame(
-            {
-                X.index.name or "row": X.index[near.rows],
-                "label": classes[codes[near.rows]],
-                "distance": near.distances,
-                "vote": near.weights,
-            }
-        ).to_html(index=False, border=0, float_format="{:.3f}".format, max_rows=2 * MOST_K)
-        return (
-            f"Diagnosis: <b>{escape(str(classes[fit.predict(point)[0]]))}</b>.<br>"
-            f"Outside the training range: {strays or 'nothing'}.{table}"
+        nearest = [
+            f"{X.index.name or tr('index')} {X.index[row]} ({classes[codes[row]]}, {r:.2f})"
+            for row, r in zip(near.rows[:5], near.distances, strict=False)
+        ]
+        return tr(
+            "Diagnosis: <b>{label}</b>. Outside the training range: {strays}.<br>"
+            "Nearest, with their distances: {nearest}.",
+            label=escape(str(classes[fit.predict(point)[0]])),
+            strays=escape(strays) or tr("nothing"),
+            nearest=escape(", ".join(nearest)),
         )
 
-    return Explorer(
-        figure,
-        draw,
-        **{f"value_{j}": controls.box(str(name), start[j]) for j, name in enumerate(names)},
-        k=controls.whole("neighbours k", 5, 1, min(MOST_K, len(samples))),
-    )
+    boxes = {f"value_{j}": controls.box(str(name), start[j]) for j, name in enumerate(names)}
+    return Explorer(figure, draw, **boxes, k=controls.neighbours(5, min(MOST_K, len(samples))))
+
+
+def _typed(name: object, text: str) -> float:
+    value = value_of(text.strip(), None if "," in text else ".")
+    if value is None or not np.isfinite(value):
+        raise bad_input("{name} needs a number, such as 0.06, not {text!r}.", name=name, text=text)
+    return value

@@ -1,34 +1,30 @@
 """Show a figure in a notebook: as a still picture, or live under its controls."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from html import escape
+from pathlib import Path
 from typing import Any
 
-import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from labcore import requirements
 from labcore.explore.canvas import Canvas
 from labcore.explore.controls import Control
+from labcore.language import tr
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-
-# A widget dies with its kernel, so an explorer has three outputs: the widget, a still picture, and
-# the picture's caption. These rules show either the first or the other two.
-STYLE = """<style>
-.jp-OutputArea-child:has(.labcore-live) + *,
-.jp-OutputArea-child:has(.labcore-live) + * + *,
-.jp-OutputArea-child:not(:has(.labcore-live)):has(+ * + * .labcore-still) { display: none }
-.labcore-live, .labcore-still { font-size: 16px; --jp-widgets-font-size: 15px }
-.labcore-live .widget-toggle-buttons .mod-active { font-weight: bold; text-decoration: underline }
-.labcore-live .widget-toggle-buttons { display: flex; align-items: baseline; column-gap: 8px }
-.labcore-live .widget-text input { width: 7em }
-.labcore-live td, .labcore-live th { padding: 0 0 0 18px; text-align: right }
-</style>"""
+PAGE = Path(__file__).with_name("explorer.html").read_text(encoding="utf-8")
 
 _shown: dict[str, tuple[str, list["Explorer"]]] = {}  # by cell: its last run, and what that showed
+
+
+@cache
+def _say_once(advice: str) -> None:
+    if advice:
+        print(advice)
 
 
 class Picture:
@@ -38,6 +34,7 @@ class Picture:
         self.figure, self.description = figure, description
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        _say_once(requirements.advice("numpy", "pandas", "matplotlib"))
         png, text = Canvas(self.figure).frame(lambda: self.description)
         return {"image/png": png, "text/plain": text}
 
@@ -61,14 +58,15 @@ class Explorer:
 
     @cached_property
     def widget(self) -> Any:
-        self.controls = {name: recipe() for name, recipe in self._recipes.items()}
-        self.image = ipywidgets.Image(layout={"width": "960px", "max_width": "100%", "margin": "0"})
-        self.readout = ipywidgets.HTML()
+        from ipywidgets import HTML, HBox, Image, VBox
+
+        self.controls = {name: recipe.widget() for name, recipe in self._recipes.items()}
+        self.image, self.readout = Image(), HTML()
         self._redraw()
         for control in self.controls.values():
             control.observe(self._changed, "value")
-        self._row = ipywidgets.HBox([*self.controls.values()], layout={"flex_flow": "row wrap"})
-        return ipywidgets.VBox([self._row, self.image, self.readout]).add_class("labcore-live")
+        self._row = HBox([*self.controls.values()], layout={"flex_flow": "row wrap"})
+        return VBox([self._row, self.image, self.readout]).add_class("labcore-live")
 
     def close(self) -> None:
         for part in (*self.controls.values(), self.image, self.readout, self._row, self.widget):
@@ -83,6 +81,7 @@ class Explorer:
     def _redraw(self) -> None:
         values = {name: control.value for name, control in self.controls.items()}
         self.image.value, self.readout.value = self._canvas.frame(lambda: self.draw(**values))
+        self.image.remove_class("labcore-stale")
         idle = self._idle(**values)
         for name, control in self.controls.items():
             control.disabled = name in idle
@@ -91,18 +90,27 @@ class Explorer:
         try:
             self._redraw()
         except ValueError as error:  # Jupyter would hide it in a log, and leave a stale readout
-            self.readout.value = f"<b>Not redrawn:</b> {escape(str(error))}"
+            self.readout.value = tr("<b>Not redrawn:</b> {why}", why=escape(str(error)))
+            self.image.add_class("labcore-stale")
 
     def _ipython_display_(self) -> None:
-        self._replace_earlier_run()
-        view = self.widget._repr_mimebundle_()[WIDGET_VIEW]
-        caption = f'<div class="labcore-still">{self.readout.value}</div>'
-        for output in (
-            {WIDGET_VIEW: view, "text/plain": "Run this cell to get the controls."},
-            {"image/png": bytes(self.image.value), "text/plain": "The explorer, as it starts."},
-            {"text/html": STYLE + caption},
-        ):
-            display(output, raw=True)
+        """Three outputs: the widget, a still picture, and its caption. PAGE shows one picture."""
+        values = {name: recipe.value for name, recipe in self._recipes.items()}
+        if advice := requirements.advice("ipywidgets"):
+            png, readout = self._canvas.frame(lambda: self.draw(**values))
+        else:
+            self._replace_earlier_run()
+            view = self.widget._repr_mimebundle_()[WIDGET_VIEW]
+            display({WIDGET_VIEW: view, "text/plain": ""}, raw=True)
+            values = {name: control.value for name, control in self.controls.items()}
+            png, readout = bytes(self.image.value), self.readout.value
+            advice = tr("For the controls, choose Run → Run All Cells.")
+        used = [name for name in values if name not in self._idle(**values)]
+        settings = ", ".join(self._recipes[name].told(values[name]) for name in used)
+        still = tr("A still picture, for {settings}.", settings=settings)
+        display({"image/png": png, "text/plain": still}, raw=True)
+        caption = f'<div class="labcore-still">{readout}<br><i>{escape(still)} {advice}</i></div>'
+        display({"text/html": caption + PAGE}, raw=True)
 
     def _replace_earlier_run(self) -> None:
         """Widgets live until they are closed, so close those that this cell made last time."""

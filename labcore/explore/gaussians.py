@@ -1,7 +1,7 @@
 """Lab 1's explorers: the likelihood, the shape of a covariance, and the bias of 1/n."""
 
+import contextlib
 from collections.abc import Callable
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,12 @@ from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look
+from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
+from labcore.explore.yours import Function, legend_entry, try_out
+from labcore.language import tr
 
 
+@styled
 def likelihood(x: "pd.Series[float]") -> Explorer:
     """Slide μ and σ over one feature's samples."""
     samples = as_samples(x)[:, 0]
@@ -29,7 +32,7 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
     figure, (curve, hill) = style.panels(1.15, 1)
     grid = np.linspace(*style.span(samples, 0.5), 300)
     curve.set(xlim=grid[[0, -1]], ylim=(0, 0.42 / sigmas[0]), xlabel=style.plain(x.name))
-    curve.set(ylabel="density", title="The Gaussian you chose")
+    curve.set(ylabel=tr("density"), title=tr("The Gaussian you chose"))
     across, up = np.meshgrid(*np.linspace([mus[0], sigmas[0]], [mus[1], sigmas[1]], 120).T)
     best = log_likelihood(best_mu, best_sigma)
     levels = np.ceil(best) - np.array([30, 15, 8, 4, 2, 1])
@@ -41,8 +44,10 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
     dot: Look = dict(marker="o", ms=11, color=ACCENT, ls="", clip_on=False)
     stem: Look = dict(marker="o", ms=6, color=INK, ls="", clip_on=False)
     hill.plot(best_mu, best_sigma, **star)
-    hill.set(xlim=mus, ylim=sigmas, xlabel="μ", ylabel="σ", title="Log-likelihood")
-    style.legend(figure, {"density at a sample": stem, "your μ and σ": dot, "the maximum": star})
+    hill.set(xlim=mus, ylim=sigmas, xlabel="μ", ylabel="σ", title=tr("Log-likelihood"))
+    style.legend(
+        figure, {tr("density at a sample"): stem, tr("your μ and σ"): dot, tr("the maximum"): star}
+    )
 
     def draw(mu: float, sigma: float) -> str:
         def density(points: FloatArray) -> FloatArray:
@@ -53,13 +58,14 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
         curve.plot(samples, density(samples), **stem)
         hill.plot(mu, sigma, gid="point", **dot)
         here = log_likelihood(mu, sigma)
-        return f"Log-likelihood <b>{here:.2f}</b>, which is {best - here:.2f} below the maximum."
+        said = tr("Log-likelihood <b>{here:.2f}</b>, which is {gap:.2f} below the maximum.")
+        return said.format(here=here, gap=best - here)
 
     return Explorer(
         figure,
         draw,
-        mu=controls.number("mean μ", mus[1] - 30 * step, mus[0], mus[1], step),
-        sigma=controls.number("spread σ", sigmas[1] - 10 * step, sigmas[0], sigmas[1], step),
+        mu=controls.number(tr("mean μ"), mus[1] - 30 * step, mus[0], mus[1], step),
+        sigma=controls.number(tr("spread σ"), sigmas[1] - 10 * step, sigmas[0], sigmas[1], step),
     )
 
 
@@ -71,7 +77,10 @@ def ellipse(mean: FloatArray, covariance: FloatArray, radius: float) -> FloatArr
     return outline
 
 
-def ellipses(X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian]) -> Explorer:
+@styled
+def ellipses(
+    X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian], yours: Function | None = None
+) -> Explorer:
     """Full against separable covariance, for any class and pair of features."""
     classes, codes = as_labels(y, len(X))
     figure, (ax,) = style.panels(1, height=4.8)
@@ -80,7 +89,9 @@ def ellipses(X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian]) -> Expl
         "full": dict(color=ACCENT),
         "diagonal": dict(color=SECOND, ls="--"),
     }
-    entries = {"full": looks["full"], "separable": looks["diagonal"]}
+    mine: Look = dict(color=INK, ls=":", lw=3)
+    entries = {tr("full"): looks["full"], tr("separable"): looks["diagonal"]}
+    entries |= legend_entry(yours, mine)
     style.legend(figure, style.class_entries(classes) | entries)
 
     def draw(code: int, pair: tuple[str, str]) -> str:
@@ -97,20 +108,21 @@ def ellipses(X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian]) -> Expl
         ax.set(xlim=style.span(box[:, 0]), xlabel=style.plain(pair[0]))
         ax.set(ylim=style.span(box[:, 1]), ylabel=style.plain(pair[1]))
         full, separable = (fit.log_density(samples).sum() for fit in fits.values())
-        return (
-            f"Correlation <b>{covariance[0, 1] / spread.prod():.2f}</b>. "
-            f"Log-likelihood: full <b>{full:.2f}</b>, separable <b>{separable:.2f}</b>."
+        theirs, verdict = try_out(yours, lambda f: f(samples.copy()), covariance)
+        if theirs is not None:
+            with contextlib.suppress(np.linalg.LinAlgError):  # not every matrix has an ellipse
+                ax.plot(*ellipse(mean, theirs, 2), gid="yours", **mine)
+        said = tr(
+            "Correlation <b>{r:.2f}</b>. "
+            "Log-likelihood: full <b>{full:.2f}</b>, separable <b>{separable:.2f}</b>."
         )
+        r = covariance[0, 1] / spread.prod()
+        return said.format(r=r, full=full, separable=separable) + verdict
 
-    pairs = [(f"{a} and {b}", (a, b)) for a, b in combinations(X.columns, 2)]
-    return Explorer(
-        figure,
-        draw,
-        code=controls.buttons("class", [(str(label), code) for code, label in enumerate(classes)]),
-        pair=controls.menu("features", pairs),
-    )
+    return Explorer(figure, draw, code=controls.classes(classes), pair=controls.pairs(X.columns))
 
 
+@styled
 def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
     """Estimate the variance of N(0, 1) from n samples, again and again, with both divisors."""
     noise = np.random.default_rng(0).standard_normal((most, draws))
@@ -118,17 +130,23 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
     by_n = np.array([noise[:n].var(axis=0).mean() for n in sizes])
     figure, (spread, average) = style.panels(1.15, 1)
     edges = np.linspace(0, 3, 46)
-    spread.set(xlim=(0, 3), ylim=(0, 2.2), xlabel="estimate of the variance", ylabel="density")
-    spread.set_title(f"{draws:,} estimates, and their averages")
+    spread.set(
+        xlim=(0, 3), ylim=(0, 2.2), xlabel=tr("estimate of the variance"), ylabel=tr("density")
+    )
+    spread.set_title(tr("{n:,} estimates, and their averages", n=draws))
     truth: Look = dict(color=INK, lw=1.2, ls=":")
     spread.axvline(1, **truth)
     average.axhline(1, **truth)
-    average.set(xlim=(0, most + 1), ylim=(0.4, 1.1), xlabel="n", ylabel="average estimate")
+    average.set(xlim=(0, most + 1), ylim=(0.4, 1.1), xlabel="n", ylabel=tr("average estimate"))
     looks: list[Look] = [
         dict(color=ACCENT, marker="o", ms=10),
         dict(color=SECOND, marker="D", ms=9, ls="--"),
     ]
-    entries = {"divide by n": looks[0], "divide by n − 1": looks[1], "true variance": truth}
+    entries = {
+        tr("divide by n"): looks[0],
+        tr("divide by n − 1"): looks[1],
+        tr("true variance"): truth,
+    }
     style.legend(figure, entries)
 
     def draw(n: int) -> str:
@@ -143,10 +161,11 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
             means.append(trail[n - 2])
             spread.plot(means[-1], 0, clip_on=False, **look)
             average.plot(n, means[-1], gid="average", **look)
-        return (
-            f"Average estimate: <b>{means[0]:.2f}</b> dividing by n, "
-            f"<b>{means[1]:.2f}</b> dividing by n − 1. The truth is 1."
-            f"{' The curves run off the top near 0.' if n == 2 else ''}"
+        said = tr(
+            "Average estimate: <b>{by_n:.2f}</b> dividing by n, "
+            "<b>{unbiased:.2f}</b> dividing by n − 1. The truth is 1."
         )
+        cut = " " + tr("The curves run off the top near 0.") if n == 2 else ""
+        return said.format(by_n=means[0], unbiased=means[1]) + cut
 
-    return Explorer(figure, draw, n=controls.whole("samples n", 10, 2, most))
+    return Explorer(figure, draw, n=controls.whole(tr("samples n"), 10, 2, most))

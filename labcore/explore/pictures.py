@@ -11,9 +11,11 @@ from labcore.estimators.inputs import Data, as_labels, as_samples
 from labcore.estimators.metrics import METRICS, Metric
 from labcore.explore import style
 from labcore.explore.explorer import Picture
-from labcore.explore.style import ACCENT, GREY, INK, SECOND
+from labcore.explore.style import ACCENT, GREY, INK, SECOND, styled
+from labcore.language import tr
 
 
+@styled
 def samples(X: pd.DataFrame, y: Data) -> Picture:
     """Each pair of the first three features."""
     classes, codes = as_labels(y, len(X))
@@ -24,9 +26,10 @@ def samples(X: pd.DataFrame, y: Data) -> Picture:
         ax.set(xlabel=style.plain(across), ylabel=style.plain(up))
         ax.locator_params(axis="x", nbins=3)
     style.legend(figure, style.class_entries(classes))
-    return Picture(figure, "The samples of each class, for each pair of features.")
+    return Picture(figure, tr("The samples of each class, for each pair of features."))
 
 
+@styled
 def neighbourhoods(X: pd.DataFrame, point: Data, k: int) -> Picture:
     """The region around a point that just holds k samples of two features, under each metric."""
     members, centre = as_samples(X), np.array([point], float)
@@ -41,38 +44,43 @@ def neighbourhoods(X: pd.DataFrame, point: Data, k: int) -> Picture:
         lengths = np.linalg.norm(gaps, ord=np.inf if name == "chebyshev" else 2, axis=1)
         radius = np.sort(lengths[len(angles) :])[k - 1]
         outline = centre + directions * radius / lengths[: len(angles), None]
-        (entries[name.capitalize()],) = ax.plot(*outline.T, color=colour, ls=dashes, gid=name)
-    (entries["samples"],) = ax.plot(*members.T, "o", ms=8, color=INK)
-    (entries["the point"],) = ax.plot(*centre.T, "*", ms=16, color=INK)
+        (entries[style.metric_names()[name]],) = ax.plot(
+            *outline.T, color=colour, ls=dashes, gid=name
+        )
+    (entries[tr("samples")],) = ax.plot(*members.T, "o", ms=8, color=INK)
+    (entries[tr("the point")],) = ax.plot(*centre.T, "*", ms=16, color=INK)
     ax.set(xlabel=style.plain(X.columns[0]), ylabel=style.plain(X.columns[1]), aspect="equal")
-    ax.set_title(f"The smallest region that holds {k} samples")
+    ax.set_title(tr("The smallest region that holds {k} samples", k=k))
     style.legend(figure, entries)
-    return Picture(figure, "A circle, a square and an ellipse around the same point.")
+    return Picture(figure, tr("A circle, a square and an ellipse around the same point."))
 
 
+@styled
 def ranges(X: pd.DataFrame) -> Picture:
     """How wide each attribute's range is."""
     widths = np.ptp(as_samples(X), axis=0)
     figure, (ax,) = style.panels(1, height=1.6 + 0.28 * len(widths), left=0.26)
     ax.plot(np.where(widths > 0, widths, np.nan), range(len(widths)), "o", color=ACCENT, ms=10)
     ax.set_yticks(range(len(widths)), [style.plain(name) for name in X.columns])
-    ax.set(xscale="log", xlabel="max − min (log scale)", ylim=(len(widths) - 0.5, -0.5))
+    ax.set(xscale="log", xlabel=tr("max − min (log scale)"), ylim=(len(widths) - 0.5, -0.5))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.grid(axis="y", color="#DDDDDD")
-    return Picture(figure, "The width of each attribute's range, on a log scale.")
+    return Picture(figure, tr("The width of each attribute's range, on a log scale."))
 
 
+@styled
 def splits(accuracies: Sequence[float], mark: float) -> Picture:
     """How the accuracies of many random splits scatter, with one of them marked."""
     figure, (ax,) = style.panels(1, height=3.8)
     values, counts = np.unique(accuracies, return_counts=True)
     ax.bar(values, counts, 0.8 * np.diff(values).min(initial=0.03), color=ACCENT, alpha=0.6)
     line = ax.axvline(mark, color=INK, ls="--")
-    ax.set(xlabel="accuracy on the held-out rows", ylabel="splits")
-    style.legend(figure, {"every third row held out": line})
-    return Picture(figure, "A histogram of the accuracies of random splits.")
+    ax.set(xlabel=tr("accuracy on the held-out rows"), ylabel=tr("splits"))
+    style.legend(figure, {tr("every third row held out"): line})
+    return Picture(figure, tr("A histogram of the accuracies of random splits."))
 
 
+@styled
 def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data]) -> Picture:
     """Accuracy against k, for a few tables."""
     figure, (ax,) = style.panels(1, height=4)
@@ -81,7 +89,7 @@ def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data]) -> Picture:
         style.plain(name, 32): ax.plot(ks, values, color=colour, marker=marker, lw=2)[0]
         for (name, values), (colour, marker) in zip(curves.items(), looks, strict=False)
     }
-    ax.set(xlabel="k", ylabel="leave-one-out accuracy")
+    ax.set(xlabel="k", ylabel=tr("leave-one-out accuracy"))
     ax.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
     style.legend(figure, lines)
-    return Picture(figure, "Leave-one-out accuracy against k.")
+    return Picture(figure, tr("Leave-one-out accuracy against k."))

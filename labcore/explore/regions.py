@@ -1,8 +1,10 @@
 """Decision regions: which class each place would get."""
 
+import math
 from collections.abc import Callable, Mapping
 from html import escape
 from inspect import signature
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +12,18 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 
+from labcore.estimators import pairwise
 from labcore.estimators.base import Density
 from labcore.estimators.bayes import BayesClassifier
 from labcore.estimators.evaluation import leave_one_out
 from labcore.estimators.inputs import Data, FloatArray, IntArray, as_labels, as_samples
+from labcore.estimators.knn_classifier import KNNClassifier
+from labcore.estimators.scaling import MinMaxScaler
+from labcore.estimators.ties import leaders
 from labcore.explore import controls, style
-from labcore.explore.explorer import Explorer
+from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.style import styled
+from labcore.language import tr
 
 NO_EVIDENCE = -1
 
@@ -28,15 +36,20 @@ def map_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatAr
     return style.mesh(across, up)
 
 
+def _palette(classes: int) -> FloatArray:
+    """A tint for each class, and last a clear one, for no evidence."""
+    tints = [(*to_rgb(style.class_colour(code)), 1) for code in range(classes)]
+    return np.vstack([0.62 + 0.38 * np.reshape(tints, (-1, 4)), np.zeros(4)])
+
+
 def paint(ax: Axes, codes: IntArray) -> None:
     """Tint each cell of that grid by its class. Cells with no evidence stay as they were."""
-    tints = [(*to_rgb(style.class_colour(code)), 1) for code in range(codes.max() + 1)]
-    palette = np.vstack([0.62 + 0.38 * np.reshape(tints, (-1, 4)), np.zeros(4)])
     across = np.linspace(*ax.get_xlim(), codes.shape[1] + 1)
     up = np.linspace(*ax.get_ylim(), codes.shape[0] + 1)
-    ax.pcolormesh(across, up, palette[codes], gid="regions")
+    ax.pcolormesh(across, up, _palette(codes.max() + 1)[codes], gid="regions")
 
 
+@styled
 def decision_regions(
     X: pd.DataFrame, y: Data, densities: Mapping[str, Callable[..., Density]]
 ) -> Explorer:
@@ -49,13 +62,13 @@ def decision_regions(
     ax.set(xlabel=style.plain(X.columns[0]), ylabel=style.plain(X.columns[1]))
     ax.patch.set(hatch="//", edgecolor="#BBBBBB")
     blank = Patch(facecolor="white", edgecolor="#BBBBBB", hatch="//")
-    style.legend(figure, style.class_entries(classes) | {"no evidence": blank})
+    style.legend(figure, style.class_entries(classes) | {tr("no evidence"): blank})
 
-    def idle(density: str, **_: float) -> set[str]:
-        return {"h", "k"} - set(signature(densities[density]).parameters)
+    def idle(density: Callable[..., Density], **_: float) -> set[str]:
+        return {"h", "k"} - set(signature(density).parameters)
 
-    def draw(density: str, prior: float, **sizes: float) -> str:
-        estimate = densities[density](**{n: v for n, v in sizes.items() if n not in idle(density)})
+    def draw(density: Callable[..., Density], prior: float, **sizes: float) -> str:
+        estimate = density(**{n: v for n, v in sizes.items() if n not in idle(density)})
         priors = dict.fromkeys(range(len(classes)), (1 - prior) / (len(classes) - 1)) | {0: prior}
         bayes = BayesClassifier(estimate, priors).fit(samples, codes)
         unseen = np.isneginf(bayes.class_log_densities(points)[:, bayes.priors_ > 0]).all(axis=1)
@@ -63,20 +76,72 @@ def decision_regions(
         regions[~unseen] = bayes.predict(points[~unseen])
         paint(ax, regions.reshape(shape))
         style.draw_classes(ax, samples, codes)
-        right = (leave_one_out(bayes, samples, codes) == codes).sum()
-        return (
-            f"Class {escape(str(classes[0]))} wins <b>{(regions == 0).mean():.0%}</b> of the map "
-            f"on evidence; <b>{unseen.mean():.0%}</b> has no evidence. "
-            f"Leave-one-out: <b>{right}</b> of {len(codes)} right."
+        said = tr(
+            "Class {label} wins <b>{won:.0%}</b> of the map on evidence; <b>{unseen:.0%}</b> has "
+            "no evidence. Leave-one-out: <b>{right}</b> of {n} right.",
+            **dict(label=escape(str(classes[0])), won=(regions == 0).mean(), unseen=unseen.mean()),
+            **dict(right=(leave_one_out(bayes, samples, codes) == codes).sum(), n=len(codes)),
         )
+        if not unseen.any():
+            return said
+        if leaders(bayes.priors_[None]).sum() == 1:
+            return said + "<br>" + tr("With no evidence, the largest prior wins.")
+        return said + "<br>" + tr("With no evidence and tied priors, the nearest sample decides.")
 
-    size = float(np.ptp(samples, axis=0).max())
+    size, first = float(np.ptp(samples, axis=0).max()), tr("prior of class {c}", c=classes[0])
     return Explorer(
         figure,
         draw,
         idle,
-        density=controls.buttons("density", list(densities)),
-        prior=controls.number(f"prior of class {classes[0]}", 1 / len(classes), 0, 1, 1 / 30),
-        h=controls.logarithmic("width h", 1, min(size / 100, 1), max(size / 2, 1)),
-        k=controls.whole("neighbours k", 3, 1, int(np.bincount(codes).min()) - 1),
+        density=controls.buttons(tr("density"), densities.items()),
+        prior=controls.number(first, 1 / len(classes), 0, 1, 1 / 30),
+        h=controls.width(1, min(size / 100, 1), max(size / 2, 1)),
+        k=controls.neighbours(3, int(np.bincount(codes).min()) - 1),
     )
+
+
+@styled
+def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> Picture:
+    """Side by side, the regions of some functions that each give one point its label."""
+    samples = as_samples(X)
+    classes, codes = as_labels(y, len(samples))
+    figure, axes = style.panels(*[1] * len(rules), height=4)
+    for ax, (name, rule) in zip(axes, rules.items(), strict=True):
+        found = [np.ravel(rule(x))[0] for x in map_points(ax, samples, (50, 50))]
+        paint(ax, np.reshape(list(map(classes.tolist().index, found)), (50, 50)))
+        style.draw_classes(ax, samples, codes)
+        ax.set(xlabel="x1", ylabel="x2", title=style.plain(name))
+    style.legend(figure, style.class_entries(classes))
+    return Picture(figure, tr("Decision regions for {names}.", names=", ".join(rules)))
+
+
+@styled
+def voronoi(X: pd.DataFrame, y: Data) -> Picture:
+    """The nearest-neighbour rule: its cells on two scaled features, and the Cover–Hart bound."""
+    samples = MinMaxScaler().fit(X).transform(X)
+    classes, codes = as_labels(y, len(samples))
+    figure, (cells, bound) = style.panels(1, 1.1, height=4.8)
+    points = map_points(cells, samples, (400, 400))
+    blocks = pairwise.distances(points, samples, "euclidean")
+    owner = np.concatenate([r.argmin(axis=1) for r in blocks]).reshape(400, 400)
+    colours = _palette(len(classes))[codes[owner]]
+    for axis in (0, 1):
+        colours[np.diff(owner, axis=axis, prepend=-1) != 0] = (0.4, 0.4, 0.4, 1)
+    cells.imshow(colours, origin="lower", extent=(*cells.get_xlim(), *cells.get_ylim()))
+    style.draw_classes(cells, samples, codes)
+    across, up = (tr("{name}, scaled", name=style.plain(name)) for name in X.columns)
+    cells.set(xlabel=across, ylabel=up, title=tr("Each row's Voronoi cell"))
+
+    best, measured, random = np.linspace(0, 0.5, 51), [], np.random.default_rng(0)
+    labels = np.arange(4000) % 2
+    for gap in (0.25, 1, 1.6, 2.4, 3.5):  # between two unit Gaussians, whose Bayes error is known
+        x = random.normal(gap * labels)
+        found = KNNClassifier(1).fit(x[:2000], labels[:2000]).predict(x[2000:])
+        measured.append([math.erfc(gap / 8**0.5) / 2, np.mean(found != labels[2000:])])
+    band = bound.fill_between(best, best, 2 * best * (1 - best), color="#DDDDDD")
+    (dots,) = bound.plot(*np.transpose(measured), "D", color=style.ACCENT, gid="measured")
+    bound.set(xlabel=tr("Bayes error P*"), ylabel=tr("nearest-neighbour error P"))
+    bound.set(xlim=(0, 0.52), ylim=(0, 0.52), title=tr("The Cover–Hart bound"))
+    entries = {"P* ≤ P ≤ 2P*(1 − P*)": band, tr("simulated"): dots}
+    style.legend(figure, style.class_entries(classes) | entries)
+    return Picture(figure, tr("Voronoi cells, and the bound on the nearest neighbour's error."))

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -13,6 +14,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 
 from labcore.estimators.inputs import Data, FloatArray
+from labcore.language import tr
 
 # Okabe and Ito's colours, for classes only. A class's place in sorted order picks its colour.
 _CLASS_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442")
@@ -21,25 +23,28 @@ INK, GREY, ACCENT, SECOND = "#222222", "#777777", "#6A3D9A", "#B8860B"
 
 Look = dict[str, Any]  # keyword arguments that style a line
 
-_CHINESE_FONTS = (
-    *("Microsoft YaHei", "SimHei", "PingFang SC", "Hiragino Sans GB", "Heiti TC"),
-    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC"),
-    *("WenQuanYi Micro Hei", "WenQuanYi Zen Hei", "Droid Sans Fallback", "Arial Unicode MS"),
-)
-_installed = set(fontManager.get_font_names())
-mpl.rcParams.update(
-    {
-        "font.family": ["DejaVu Sans", *[f for f in _CHINESE_FONTS if f in _installed][:1]],
-        "font.size": 13,
-        "axes.titlesize": 13,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.formatter.limits": (-4, 5),
-        "lines.linewidth": 2.5,
-        "legend.frameon": False,
-        "legend.fontsize": 12,
-    }
-)
+# Ours has the common Chinese characters. One of the system's, if it has one, adds the rare ones.
+fontManager.addfont(Path(__file__).with_name("font") / "labcore-sans.otf")
+_SYSTEM_FONTS = ("Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", "Noto Sans CJK JP")
+_FONTS = ["DejaVu Sans", "Labcore Sans"]
+_FONTS += [name for name in _SYSTEM_FONTS if name in fontManager.get_font_names()][:1]
+_SETTINGS: Any = {
+    "font.family": _FONTS,
+    "font.size": 13,
+    "axes.titlesize": 13,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.limits": (-4, 5),
+    "lines.linewidth": 2.5,
+    "legend.frameon": False,
+    "legend.fontsize": 12,
+}
+styled = mpl.rc_context(_SETTINGS)  # a decorator, so that a student's own figures stay as they were
+
+
+def use_chinese_font() -> None:
+    """Let your own Matplotlib figures show Chinese."""
+    mpl.rcParams["font.family"] = _FONTS
 
 
 def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Figure, list[Axes]]:
@@ -53,7 +58,7 @@ def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Fi
 def legend(figure: Figure, entries: Mapping[str, Any]) -> None:
     """One row below the panels. Each entry is an artist, or the style of a line."""
     handles = [e if isinstance(e, Artist) else Line2D([], [], **e) for e in entries.values()]
-    crowded = sum(len(text) + 5 for text in entries) > 105
+    crowded = sum(length(text) + 5 for text in entries) > 105
     figure.legend(
         handles,
         list(entries),
@@ -76,10 +81,18 @@ def class_style(code: int, size: float = 8) -> Look:
 
 
 def class_entries(classes: Data) -> dict[str, Any]:
-    return {
-        plain(label if isinstance(label, str) else f"class {label}"): class_style(code, 10)
-        for code, label in enumerate(classes)
-    }
+    names = [plain(class_name(label)) for label in classes]
+    if len(set(names)) < len(names):
+        names = [f"{place}. {name}" for place, name in enumerate(names, start=1)]
+    return {name: class_style(code, 10) for code, name in enumerate(names)}
+
+
+def class_name(label: object) -> str:
+    return label if isinstance(label, str) else tr("class {label}", label=label)
+
+
+def metric_names() -> dict[str, str]:
+    return dict(euclidean=tr("Euclidean"), chebyshev=tr("Chebyshev"), mahalanobis=tr("Mahalanobis"))
 
 
 def unmarked(look: Look) -> Look:
@@ -99,11 +112,16 @@ def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
 def plain(name: object, most: int = 24) -> str:
     """A user's name for something, cut to fit, and never taken for mathematics."""
     text = str(name)
-    used = np.cumsum([1 + (unicodedata.east_asian_width(c) in "WF") for c in text])
+    used = np.cumsum([length(character) for character in text])
     if used.size and used[-1] > most:  # from the middle: names tend to differ at their ends
         keep = int((used < most).sum())
         text = text[: keep // 2] + "…" + text[len(text) - (keep - keep // 2) :]
     return text.replace("$", r"\$")
+
+
+def length(text: str) -> int:
+    """A Chinese character is as wide as two letters."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
 
 
 def span(values: Data, margin: float = 0.08) -> tuple[float, float]:

@@ -1,76 +1,170 @@
-"""Lab 2's explorers in two dimensions: a surface beside its contour map."""
+"""Lab 2's estimates of two features: a surface beside its contour map."""
 
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
-from matplotlib.cm import ScalarMappable
 from matplotlib.collections import QuadMesh
-from matplotlib.colors import BoundaryNorm
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 
 from labcore.estimators.base import Density
-from labcore.estimators.inputs import FloatArray, as_samples
-from labcore.estimators.metrics import METRICS
+from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.controls import Control
-from labcore.explore.curves import highest
 from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.style import styled
+from labcore.explore.yours import LOOK, Function, try_out
+from labcore.language import bad_input, tr
 
+STEPS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])  # of the colours, up to the top
 COLOURS = colormaps["viridis"]
+BANDS = COLOURS(np.linspace(0, 1, len(STEPS) - 1))
 
 
-def parzen_surface(X: pd.DataFrame, model: Callable[[float], Density]) -> Explorer:
-    """Slide h over two features."""
-    size = float(np.ptp(X.to_numpy(), axis=0).max())
-    h = controls.logarithmic("width h", size / 8.6, size / 30, size / 2)
-    return _surface(X, model, top=5, h=h)
-
-
-def knn_surface(X: pd.DataFrame, model: Callable[[int, str], Density]) -> Explorer:
-    """Slide k, and switch the metric, over two features."""
-    k = controls.whole("neighbours k", 3, 1, len(X))
-    return _surface(X, model, top=10, k=k, metric=controls.buttons("metric", METRICS))
-
-
-def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
-    """A few estimates of two features, side by side."""
-    figure, ground = Figure(figsize=(10, 3.5), dpi=96), _Ground(X, top=10)
-    for place, (name, model) in enumerate(models.items()):
-        ax = ground.axes(figure, (place / len(models), 0.08, 0.87 / len(models), 0.84))
-        heights = ground.heights(model)
-        ground.draw(ax, heights)
-        cut = f" (cut off at {ground.top:g})" if heights.max() > ground.top else ""
-        figure.text((place + 0.45) / len(models), 0.93, style.plain(name) + cut, ha="center")
-    return Picture(figure, f"Density surfaces for {', '.join(models)}.")
-
-
-def _surface(
-    X: pd.DataFrame, model: Callable[..., Density], top: float, **settings: Control
+@styled
+def parzen_surface(
+    X: pd.DataFrame,
+    model: Callable[[float], Density],
+    y: Data = None,
+    yours: Function | None = None,
 ) -> Explorer:
-    figure, ground = Figure(figsize=(10, 4.4), dpi=96), _Ground(X, top)
-    solid = ground.axes(figure, (0.02, 0.07, 0.45, 0.93))
-    flat = figure.add_axes((0.565, 0.14, 0.33, 0.75))
-    flat.set(title="From above (uneven colour steps)", **ground.frame)
-    norm = BoundaryNorm(ground.levels, COLOURS.N)
-    bar = figure.add_axes((0.905, 0.14, 0.015, 0.75))
-    figure.colorbar(ScalarMappable(norm, COLOURS), bar, format="%g")
+    """Slide h over two features. With `y`, choose the class and the features too."""
+    surface = _Surface(X, y)
+    size = surface.ground().size
 
-    def draw(angle: int, **values: Any) -> str:
-        heights = ground.heights(model(**values))
-        solid.view_init(elev=30, azim=angle)
-        ground.draw(solid, heights)
-        shown, colours = np.minimum(heights, ground.top), COLOURS(norm(ground.levels[:-1]))
-        flat.contourf(ground.across, ground.up, shown, ground.levels, colors=colours)
-        flat.plot(*ground.samples.T, "o", color="white", mec=style.INK, ms=7)
-        cut = f" The surface is cut off at {ground.top:g}." if heights.max() > ground.top else ""
-        return f"Highest density on the grid: <b>{highest(heights)}</b>.{cut}"
+    def draw(h: float, angle: int, **choice: Any) -> str:
+        ground = surface.ground(**choice)
+        fit, top = model(h).fit(ground.samples), _rounded_up(4 / ground.size**2)
+        heights = ground.heights(fit)
+        said = tr("Highest density: <b>{peak}</b>.", peak=f"{ground.peak(fit, heights):.3g}")
+        return said + surface.draw(ground, heights, top, angle) + surface.add(ground, yours, fit, h)
 
-    angle = controls.whole("view angle", -60, -180, 180, 10)
-    return Explorer(figure, draw, **settings, angle=angle)
+    h = controls.width(size / 8.6, size / 30, size / 2)
+    return Explorer(surface.figure, draw, h=h, **surface.controls)
+
+
+@styled
+def knn_surface(
+    X: pd.DataFrame,
+    model: Callable[[int, str], Density],
+    y: Data = None,
+    yours: Function | None = None,
+) -> Explorer:
+    """Slide k, and switch the metric. Its peaks are sharp and unequal, so the scale follows k."""
+    surface = _Surface(X, y)
+
+    def draw(k: int, metric: str, angle: int, **choice: Any) -> str:
+        ground = surface.ground(**choice)
+        fit = model(k, metric).fit(ground.samples)
+        top = _top_for(heights := ground.heights(fit))
+        said = tr("The height axis runs to <b>{top:g}</b>, and follows k.", top=top)
+        if np.isinf(heights).any():
+            said += " " + tr("At a sample the density is infinite.")
+        said += surface.draw(ground, heights, top, angle)
+        return said + surface.add(ground, yours if metric == "euclidean" else None, fit, k)
+
+    names = [(name, metric) for metric, name in style.metric_names().items()]
+    k, metric = controls.neighbours(3, surface.fewest), controls.buttons(tr("metric"), names)
+    return Explorer(surface.figure, draw, k=k, metric=metric, **surface.controls)
+
+
+@styled
+def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
+    """A few estimates of two features, side by side, each to its own scale."""
+    figure, ground = Figure(figsize=(10, 3.5), dpi=96), _Ground(X)
+    for place, (name, model) in enumerate(models.items()):
+        ax = _solid_axes(figure, (place / len(models), 0.08, 0.82 / len(models), 0.84))
+        top = _top_for(heights := ground.heights(model.fit(ground.samples)))
+        ground.draw(ax, heights, top)
+        name = style.plain(name)
+        name = tr("{name} (cut off)", name=name) if heights.max() > top else name
+        figure.text((place + 0.45) / len(models), 0.93, name, ha="center")
+    return Picture(figure, tr("Density surfaces for {names}.", names=", ".join(models)))
+
+
+def _top_for(heights: FloatArray) -> float:
+    return _rounded_up(np.quantile(heights[np.isfinite(heights)], 0.993))
+
+
+def _rounded_up(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    unit = 10 ** np.floor(np.log10(value or 1))
+    return float(next(step * unit for step in (1, 2, 5, 10) if step * unit >= value))
+
+
+def _solid_axes(figure: Figure, box: tuple[float, float, float, float]) -> Any:
+    ax: Any = figure.add_axes(box, projection="3d", proj_type="ortho", zlabel=tr("density"))
+    ax.locator_params(nbins=4)
+    ax.tick_params(pad=1, labelsize=12)
+    ax.tick_params(axis="z", pad=4)
+    ax.xaxis.labelpad = ax.yaxis.labelpad = 6
+    ax.zaxis.labelpad = 9
+    ax.set_box_aspect((1, 1, 0.7), zoom=0.9)
+    return ax
+
+
+class _Surface:
+    """The figure of an explorer, and the controls that choose what it stands on."""
+
+    def __init__(self, X: pd.DataFrame, y: Data) -> None:
+        self.figure = Figure(figsize=(10, 4.2), dpi=96)
+        self._solid = _solid_axes(self.figure, (0.02, 0.07, 0.44, 0.93))
+        self._flat = self.figure.add_axes((0.57, 0.14, 0.32, 0.76))
+        self._bar = bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
+        bar.pcolormesh(BANDS[:, None])
+        bar.yaxis.tick_right()
+        self.controls: dict[str, Control] = {
+            "angle": controls.whole(tr("view angle"), -60, -180, 180, 10)
+        }
+        classes, codes = as_labels(np.zeros(len(X)) if y is None else y, len(X))
+        self.fewest, start = int(np.bincount(codes).min()), min(1, len(classes) - 1)
+        if y is not None:
+            self.controls |= dict(code=controls.classes(classes, start), pair=controls.pairs(X))
+
+        @functools.cache
+        def ground(code: int = start, pair: tuple[Any, ...] = tuple(X.columns[:2])) -> _Ground:
+            title = "" if y is None else style.plain(style.class_name(classes.tolist()[code]))
+            return _Ground(X if y is None else X.loc[codes == code, list(pair)], title)
+
+        self.ground = ground
+
+    def draw(self, ground: "_Ground", heights: FloatArray, top: float, angle: int) -> str:
+        self._solid.view_init(elev=30, azim=angle)
+        ground.draw(self._solid, heights, top)
+        self._levels = levels = top * STEPS
+        self._flat.set(
+            title=tr("From above: {name}", name=ground.title).strip(":： "), **ground.frame
+        )
+        self._bar.set_yticks(range(len(STEPS)), [f"{level:.3g}" for level in levels], size=11)
+        shown = np.minimum(heights, top)
+        self._flat.contourf(ground.across, ground.up, shown, levels, colors=BANDS)
+        self._flat.plot(*ground.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)
+        cut = tr("The surface is cut off at {top:g}.", top=top)
+        return f" {cut}" if heights.max() > top else ""
+
+    def add(self, ground: "_Ground", function: Function | None, fit: Density, size: float) -> str:
+        """The contours of `function(x, X, size)`. Right ones follow the edges of the colours."""
+        if function is None:
+            return ""
+        across, up = (np.linspace(x[0], x[-1], 32) + 1e-7 for x in (ground.across, ground.up))
+        points = style.mesh(across, up)
+
+        def job(f: Function) -> list[Any]:
+            return [f(x, ground.samples.copy(), size) for x in points.copy()]
+
+        heights, said = try_out(function, job, fit.density(points))
+        if heights is not None:
+            look = dict(colors=LOOK["color"], linestyles="--", linewidths=1.5)
+            lines = self._flat.contour(
+                across, up, heights.reshape(32, 32), self._levels[1:], **look
+            )
+            lines.set_gid("yours")
+            said += " " + tr("Its contours are dashed.")
+        return said
 
 
 class _Projected(QuadMesh):
@@ -80,48 +174,43 @@ class _Projected(QuadMesh):
 
 
 class _Ground:
-    """The grid under a surface, and the heights that its colours stand for."""
+    """The grid under a surface."""
 
-    def __init__(self, X: pd.DataFrame, top: float) -> None:
-        self.samples = as_samples(X)
+    def __init__(self, X: pd.DataFrame, title: str = "") -> None:
+        self.samples, self.title = as_samples(X), title
         if self.samples.shape[1] != 2:
-            raise ValueError(f"a surface needs two features; X has {self.samples.shape[1]}")
-        size = np.ptp(self.samples, axis=0).max()
-        self.top = float(f"{top / size**2:.1g}")
-        self.levels = self.top * np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])
+            raise bad_input("a surface needs two features; X has {d}", d=self.samples.shape[1])
+        self.size = size = float(np.ptp(self.samples, axis=0).max())
         # Square, so that round windows look round; with lines through the samples, for the spikes.
         self.across, self.up = (
-            np.union1d((x.min() + x.max()) / 2 + size * np.linspace(-0.8, 0.8, 64), x[:30])
+            np.union1d((x.min() + x.max()) / 2 + size * np.linspace(-0.8, 0.8, 52), x[:30])
             for x in self.samples.T
         )
         self.points = style.mesh(self.across, self.up)
-        self.frame = {
-            "xlim": self.across[[0, -1]],
-            "ylim": self.up[[0, -1]],
+        self.frame: dict[str, Any] = {
+            "xlim": (self.across[0], self.across[-1]),
+            "ylim": (self.up[0], self.up[-1]),
             "xlabel": style.plain(X.columns[0]),
             "ylabel": style.plain(X.columns[1]),
         }
 
-    def heights(self, model: Density) -> FloatArray:
-        return model.fit(self.samples).density(self.points).reshape(len(self.up), -1)
+    def heights(self, fit: Density) -> FloatArray:
+        return fit.density(self.points).reshape(len(self.up), -1)
 
-    def axes(self, figure: Figure, box: tuple[float, float, float, float]) -> Any:
-        ax: Any = figure.add_axes(box, projection="3d", proj_type="ortho")
-        ax.set(zlim=(0, self.top), zlabel="density", **self.frame)
-        ax.locator_params(nbins=4)
-        ax.tick_params(pad=1, labelsize=12)
-        ax.xaxis.labelpad = ax.yaxis.labelpad = 6
-        ax.set_box_aspect((1, 1, 0.7), zoom=0.92)
-        return ax
+    def peak(self, fit: Density, heights: FloatArray) -> float:
+        """The top of a smooth surface lies between the grid's points, so look closer."""
+        steps = self.size / 30 * np.linspace(-1, 1, 15)
+        return float(fit.density(self.points[heights.argmax()] + style.mesh(steps, steps)).max())
 
-    def draw(self, ax: Any, heights: FloatArray) -> None:
+    def draw(self, ax: Any, heights: FloatArray, top: float) -> None:
         """Add the surface as one flat mesh, painted back to front. `plot_surface` is far slower."""
-        heights = np.minimum(heights, self.top)
+        ax.set(zlim=(0, top), **self.frame)
+        heights = np.minimum(heights, top)
         x, y, _ = proj3d.proj_transform(*self.points.T, heights.ravel(), ax.get_proj())
         toward = np.radians(ax.azim)
         order = np.s_[:: 1 if np.sin(toward) > 0 else -1, :: 1 if np.cos(toward) > 0 else -1]
         corners = np.column_stack([x, y]).reshape(*heights.shape, 2)[order]
-        shades = np.interp(heights, self.levels, np.linspace(0, 1, len(self.levels)))[order]
+        shades = np.interp(heights, top * STEPS, np.linspace(0, 1, len(STEPS)))[order]
         faces = (shades[1:, 1:] + shades[:-1, 1:] + shades[1:, :-1] + shades[:-1, :-1]) / 4
         mesh = _Projected(corners, edgecolors=(0, 0, 0, 0.3), linewidths=0.3, gid="surface")
         mesh.set(facecolor=COLOURS(faces.ravel()))

@@ -5,13 +5,16 @@ import json
 import re
 import zlib
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from labcore import shipped
 from labcore.grading.errors import Unreadable
+from labcore.language import tr
 
 MOST_CELLS = 5_000
 MOST_OUTPUT = 4_000  # characters of each cell's printed text that a report shows
+RELEASED_LINES = Path(__file__).with_name("released_lines.txt")  # those of every release's lessons
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 
@@ -28,15 +31,18 @@ class Cell:
         """The lines that no lesson has."""
         lines = self.source.split("\n")
         own = [
-            line for line in lines if not line.strip() or fingerprint(line) not in _lesson_lines()
+            line for line in lines if not line.strip() or fingerprint(line) not in lesson_lines()
         ]
         return "\n".join(own).strip()
 
 
-def read_cells(content: bytes) -> list[Cell]:
-    """Not validated: a missing id or a broken output has no bearing on the answers."""
+def read_notebook(content: bytes) -> tuple[list[Cell], set[str]]:
+    """The cells, and the exercises that the metadata says it came with.
+
+    Not validated: a missing id or a broken output has no bearing on the answers.
+    """
     if not content:
-        raise Unreadable("the file is empty")
+        raise Unreadable(tr("the file is empty"))
     try:
         notebook = json.loads(content)
         if "worksheets" in notebook:  # nbformat 3
@@ -44,26 +50,30 @@ def read_cells(content: bytes) -> list[Cell]:
 
             notebook = nbformat.reads(json.dumps(notebook), as_version=4)
         if len(notebook["cells"]) > MOST_CELLS:
-            raise Unreadable(f"it has more cells than the limit of {MOST_CELLS:,}")
-        return list(map(_cell, notebook["cells"]))
+            raise Unreadable(tr("it has more cells than the limit of {n:,}", n=MOST_CELLS))
+        metadata = notebook.get("metadata")
+        stamp = metadata.get("labcore") if isinstance(metadata, dict) else ""
+        return list(map(_cell, notebook["cells"])), set(re.findall(r"\w+", str(stamp)))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        cause = "truncated or damaged" if isinstance(error, ValueError) else "not a notebook"
-        raise Unreadable(f"the file is {cause} ({str(error)[:80]})") from None
+        damaged = isinstance(error, ValueError)
+        said = tr("the file is truncated or damaged") if damaged else tr("it is not a notebook")
+        raise Unreadable(f"{said} ({str(error)[:80]})") from None
 
 
 @functools.cache
-def lesson(lab: int) -> list[Cell]:
-    return read_cells(shipped.NOTEBOOKS[lab].read_bytes())
+def lesson(lab: int, language: str = "en") -> list[Cell]:
+    return read_notebook(shipped.EDITIONS[language][lab].read_bytes())[0]
 
 
-def fingerprint(line: str) -> int:
-    return zlib.crc32(line.strip().encode(errors="replace"))
+def fingerprint(line: str) -> str:
+    return f"{zlib.crc32(line.strip().encode(errors='replace')):08x}"
 
 
 @functools.cache
-def _lesson_lines() -> set[int]:
-    cells = (cell for lab in shipped.NOTEBOOKS for cell in lesson(lab))
-    return {fingerprint(line) for cell in cells for line in cell.source.split("\n")}
+def lesson_lines() -> set[str]:
+    lessons = (lesson(lab, name) for name, labs in shipped.EDITIONS.items() for lab in labs)
+    lines = (line for cells in lessons for cell in cells for line in cell.source.split("\n"))
+    return {*map(fingerprint, lines), *RELEASED_LINES.read_text(encoding="ascii").split()}
 
 
 def _cell(cell: Any) -> Cell:

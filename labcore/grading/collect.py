@@ -11,6 +11,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from labcore.grading.errors import CannotGrade, Unreadable
+from labcore.language import tr
 
 MOST_FILE = 50 * 10**6
 MOST_IN_ALL = (4 * 10**9, 100_000)  # bytes unpacked, and files
@@ -73,7 +74,7 @@ def _walk(source: Path, ours: Collection[Path]) -> Iterator[File]:
 def _on_disk(location: Path, name: str) -> File:
     path = PurePosixPath(decoded(os.fsencode(name)) if re.search("[\udc80-\udcff]", name) else name)
     if not location.is_file():
-        return File(path, problem="it is not an ordinary file")
+        return File(path, problem=tr("it is not an ordinary file"))
     saved = datetime.fromtimestamp(location.stat().st_mtime).isoformat(timespec="seconds")
     problem = _too_large(path, location.stat().st_size)
     return File(path, saved, None if problem else location, problem)
@@ -92,7 +93,7 @@ def decoded(text: bytes) -> str:
 def _too_large(path: PurePosixPath, size: int) -> str:
     if size <= MOST_FILE or path.suffix.lower() == ".zip":
         return ""
-    return f"it has {size / 1e6:,.1f} MB, over the limit of {MOST_FILE / 1e6:g} MB"
+    return tr("the file is over the limit of {size:g} MB", size=MOST_FILE / 1e6)
 
 
 class _Unpacker:
@@ -108,28 +109,32 @@ class _Unpacker:
         try:
             return self.entries(file.location, file.path, depth, MOST_IN_ONE)
         except Unreadable as reason:
-            return [File(file.path, file.saved, problem=f"{reason}: ask for the .ipynb")]
+            return [
+                File(file.path, file.saved, problem=tr("{why}: ask for the .ipynb", why=reason))
+            ]
 
     def entries(
         self, zip_: Path, path: PurePosixPath, depth: int, most: tuple[int, int]
     ) -> list[File]:
         if depth > MOST_DEPTH:
-            raise Unreadable(f"ZIPs are nested deeper than the limit of {MOST_DEPTH}")
+            raise Unreadable(tr("ZIPs are nested deeper than the limit of {n}", n=MOST_DEPTH))
         try:
             archive = zipfile.ZipFile(zip_)
         except (zipfile.BadZipFile, ValueError, NotImplementedError):
-            raise Unreadable("the ZIP is damaged, or is not a ZIP") from None
+            raise Unreadable(tr("the ZIP is damaged, or is not a ZIP")) from None
         with archive:
             named = [(_name(entry), entry) for entry in archive.infolist()]
             named = [(n, e) for n, e in named if not n.endswith("/") and not _LITTER.search(n)]
             size = sum(entry.file_size for _, entry in named)
             if not named:
-                raise Unreadable("the ZIP holds no files")
+                raise Unreadable(tr("the ZIP holds no files"))
             if over := _over(size, len(named), most):
-                raise Unreadable(f"the ZIP holds {over}")
+                raise Unreadable(tr("the ZIP holds {over}", over=over))
             self._bytes, self._files = self._bytes + size, self._files + len(named)
             if over := _over(self._bytes, self._files, MOST_IN_ALL):
-                raise CannotGrade(f"the ZIPs together hold {over}: grade them in parts")
+                raise CannotGrade(
+                    tr("the ZIPs together hold {over}: grade them in parts", over=over)
+                )
             files = [
                 self._unpacked(archive, entry, path / name, f"{self._files - place}")
                 for place, (name, entry) in enumerate(named)
@@ -148,13 +153,13 @@ class _Unpacker:
             zipfile.ZIP_DEFLATED,
         ):
             return File(
-                path, saved, problem="it has a password, or a rare packing: ask for the .ipynb"
+                path, saved, problem=tr("it has a password, or a rare packing: ask for the .ipynb")
             )
         try:
             with archive.open(entry) as packed, (self._folder / number).open("wb") as unpacked:
                 shutil.copyfileobj(packed, unpacked)
         except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError):
-            return File(path, saved, problem="it is damaged inside the ZIP: ask for it again")
+            return File(path, saved, problem=tr("it is damaged inside the ZIP: ask for it again"))
         return File(path, saved, self._folder / number)
 
 
@@ -166,5 +171,5 @@ def _name(entry: zipfile.ZipInfo) -> str:
 
 def _over(size: int, count: int, most: tuple[int, int]) -> str:
     if size > most[0]:
-        return f"{size / 1e9:,.1f} GB unpacked, over the limit of {most[0] / 1e9:g} GB"
-    return f"{count:,} files, over the limit of {most[1]:,}" if count > most[1] else ""
+        return tr("more than the limit of {size:g} GB unpacked", size=most[0] / 1e9)
+    return tr("more than the limit of {n:,} files", n=most[1]) if count > most[1] else ""

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from labcore.grading import process
-from labcore.grading.cells import read_cells
+from labcore.grading.cells import read_notebook
 from labcore.grading.collect import File, collect
 from labcore.grading.confinement import MOST_MEMORY
 from labcore.grading.confinement.trial import what_holds
@@ -26,7 +26,8 @@ from labcore.grading.run import run_notebook
 from labcore.grading.statements import Statement, statements
 from labcore.grading.store import NAMES, Record, Store, digest
 from labcore.grading.submission import labs_in, read_submission, shown_as_passed
-from labcore.homework.exercises import LABS
+from labcore.homework.exercises import EXERCISES
+from labcore.language import tr
 from labcore.tables.save import printable
 
 MOST_WORKERS = 8
@@ -50,12 +51,12 @@ def grade(source: Path, out: Path, roster: Path | None, seconds: float, force: b
         ours = [*(out / name for name in NAMES), *filter(None, [roster])]
         files = collect(source, Path(folder), ours)
         if not files:
-            raise CannotGrade(f"{source} holds no files to grade")
+            raise CannotGrade(tr("{path} holds no files to grade", path=source))
         store = Store(out)
         if students:
             store.roster = students
             store.save_index()
-            print(f"The roster has {len(students)} students.")
+            print(tr("The roster has {n} students.", n=len(students)))
         _need_closed(out)
         jobs = _jobs(files, str(source.resolve()), store, Marks(store))
         _run([job for job in jobs if force or store.is_new(job.record)], store, seconds)
@@ -110,16 +111,15 @@ def _read(file: File, source: str) -> _Job:
         job.record.version = digest(content := file.location.read_bytes())
         suffix = file.path.suffix.lower()
         if suffix != ".ipynb" and not re.match(rb'\W*\{[\s\S]*"cell_type"', content):
-            kind = f"a {suffix} file" if suffix else "a file"
-            raise Unreadable(f"it is {kind}, not a notebook: ask for the .ipynb, alone or in a ZIP")
-        cells = read_cells(content)
-        job.record.submission = read_submission(cells)
+            raise Unreadable(tr("it is not a notebook: ask for the .ipynb, alone or in a ZIP"))
+        cells, stamped = read_notebook(content)
+        job.record.submission = read_submission(cells, stamped)
         job.code = {n: c.source for n, c in enumerate(cells, start=1) if c.kind == "code"}
         job.passed_before, job.other_labs = shown_as_passed(cells), labs_in(cells)[1:]
     except Unreadable as reason:
         job.record.problem = str(reason)
     except OSError as error:
-        job.record.problem = f"it cannot be opened ({error.strerror})"
+        job.record.problem = tr("it cannot be opened ({why})", why=error.strerror)
     return job
 
 
@@ -140,10 +140,8 @@ def _run(jobs: list[_Job], store: Store, seconds: float) -> None:
                 done += 1
                 shown = "".join(c if c.isprintable() else "?" for c in record.file)
                 score = f"{record.score}/{len(record.outcome.results)}"
-                print(
-                    f"[{done}/{len(jobs)}] {shown}: {score if record.submission else 'unreadable'}",
-                    flush=True,
-                )
+                said = score if record.submission else tr("unreadable")
+                print(f"[{done}/{len(jobs)}] {shown}: {said}", flush=True)
     finally:
         process.stopping.set()
         pool.shutdown(cancel_futures=True)
@@ -163,7 +161,8 @@ def _statements(job: _Job) -> list[Statement]:
 
 def _graded(job: _Job, code: list[Statement], seconds: float) -> Record:
     if work := job.record.submission:
-        outcome = run_notebook(code, LABS[work.lab], job.helpers, seconds, job.passed_before)
-        outcome.doubts += [f"it also answers lab {n}, which was not graded" for n in job.other_labs]
+        exercises = [EXERCISES[name] for name in work.exercises]
+        outcome = run_notebook(code, exercises, job.helpers, seconds, job.passed_before)
+        outcome.doubts += [tr("it also answers lab {n}, not graded", n=n) for n in job.other_labs]
         job.record.outcome = outcome
     return job.record

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from labcore.grading.roster import Student, fold
+from labcore.language import tr
 
 SHORTEST_NUMBER = 4  # in a path, where 01 or 2 is a lab or a copy
 _HAN = "\u3400-\u9fff"
@@ -40,30 +41,33 @@ class Class:
 
     def identify(self, claim: Claim) -> Identity:
         numbers, names = self._in_path(claim.path)
+        by_number = self._numbered(claim.student_id)
+        by_name = self._by_name.get(fold(claim.name)) or self._in_path(claim.name)[1]
         evidence = {
-            "its student number": self._numbered(claim.student_id),
-            "its name": self._by_name.get(fold(claim.name)) or self._in_path(claim.name)[1],
-            "the number in its path": numbers,
-            "the name in its path": names,
+            tr("its student number says {who}"): by_number,
+            tr("its name says {who}"): by_name,
+            tr("the number in its path says {who}"): numbers,
+            tr("the name in its path says {who}"): names,
         }
         found = [students for students in evidence.values() if students]
         candidates, agreed = frozenset().union(*found), set.intersection(*found or [set()])
-        if claim.student_id and not evidence["its student number"]:
-            why = "is not on the roster" if self.has_roster else "is given under two names"
-            return Identity(None, f"its student number, {claim.student_id}, {why}", candidates)
-        if claim.name and not evidence["its name"] and not agreed & numbers:
-            why = "is not on the roster" if self.has_roster else "is not that of its number"
-            return Identity(None, f"its name, {claim.name}, {why}", candidates)
+        unlisted = tr("{given} is not on the roster") * self.has_roster
+        if claim.student_id and not by_number:
+            said = unlisted or tr("the number {given} is given under two names")
+            return Identity(None, said.format(given=claim.student_id), candidates)
+        if claim.name and not by_name and not agreed & numbers:
+            said = unlisted or tr("the name {given} is not that of its number")
+            return Identity(None, said.format(given=claim.name), candidates)
         if len(agreed) == 1:
             return Identity(agreed.pop())
         if not found:
-            return Identity(None, "neither its name cell nor its path names a student")
-        said = (
-            f"{what} says {' or '.join(map(str, sorted(students)))}"
+            return Identity(None, tr("neither its name cell nor its path names a student"))
+        parts = (
+            what.format(who=" / ".join(map(str, sorted(students))))
             for what, students in evidence.items()
             if students
         )
-        return Identity(None, ", but ".join(said), candidates)
+        return Identity(None, tr(", but ").join(parts), candidates)
 
     def find(self, text: str) -> Student | None:
         """The one student whom a teacher's entry names, by number or by name."""

@@ -11,6 +11,7 @@ from labcore.grading.roster import Student
 from labcore.grading.sheet import Row
 from labcore.grading.store import Record, Store, digest
 from labcore.grading.submission import Submission
+from labcore.language import N_, tr
 
 MOST_SHOWN = 8_000  # characters of an answer in a cell of the workbook
 _LATE = re.compile(r"(?<![a-z])late(?![a-z])|[迟补]交", re.IGNORECASE)
@@ -33,7 +34,7 @@ class Entry:
 
     @property
     def status(self) -> str:
-        return "unreadable" if not self.lab else "review" if self.doubts else "graded"
+        return N_("unreadable") if not self.lab else N_("review") if self.doubts else N_("graded")
 
     @property
     def note(self) -> str:
@@ -125,13 +126,19 @@ class Ledger:
             student, problem = assigned, ""
         elif not (student or candidates or self._class.has_roster or record.claim.student_id):
             student = Student("", record.file) if record.submission else None
-            problem, notes = "", notes + ["no name; no student number"] * bool(student)
+            problem, notes = "", notes + [tr("no name; no student number")] * bool(student)
         doubts = [record.problem] if record.problem else list(record.outcome.doubts)
+        drawn = record.submission.sample_number if record.submission else ""
+        if student and student.number and drawn and Student(drawn, "").key != student.key:
+            doubts.append(tr("its experiment uses the student number {number}", number=drawn))
         if use is not None:
-            doubts, notes = [], [*doubts, *notes, "accepted by you" if use else "set aside by you"]
+            doubts, notes = (
+                [],
+                [*doubts, *notes, tr("accepted by you") if use else tr("set aside by you")],
+            )
         doubts += [problem] * bool(problem and use is not False)
         entry = Entry(record, student, candidates, use, doubts, notes)
-        entry.notes += ["late"] * entry.late
+        entry.notes += [tr("late")] * entry.late
         return entry
 
     def _work(self, student: Student, entry: Entry) -> Work:
@@ -156,13 +163,13 @@ class Ledger:
             row: Row = dict(student_id=student.number, name=student.name, lab=lab, question=number)
             row |= dict(answer=_for_a_cell(text), version=version)
             mark, comment = marks.written(row, points)
-            notes = ["no answer"] * (not text)
-            notes += [f"but this was typed elsewhere: {_for_a_cell(elsewhere)}"] * bool(elsewhere)
+            notes = [tr("No answer.")] * (not text)
+            notes += [tr("But this was typed elsewhere:"), _for_a_cell(elsewhere)] * bool(elsewhere)
             if replaced := mark is None and (student.key, str(lab), number) in self._marked:
-                notes.append("replaced since you marked it: the old row has that mark")
+                notes.append(tr("Replaced since you marked it: the old row has that mark."))
             elif mark is None and not shown:
                 mark = 0
-            row["note"] = ", ".join(notes)
+            row["note"] = " ".join(notes)
             work.answers[number] = Answer(row, text, points, mark, comment, replaced)
         return work
 
@@ -177,14 +184,16 @@ class Ledger:
             work, adjustment = self.works.get((student, lab)), self._adjustments.get((student, lab))
             points[f"lab{lab}"] = _tidy(work.total if work else adjustment)
             if work:
-                said = [f"{', '.join(work.unmarked)} unmarked"] * bool(work.unmarked)
-                said += ["to review"] * bool(work.entry.doubts) + ["late"] * work.entry.late
+                said = [tr("{numbers} unmarked", numbers=", ".join(work.unmarked))] * bool(
+                    work.unmarked
+                )
+                said += [tr("to review")] * bool(work.entry.doubts) + [tr("late")] * work.entry.late
             elif any(entry.lab == lab for entry in unsettled):
-                said = ["a file to review may be theirs"]
+                said = [tr("a file to review may be theirs")]
             else:
-                said = ["not handed in"] * (adjustment is None)
+                said = [tr("not handed in")] * (adjustment is None)
             notes += [f"lab{lab}: {', '.join(said)}"] * bool(said)
-        notes += [f"unreadable: {e.record.file}" for e in unsettled if not e.lab]
+        notes += [f"{tr('unreadable')}: {e.record.file}" for e in unsettled if not e.lab]
         given = [each for each in points.values() if each is not None]
         row: Row = dict(
             student_id=student.number, name=student.name, lab1=None, lab2=None, lab3=None
@@ -206,25 +215,29 @@ def _choose(entries: list[Entry]) -> Entry:
     def merits(entry: Entry) -> dict[str, object]:
         record = entry.record
         return {
-            "you chose it": bool(entry.use),
-            "it passes more exercises": record.score,
-            "it has more written answers": len(record.submission.written.answers)
+            tr("you chose it"): bool(entry.use),
+            tr("it passes more exercises"): record.score,
+            tr("it has more written answers"): len(record.submission.written.answers)
             if record.submission
             else 0,
-            "it was saved later": record.saved,
-            "its name sorts last": record.file.removesuffix(".ipynb"),
-            "its name is longer": record.file,
+            tr("it was saved later"): record.saved,
+            tr("its name sorts last"): record.file.removesuffix(".ipynb"),
+            tr("its name is longer"): record.file,
         }
 
     best, *others = sorted(entries, key=lambda entry: [*merits(entry).values()], reverse=True)
     for other in others:
         why = next(why for why, merit in merits(best).items() if merit != merits(other)[why])
-        best.notes.append(f"counts in place of {other.record.file}, since {why}")
-        other.notes.append(f"does not count: {best.record.file} does, since {why}")
+        best.notes.append(
+            tr("counts in place of {file}, since {why}", file=other.record.file, why=why)
+        )
+        other.notes.append(
+            tr("does not count: {file} does, since {why}", file=best.record.file, why=why)
+        )
         if other.use:
-            best.doubts.append(f"{other.record.file} has use = yes as well")
+            best.doubts.append(tr("{file} has use = yes as well", file=other.record.file))
         elif other.doubts and not best.use:  # settling those doubts might change the choice
-            best.doubts += [f"{other.record.file} is theirs too, and is to review"]
+            best.doubts += [tr("{file} is theirs too, and is to review", file=other.record.file)]
     return best
 
 
@@ -237,6 +250,6 @@ def _in_most(entries: list[Entry]) -> set[str]:
 
 def _for_a_cell(text: str) -> str:
     text = re.sub(
-        r"!\[[^\]\n]*\]\((attachment|data):[^)]*\)", "[a picture: see summary.html]", text
+        r"!\[[^\]\n]*\]\((attachment|data):[^)]*\)", tr("[a picture: see summary.html]"), text
     )
-    return text if len(text) <= MOST_SHOWN else f"{text[:MOST_SHOWN]} [the rest is in summary.html]"
+    return text[:MOST_SHOWN] + tr("[the rest is in summary.html]") * (len(text) > MOST_SHOWN)

@@ -15,6 +15,7 @@ from labcore.grading.roster import Student, fold
 from labcore.grading.sheet import Row, Sheet, text, values
 from labcore.grading.store import Record, Store
 from labcore.homework.exercises import LABS
+from labcore.language import tr
 from labcore.tables.save import write_whole
 
 NAME = "marks.xlsx"
@@ -54,7 +55,7 @@ class Marks:
         self._last_seen = store.folder / "state" / NAME
         if not self._path.exists() and self._last_seen.exists():
             write_whole(self._path, self._last_seen.read_bytes())
-            print(f"{self._path} was missing, and is back as it was at the last run.")
+            print(tr("{path} was missing, and is back as it was at the last run.", path=self._path))
         self._content = self._path.read_bytes() if self._path.exists() else b""
         self._book = self._open()
         self._sheets = {name: Sheet(self._book, name, *shape) for name, shape in _SHEETS.items()}
@@ -72,16 +73,17 @@ class Marks:
             with warnings.catch_warnings(action="ignore"):
                 return openpyxl.load_workbook(io.BytesIO(self._content), rich_text=True)
         except Exception as error:  # a damaged workbook can raise anything
-            raise CannotGrade(
-                f"{self._path} cannot be read ({error}). Save it again as .xlsx, or move it away "
-                "to get back that of the last run"
-            ) from None
+            said = tr(
+                "{path} cannot be read ({why}). Save it again as .xlsx, or move it away to get "
+                "back that of the last run"
+            )
+            raise CannotGrade(said.format(path=self._path, why=error)) from None
 
     def file(self, record: Record) -> Decision:
         wanted = dict(file=record.file, version=record.version)
         who, use = (self._entry("files", wanted, column) for column in ("assign_to", "use"))
         if use and fold(text(use.value)) not in _YES_NO:
-            self._refuse(use, "yes or no")
+            self._refuse(use, tr("yes or no"))
         return Decision(text(who and who.value), _YES_NO.get(fold(text(use and use.value))))
 
     def assigned(self, record: Record, group: Class) -> Student | None:
@@ -90,12 +92,16 @@ class Marks:
 
     def points(self, lab: int, item: str) -> float:
         cell = self._entry("points", dict(lab=lab, item=item), "points")
-        return self._number(cell, 0, math.inf, "a number, 0 or more") if cell else 1
+        return self._number(cell, 0, math.inf, tr("a number, 0 or more")) if cell else 1
 
     def written(self, row: Row, most: float) -> tuple[float | None, str]:
         """The mark and the comment for this version of an answer."""
         mark, comment = (self._entry("written", row, column) for column in ("mark", "comment"))
-        number = self._number(mark, 0, most, f"a number from 0 to {most:g}") if mark else None
+        number = (
+            self._number(mark, 0, most, tr("a number from 0 to {most:g}", most=most))
+            if mark
+            else None
+        )
         return number, text(comment and comment.value)
 
     def earlier_marks(self) -> set[tuple[str, ...]]:
@@ -107,9 +113,9 @@ class Marks:
         found: dict[tuple[Student, int], float] = {}
         for row in self._sheets["adjust"].rows:
             student, lab = self._student(row["student_id"], group), text(row["lab"].value)
-            points = self._number(row["points"], -math.inf, math.inf, "a number")
+            points = self._number(row["points"], -math.inf, math.inf, tr("a number"))
             if lab not in map(str, LABS):
-                self._refuse(row["lab"], "1, 2 or 3")
+                self._refuse(row["lab"], tr("1, 2 or 3"))
             elif student:
                 found[student, int(lab)] = found.get((student, int(lab)), 0) + points
         return found
@@ -117,7 +123,9 @@ class Marks:
     def check(self) -> None:
         if self._problems:
             raise CannotGrade(
-                "\n  ".join([f"mend {self._path}, and run this again:", *self._problems])
+                "\n  ".join(
+                    [tr("mend {path}, and run this again:", path=self._path), *self._problems]
+                )
             )
 
     def save(self, **wanted: list[Row]) -> None:
@@ -128,7 +136,7 @@ class Marks:
                 self._store.keep(NAME)
             self._book.save(file := io.BytesIO())
             if self._content != (self._path.read_bytes() if self._path.exists() else b""):
-                raise CannotGrade(f"{self._path} was saved just now: run this again")
+                raise CannotGrade(tr("{path} was saved just now: run this again", path=self._path))
             write_whole(self._path, file.getvalue())
         write_whole(self._last_seen, self._path.read_bytes())
 
@@ -138,13 +146,15 @@ class Marks:
         cells = [row[column] for row in rows if text(row[column].value)]
         for cell in cells[1:]:
             if cell.value != cells[0].value:
-                self._refuse(cell, f"the same as {cells[0].coordinate}, whose row it repeats")
+                self._refuse(
+                    cell, tr("the same as {cell}, whose row it repeats", cell=cells[0].coordinate)
+                )
         return cells[0] if cells else None
 
     def _student(self, cell: Any, group: Class) -> Student | None:
         student = group.find(text(cell.value))
         if not student:
-            self._refuse(cell, "the number of a student of this class")
+            self._refuse(cell, tr("the number of a student of this class"))
         return student
 
     def _number(self, cell: Any, low: float, high: float, wanted: str) -> float:
@@ -154,12 +164,13 @@ class Marks:
             number = math.nan
         if math.isfinite(number) and low <= number <= high:
             return number
-        self._refuse(cell, wanted + (", not a formula" if cell.data_type == "f" else ""))
+        self._refuse(cell, wanted + (tr(", not a formula") if cell.data_type == "f" else ""))
         return 0
 
     def _refuse(self, cell: Any, wanted: str) -> None:
-        where = f"sheet {cell.parent.title}, cell {cell.coordinate}"
-        self._problems[f"{where}: {text(cell.value)!r} should be {wanted}"] = None
+        said = tr("sheet {sheet}, cell {cell}: {typed!r} should be {wanted}")
+        where = dict(sheet=cell.parent.title, cell=cell.coordinate)
+        self._problems[said.format(**where, typed=text(cell.value), wanted=wanted)] = None
 
 
 def _written_key(row: Mapping[str, Any]) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ from labcore.grading.confinement import MOST_MEMORY, MOST_SCRATCH
 from labcore.grading.errors import CannotGrade
 from labcore.homework.answers import StandIns
 from labcore.homework.attempt import SECONDS, Attempt, plain
+from labcore.language import tr
 
 LAYERS = ("system", "hook")
 MOST_REPLY = 10**6
@@ -46,7 +47,7 @@ class Worker:
         layers: Sequence[str] = LAYERS,
     ) -> None:
         self.used = 0.0  # processor time so far
-        self._seconds, self._cause = seconds, "ended its own process"
+        self._seconds, self._cause = seconds, tr("ended its own process")
         self._request: list[float] | None = None  # processor time at its start, and time waited
         with contextlib.ExitStack() as stack:
             folder = tempfile.TemporaryDirectory(prefix="labcore-", ignore_cleanup_errors=True)
@@ -118,7 +119,7 @@ class Worker:
                 return
             said = line.strip() or said
         raise CannotGrade(
-            f"the process that runs notebooks cannot start: {said.decode(errors='replace')}"
+            tr("the process for notebooks cannot start: {why}", why=said.decode(errors="replace"))
         )
 
     def _send(self, message: Any) -> None:
@@ -161,16 +162,18 @@ class Worker:
                     request[1] += TICK
                     # The worker stops slow code itself, unless that code is stuck outside Python.
                     if now - request[0] > self._seconds + 2:
-                        self._cause = "ran out of time"
+                        self._cause = tr("ran out of time")
                         break
                     if request[1] > self._seconds + 5 + 50 * (now - request[0]):
-                        self._cause = "waited for something that never came"
+                        self._cause = tr("waited for something that never came")
                         break
                 if self._process.memory_info().rss > MOST_MEMORY:
-                    self._cause = f"used more than {MOST_MEMORY / 2**30:g} GiB of memory"
+                    self._cause = tr(
+                        "used more than {size:g} GiB of memory", size=MOST_MEMORY / 2**30
+                    )
                     break
                 if self._written() - written >= MOST_SCRATCH:
-                    self._cause = f"wrote more than {MOST_SCRATCH / 1e6:g} MB"
+                    self._cause = tr("wrote more than {size:g} MB", size=MOST_SCRATCH / 1e6)
                     break
         self._kill()
 

@@ -10,6 +10,8 @@ import mistune
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
+from labcore.language import current, tr
+
 MOST_MARKDOWN = 20_000  # characters. Longer text is shown as it was typed.
 _PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp);base64,[A-Za-z0-9+/=]+")
 _PARTS = re.compile(
@@ -34,7 +36,7 @@ class _Renderer(mistune.HTMLRenderer):
         return text if html.unescape(text) == url else f"{text} ({html.escape(url)})"
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        return f"[a picture that is not in the notebook: {text} {html.escape(url)}]"
+        return f"[{tr('a picture that is not in the notebook')}: {text} {html.escape(url)}]"
 
     def block_code(self, code: str, info: str | None = None) -> str:
         return f"<pre>{html.escape(code)}</pre>"
@@ -68,18 +70,18 @@ def render(text: str, pictures: Mapping[str, str]) -> Markup:
             )
         return f"\ue000{len(parts) - 1}\ue001"
 
-    page = _html(_PARTS.sub(take_out, re.sub("[\ue000\ue001]", "", text)))
+    page = _html(_PARTS.sub(take_out, re.sub("[\ue000\ue001]", "", text)), current())
     return Markup(re.sub("\ue000(\\d+)\ue001", lambda m: "".join(parts[int(m[1]) :][:1]), page))
 
 
 def picture(address: str) -> Markup:
     if _PICTURE.fullmatch(address):
         return Markup('<img alt="" src="{}">').format(address)
-    return Markup("[a picture that cannot be shown]")
+    return escape(tr("[a picture that cannot be shown]"))
 
 
 @lru_cache(256)  # each question comes once for each student
-def _html(text: str) -> str:
+def _html(text: str, _language: str) -> str:
     try:
         return str(_markdown(text))
     except RecursionError:

@@ -13,10 +13,11 @@ from labcore.grading.render import picture, render
 from labcore.grading.sheet import Row
 from labcore.grading.similar import alike
 from labcore.grading.store import Store
-from labcore.grading.submission import title
+from labcore.grading.submission import lesson_questions, title
 from labcore.grading.written import order
 from labcore.homework.exercises import EXERCISES
 from labcore.homework.judge import LOOKS, Result
+from labcore.language import current, speaking, tr
 from labcore.tables.save import table_bytes
 
 _GRADEBOOK = ("student_id", "name", "lab1", "lab2", "lab3", "total", "note")
@@ -26,7 +27,9 @@ _PAGES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
 )
-_PAGES.globals.update(looks=LOOKS, title=title)
+_PAGES.globals.update(
+    looks=LOOKS, title=title, lesson_questions=lesson_questions, tr=tr, language=current
+)
 _PAGES.filters.update(
     markdown=render, picture=picture, points=lambda n: "" if n is None else f"{n:g}"
 )
@@ -46,7 +49,7 @@ def report(store: Store, marks: Marks) -> str:
         files=[_file(entry, row) for entry, row in zip(ledger.entries, grades, strict=True)],
     )
     pages = _page_names(works)
-    contents = {name: _page("report.html", work=work) for name, work in pages.items()}
+    contents = {name: _report(work) for name, work in pages.items()}
     for suffix in (".csv", ".xlsx"):
         contents[f"gradebook{suffix}"] = table_bytes(
             pd.DataFrame(gradebook, None, _GRADEBOOK, object), suffix
@@ -63,9 +66,10 @@ def report(store: Store, marks: Marks) -> str:
     )
     store.publish(contents)
     counts = sorted(Counter(entry.status for entry in ledger.entries).items())
-    said = ", ".join(f"{count} {status}" for status, count in counts)
+    said = ", ".join(tr("{n} {status}", n=count, status=tr(status)) for status, count in counts)
     unmarked = sum(len(work.unmarked) for work in works)
-    return f"{said}. Written answers to mark: {unmarked}. Open {store.folder / 'summary.html'}"
+    line = tr("{counts}. Written answers to mark: {n}. Open {path}")
+    return line.format(counts=said, n=unmarked, path=store.folder / "summary.html")
 
 
 def _grade(entry: Entry) -> Row:
@@ -114,6 +118,11 @@ def _page_names(works: list[Work]) -> dict[str, Work]:
         copy = taken[stem.casefold()]
         pages[f"feedback/{stem}{f'.{copy}' if copy > 1 else ''}.html"] = work
     return pages
+
+
+def _report(work: Work) -> bytes:
+    with speaking(work.submission.language):
+        return _page("report.html", work=work)
 
 
 def _page(template: str, **values: Any) -> bytes:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from labcore.grading.collect import decoded
 from labcore.grading.errors import CannotGrade
+from labcore.language import bad_input, tr
 
 MOST_BYTES = 20 * 10**6
 MOST_ROWS, MOST_COLUMNS = 10_000, 200
@@ -48,19 +49,21 @@ def read_roster(path: Path) -> list[Student]:
         for rows in _sheets(path):
             for row, student in _students(rows):
                 if students.setdefault(student.key, student).name != student.name:
-                    raise ValueError(f"row {row} gives {student.number} to a second student")
+                    raise bad_input(
+                        "row {row} gives {id} to a second student", row=row, id=student.number
+                    )
         if not students:
-            raise ValueError(
+            raise bad_input(
                 "it has no students under a header with 学号 and 姓名, or Student ID and Name"
             )
     except ValueError as problem:
-        raise CannotGrade(f"the roster {path}: {problem}") from None
+        raise CannotGrade(tr("the roster {path}: {why}", path=path, why=problem)) from None
     return list(students.values())
 
 
 def _students(rows: Rows) -> Iterator[tuple[int, Student]]:
     if len(rows) > MOST_ROWS:
-        raise ValueError(f"it has more rows than the limit of {MOST_ROWS:,}")
+        raise bad_input("it has more rows than the limit of {n:,}", n=MOST_ROWS)
     columns: list[tuple[int, int]] = []  # a printed list may have two blocks side by side
     for row, cells in enumerate(rows, start=1):
         if header := _header(cells):
@@ -70,13 +73,15 @@ def _students(rows: Rows) -> Iterator[tuple[int, Student]]:
             number, name = (cells[place] if place < len(cells) else "" for place in places)
             number = unicodedata.normalize("NFKC", number).strip("'=\" ")
             if re.fullmatch(r"[\d.]+e\+\d+", number, re.IGNORECASE):
-                raise ValueError(f"row {row} has {number}: a spreadsheet has rounded that number")
+                raise bad_input(
+                    "row {row} has {id}: a spreadsheet has rounded it", row=row, id=number
+                )
             if name and re.fullmatch(r"[A-Za-z]*\d[A-Za-z\d-]*", number):
                 yield row, Student(number, name)
             elif name and not re.search(
                 r"[:：]|合计|总计|教师|签[名字]|total", " ".join(cells), re.I
             ):
-                raise ValueError(f"row {row} has {name}, but no student number")
+                raise bad_input("row {row} has {name}, but no student number", row=row, name=name)
 
 
 def _header(cells: list[str]) -> list[tuple[int, int]]:
@@ -89,7 +94,7 @@ def _header(cells: list[str]) -> list[tuple[int, int]]:
 
 def _sheets(path: Path) -> list[Rows]:
     if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"it is over the limit of {MOST_BYTES / 1e6:g} MB")
+        raise bad_input("the file is over the limit of {size:g} MB", size=MOST_BYTES / 1e6)
     content = path.read_bytes()
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles
@@ -98,10 +103,10 @@ def _sheets(path: Path) -> list[Rows]:
             if content.startswith(b"\xd0\xcf"):
                 return _xls(content)
     except Exception as error:  # a damaged workbook can raise anything
-        raise ValueError(f"the workbook cannot be read ({error}): save it again as .xlsx") from None
+        raise bad_input("it cannot be read ({why}): save it again as .xlsx", why=error) from None
     text = decoded(content)
     if "\0" in text or text.lstrip("\ufeff \r\n").startswith("<"):
-        raise ValueError("it is a web page or UTF-16 text: open it, and save it as .xlsx")
+        raise bad_input("it is a web page or UTF-16 text: open it, and save it as .xlsx")
     tables = ([*csv.reader(io.StringIO(text, newline=None), delimiter=mark)] for mark in ",;\t|，")
     return [[list(map(_text, row)) for row in rows] for rows in tables]  # only one has a header
 

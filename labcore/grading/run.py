@@ -5,14 +5,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from labcore.grading.confinement.hook import REFUSALS
 from labcore.grading.process import Lost, Worker
 from labcore.grading.statements import Statement, has_answer
 from labcore.homework.attempt import Attempt
 from labcore.homework.exercises.exercise import Exercise
+from labcore.homework.hints import Hint, say
 from labcore.homework.judge import Judge, Result
+from labcore.language import LANGUAGES, N_, tr
 
 FRESH_SEED = 1  # `check` uses 0
 ALLOWANCE = 60  # a whole notebook gets this many times the limit for one statement or call
+ENDED = N_("It could not finish: it took too much time, memory or disk, or ended its process.")
 
 
 @dataclass
@@ -39,16 +43,20 @@ def run_notebook(
             if result.status != "passed":
                 result, doubt = run.explain(result, usual.attempts[name])
                 if not doubt and result.status == "error" and name in passed_before:
-                    doubt = "passed in the saved notebook, perhaps with other package versions"
+                    doubt = tr("passed in the saved notebook, perhaps with other package versions")
                 outcome.doubts += [f"{name} {doubt}"] * bool(doubt)
             elif (again := fresh.result(exercise)).status != "passed":
-                outcome.doubts.append(f"{name} passes check, but fails other inputs of those kinds")
+                outcome.doubts.append(f"{name} " + tr("passes check, but fails other inputs"))
                 result = again
             outcome.results.append(result)
     finally:
         run.close()
     outcome.refusals = list(dict.fromkeys(run.refusals))
     return outcome
+
+
+def _obstacle(tried: Attempt) -> str:
+    return tr(tried.obstacle).replace("{cause}", tried.cause)  # not `format`: a worker wrote this
 
 
 class _Run:
@@ -59,16 +67,12 @@ class _Run:
         files: Mapping[str, Path],
         seconds: float,
     ) -> None:
-        self._statements, self._names, self._files, self._seconds = (
-            statements,
-            names,
-            files,
-            seconds,
-        )
+        self._statements, self._names = statements, names
+        self._files, self._seconds = files, seconds
         self._worker: Worker | None = None
         self._left = ALLOWANCE * seconds
         self._fatal: set[Statement] = set()
-        self._errors: dict[str, str] = {}  # by the names that the failed statement would have set
+        self._errors: dict[str, Hint] = {}  # by the names that the failed statement would have set
         self._obstacles: dict[str, str] = {}  # likewise, where the code may not be at fault
         self.refusals: list[str] = []
 
@@ -77,7 +81,7 @@ class _Run:
             return self._ready().call(*request)
         except Lost as lost:
             self.close()
-            return Attempt(error=f"It {lost}.", ending="stopped", obstacle=str(lost))
+            return Attempt(error=ENDED, ending="stopped", obstacle=str(lost))
 
     def close(self) -> None:
         if self._worker:
@@ -88,16 +92,20 @@ class _Run:
     def explain(self, result: Result, attempts: list[Attempt]) -> tuple[Result, str]:
         """Add what the notebook's cells tell of a lost mark, and any reason to doubt it."""
         used = [result.name, *sorted({name for tried in attempts for name in tried.names}), "*"]
-        doubts = [tried.obstacle for tried in attempts if tried.obstacle]
-        doubts += [f"relies on {self._obstacles[name]}" for name in used if name in self._obstacles]
+        doubts = [_obstacle(tried) for tried in attempts if tried.obstacle]
+        doubts += [self._obstacles[name] for name in used if name in self._obstacles]
         if result.status == "not attempted" and result.name in self._errors:
-            result = replace(result, status="error", hint="Its cell could not be run.")
+            result = replace(result, status="error", hints=say("Its cell could not be run."))
         elif result.status == "not attempted":
             written = (each.cell for each in self._statements if has_answer(each, result.name))
-            doubts += [f"is written in cell {cell}, but a blank replaces it" for cell in written]
+            doubts += [tr("is in cell {n}, but a blank replaces it", n=cell) for cell in written]
         if result.status == "error":
-            errors = dict.fromkeys(self._errors[name] for name in used if name in self._errors)
-            result = replace(result, details="\n".join([*errors, result.details]).strip())
+            parts = [
+                *(self._errors[name] for name in used if name in self._errors),
+                result.listings,
+            ]
+            lines = {key: dict.fromkeys(part.get(key, "") for part in parts) for key in LANGUAGES}
+            result = replace(result, listings={key: "\n".join(lines[key]).strip() for key in lines})
         return result, doubts[0] if doubts else ""
 
     def _ready(self) -> Worker:
@@ -112,7 +120,7 @@ class _Run:
                 try:
                     tried = worker.run(source, self._names if ends_cell else ())
                 except Lost as lost:
-                    self._note(statement, Attempt(error=f"It {lost}.", obstacle=str(lost)))
+                    self._note(statement, Attempt(error=ENDED, obstacle=str(lost)))
                     self._fatal.add(statement)
                     self.close()
                     break
@@ -121,19 +129,23 @@ class _Run:
                 if worker.used > self._left:
                     break
         if not self._worker or self._worker.used > self._left:
-            raise Lost("was not reached before the notebook's time was up")
+            raise Lost(tr("was not reached before the notebook's time was up"))
         return self._worker
 
     def _note(self, statement: Statement, tried: Attempt) -> None:
-        obstacle = tried.obstacle or ("uses labcore or the keyboard" * (tried.ending == "stopped"))
-        obstacle = obstacle and f"cell {statement.cell}, which {obstacle}"
+        obstacle = _obstacle(tried) or (
+            tr("uses labcore or the keyboard") * (tried.ending == "stopped")
+        )
+        obstacle = obstacle and tr(
+            "relies on cell {n}, which {did}", n=statement.cell, did=obstacle
+        )
         inherited = (self._obstacles[name] for name in tried.names if name in self._obstacles)
         obstacle = obstacle or next(inherited, "")
-        if tried.error and tried.obstacle.startswith("was refused"):
-            self.refusals.append(f"cell {statement.cell} {tried.obstacle}")
+        if tried.error and tried.obstacle in REFUSALS.values():
+            self.refusals.append(tr("cell {n} {did}", n=statement.cell, did=_obstacle(tried)))
         for name in statement.changes:
             self._errors.pop(name, None)
             if tried.error:
-                self._errors[name] = f"Cell {statement.cell}: {tried.error}"
+                self._errors[name] = say("Cell {n}: {error}", n=statement.cell, error=tried.error)
             if obstacle:
                 self._obstacles[name] = obstacle

@@ -7,10 +7,10 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font, PatternFill
 
 from labcore.grading.errors import CannotGrade
+from labcore.language import tr
 from labcore.tables.save import printable, put
 
 Row = dict[str, Any]
-REPLACED = "NOT APPLIED: this is no longer the version that counts"
 _TO_TYPE_IN = PatternFill("solid", fgColor="FFF9DB")
 
 
@@ -32,8 +32,8 @@ class Sheet:
         self._top, header = max(enumerate(tops, 1), key=lambda top: len({*top[1]} & {*widths}))
         for name in widths:
             if header.count(name) != 1:
-                how_many = "two columns" if name in header else "no column"
-                raise CannotGrade(f"marks.xlsx: sheet {title} has {how_many} headed {name}")
+                said = tr("marks.xlsx: sheet {sheet} needs exactly one column headed {name}")
+                raise CannotGrade(said.format(sheet=title, name=name))
         self._width = len(header)
         self._columns = {name: header.index(name) + 1 for name in widths}
         self.rows = [row for row in self._read() if any(text(c.value) for c in row.values())]
@@ -55,7 +55,7 @@ class Sheet:
         spare = {k[:-1]: row for k, row in old.items() if not self._has_typing(row)}
         for row in old.values():
             if "note" in row:
-                self._write(row, {"note": REPLACED})
+                self._write(row, {"note": tr("NOT APPLIED: another version counts now")})
         filled = (row for row in self._sheet.iter_rows() if any(text(c.value) for c in row))
         last = max(row[0].row or 0 for row in filled)
         for each in wanted:

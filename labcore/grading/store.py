@@ -21,6 +21,7 @@ from labcore.grading.run import Outcome
 from labcore.grading.submission import Submission
 from labcore.grading.written import Written
 from labcore.homework.judge import Result
+from labcore.language import tr
 from labcore.tables.save import write_whole
 
 FORMAT = 1
@@ -64,7 +65,9 @@ class Store:
         self._stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
         index = _read(self._index) if self._index.exists() else {}
         if index.get("format", FORMAT) > FORMAT:
-            raise CannotGrade(f"{folder} was written by a later labcore: upgrade this one")
+            raise CannotGrade(
+                tr("{path} was written by a later labcore: upgrade this one", path=folder)
+            )
         self.roster = [Student(*each) for each in index.get("roster", [])]
         self._published: dict[str, str] = index.get("published", {})
         (folder / "state/files").mkdir(parents=True, exist_ok=True)
@@ -163,13 +166,14 @@ def _read(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())
     except ValueError:
-        raise CannotGrade(f"{path} is damaged: delete it, and give all the files again") from None
+        said = tr("{path} is damaged: delete it, and give all the files again", path=path)
+        raise CannotGrade(said) from None
 
 
 def _record(data: Any) -> Record:
     if work := data["submission"]:
-        cells = [Cell(**cell) for cell in work["own_cells"]]
-        work = Submission(**work | dict(written=Written(**work["written"]), own_cells=cells))
+        cells = {key: [Cell(**cell) for cell in work[key]] for key in ("own_cells", "experiment")}
+        work = Submission(**work | cells | dict(written=Written(**work["written"])))
     results = [Result(**result) for result in data["outcome"]["results"]]
     outcome = Outcome(**data["outcome"] | dict(results=results))
     return Record(**data | dict(submission=work, outcome=outcome))
@@ -189,9 +193,9 @@ def _row_from_0_1_0(row: dict[str, str]) -> Record:
     if row["score"]:
         marks = {name: mark for name, mark in list(row.items())[8:21] if mark}
         results = [
-            Result(name, "passed" if mark == "1" else "wrong", "") for name, mark in marks.items()
+            Result(name, "passed" if mark == "1" else "wrong", {}) for name, mark in marks.items()
         ]
-        doubt = "it was graded by labcore 0.1.0: give the file again, to mark its written answers"
+        doubt = tr("labcore 0.1.0 graded it: give the file again, to mark its written answers")
         record.submission = Submission(int(row["lab"]), row["name"], row["student_id"])
         record.outcome, record.problem = Outcome(results, [doubt]), ""
     return record

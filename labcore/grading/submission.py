@@ -3,16 +3,20 @@
 import functools
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from labcore.grading.cells import Cell, lesson
 from labcore.grading.errors import Unreadable
 from labcore.grading.written import Written, find_written
-from labcore.homework.exercises import LABS
+from labcore.homework.exercises import FIRST_EDITION, LABS, exercises_of
+from labcore.language import LANGUAGES, current, tr
 
 NAME = r"(?:(?:your )?name|姓 ?名)(?: ?\([^()\n]{1,9}\))?"
 NUMBER = r"(?:student[ _](?:number|id|no\.?)|学 ?号)(?: ?\([^()\n]{1,16}\))?"
+_SAMPLE = re.compile(r"""^student_number *= *["']? *(\w+)""", re.MULTILINE)
+FIRST_QUESTIONS = 3  # of each lab, in the first edition
 
 
 @dataclass
@@ -24,19 +28,41 @@ class Submission:
     code: dict[str, str] = field(default_factory=dict)  # by exercise: the last cell that defines it
     own_cells: list[Cell] = field(default_factory=list)  # other code that they wrote or changed
     pictures: dict[str, str] = field(default_factory=dict)  # those pasted into text cells
+    experiment: list[Cell] = field(default_factory=list)
+    exercises: list[str] = field(default_factory=list)  # those of its edition
+    language: str = "en"
+
+    @property
+    def sample_number(self) -> str:
+        """The student number from which the experiment's sample was drawn."""
+        found = (_SAMPLE.search(cell.source) for cell in self.own_cells)
+        return next((match[1] for match in found if match), "")
 
 
-def read_submission(cells: list[Cell]) -> Submission:
+def read_submission(cells: list[Cell], stamped: Collection[str] = ()) -> Submission:
+    """`stamped` are the exercises in the notebook's metadata, which outlast any deleted cell."""
     lab, pictures = labs_in(cells)[0], dict[str, str]()
     cells = [_with_unique_pictures(cell, pictures) for cell in cells]
     name, student_id, name_cells = _identity(cells)
-    written = find_written([c for c in cells if c not in name_cells], lab, _questions(lab))
-    written.unplaced += filter(None, map(_beside_the_name, name_cells))
     code_cells = [cell for cell in cells if cell.kind == "code" and cell not in name_cells]
-    code = {e.name: cell for e in LABS[lab] for cell in code_cells if defines(cell.source, e.name)}
+    all_code = "\n".join(cell.source for cell in code_cells)
+    calls = re.findall(r"(?m)^(?:check|progress)\(([^)]*)", all_code)
+    names = [e.name for e in exercises_of(lab, {*stamped, *re.findall(r"\w+", " ".join(calls))})]
+    says_chinese = re.search(r"""set_language\(["']zh""", all_code)
+    language = "zh" if says_chinese or any(title(lab, "zh") in c.source for c in cells) else "en"
+
+    questions = list(lesson_questions(lab, language).items())
+    handout = dict(questions[:FIRST_QUESTIONS] if FIRST_EDITION.issuperset(names) else questions)
+    written = find_written([cell for cell in cells if cell not in name_cells], lab, handout)
+    written.unplaced += filter(None, map(_beside_the_name, name_cells))
+    code = {each: cell for each in names for cell in code_cells if defines(cell.source, each)}
+    experiment = [cell for cell in code_cells if "with experiment(" in cell.source]
     own = [c for c in code_cells if c.own_text and (c.outputs or c not in code.values())]
+    own = [cell for cell in own if cell not in experiment]
     sources = {exercise: cell.source for exercise, cell in code.items()}
-    return Submission(lab, name, student_id, written, sources, own, pictures)
+    return Submission(
+        lab, name, student_id, written, sources, own, pictures, experiment, names, language
+    )
 
 
 def defines(source: str, name: str) -> bool:
@@ -48,26 +74,26 @@ def labs_in(cells: list[Cell]) -> list[int]:
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
     prose = "\n".join(cell.source for cell in cells if cell.kind == "markdown").casefold()
     found = {lab: sum(defines(code, each.name) for each in LABS[lab]) for lab in LABS}
-    titled = {lab: title(lab).casefold() in prose for lab in LABS}
+    titled = {lab: any(title(lab, each).casefold() in prose for each in LANGUAGES) for lab in LABS}
     best = max(LABS, key=lambda lab: found[lab] + 1.5 * titled[lab])
     # One sign alone could be chance: anyone's notebook might define `mahalanobis`.
     if found[best] + titled[best] + ("labcore" in code) < 2:
-        raise Unreadable("the notebook is none of the three labs")
-    return [best, *(lab for lab in LABS if lab != best and 2 * found[lab] > len(LABS[lab]))]
+        raise Unreadable(tr("the notebook is none of the three labs"))
+    return [best, *(lab for lab in LABS if lab != best and found[lab] > 2)]
 
 
-def title(lab: int) -> str:
-    return lesson(lab)[0].source.partition("\n")[0].strip("# ")
+def title(lab: int, language: str = "") -> str:
+    return lesson(lab, language or current())[0].source.partition("\n")[0].strip("# ")
 
 
 def shown_as_passed(cells: list[Cell]) -> set[str]:
     outputs = (text for cell in cells for text in cell.outputs if not text.startswith("data:"))
-    return {name for text in outputs for name in re.findall(r"\b(\w+): passed", text)}
+    return {name for text in outputs for name in re.findall(r"(?<=✓ )\w+|\w+(?=: passed)", text)}
 
 
 @functools.cache
-def _questions(lab: int) -> dict[str, str]:
-    return find_written(lesson(lab), lab, {}).questions
+def lesson_questions(lab: int, language: str) -> dict[str, str]:
+    return find_written(lesson(lab, language), lab, {}).questions
 
 
 def _with_unique_pictures(cell: Cell, pictures: dict[str, str]) -> Cell:

@@ -27,10 +27,11 @@ import numpy as np
 from labcore import shipped
 from labcore.grading.confinement import hook, system
 from labcore.homework.answers import Answers
-from labcore.homework.attempt import Attempt, Stopped, attempt
+from labcore.homework.attempt import NO_KEYBOARD, Attempt, Stopped, attempt
+from labcore.language import N_
 from labcore.tables import read
 
-ABSENT = "This uses labcore, which does not run in the grader."
+ABSENT = N_("This uses labcore, which does not run in the grader.")
 
 
 class _Absent(ModuleType):
@@ -75,7 +76,7 @@ def serve() -> None:
         return answer["value"]
 
     setup = json.loads(requests.readline())
-    refusals: list[str] = []
+    refusals: list[tuple[str, str]] = []
     answers = Answers(_like_a_notebook(), setup["seconds"])
     _confine(setup["layers"], [*setup["readable"], str(shipped.DATA)], refusals.append)
     compiler, request = codeop.Compile(), ask("ready")
@@ -93,11 +94,11 @@ def serve() -> None:
         request = ask(dataclasses.asdict(_explained(tried, refusals)))
 
 
-def _explained(tried: Attempt, refusals: list[str]) -> Attempt:
+def _explained(tried: Attempt, refusals: list[tuple[str, str]]) -> Attempt:
     if tried.error == ABSENT:
         tried.delegate = "labcore"
     elif refusals:
-        tried.obstacle = f"was refused when it tried to {refusals[-1]}"
+        tried.obstacle, tried.cause = refusals[-1]
     return tried
 
 
@@ -107,7 +108,7 @@ def _like_a_notebook() -> dict[str, Any]:
     names = vars(main)
 
     def no_keyboard(*_: Any) -> NoReturn:
-        raise Stopped("An answer must not call input().")
+        raise Stopped(NO_KEYBOARD)
 
     names.update(np=np, math=math, exit=sys.exit, quit=sys.exit)
     get_ipython = functools.cache(lambda: _shell(main))  # slow, and only a magic needs it
@@ -137,7 +138,9 @@ def _shell(main: ModuleType) -> Any:
     return shell
 
 
-def _confine(layers: list[str], readable: list[str], refused: Callable[[str], None]) -> None:
+def _confine(
+    layers: list[str], readable: list[str], refused: Callable[[tuple[str, str]], None]
+) -> None:
     scratch = os.path.realpath(Path.cwd())
     sys.path.insert(0, scratch)
     sys.dont_write_bytecode = True

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from labcore.homework.attempt import SECONDS, Attempt, attempt, plain, revived
+from labcore.language import N_
 
 StandIns = Mapping[str, Callable[..., Any]]
 
@@ -37,9 +38,9 @@ class Answers:
         now = dict(self.names)
         then = self._at_definition.get(name, now) if as_defined else now
         if name not in then:
-            return Attempt(error="No function of this name is defined.", ending="undefined")
+            return Attempt(error=N_("No function of this name is defined."), ending="undefined")
         if not callable(then[name]):
-            return Attempt(error=f"{name} is not a function: a later line reused its name.")
+            return Attempt(error=N_("It is not a function: a later line reused its name."))
         unshadowed = {key: vars(builtins)[key] for key in now.keys() & vars(builtins).keys()}
         changed = unshadowed | then | {key: _unwatched(each) for key, each in stand_ins.items()}
         self.names.update(changed)

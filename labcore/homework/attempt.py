@@ -22,10 +22,13 @@ from typing import Any
 
 import numpy as np
 
+from labcore.language import N_
+
 SECONDS = 10  # of processor time for one call, so that a busy computer changes no mark
 MOST_VALUES = 10_000
 # In a notebook these would end the kernel, or wait for the keyboard.
-_REFUSED = {"ZMQExitAutocall.__call__": "exit()", "Kernel.raw_input": "input()"}
+_REFUSED = ("ZMQExitAutocall.__call__", "Kernel.raw_input")
+NO_KEYBOARD = N_("An answer must not call input() or exit().")
 
 
 class Stopped(BaseException):
@@ -34,28 +37,37 @@ class Stopped(BaseException):
 
 class TooSlow(Stopped):
     def __str__(self) -> str:
-        return "It was still running when its time was up. Does a loop never end?"
+        return N_("It was still running when its time was up. Does a loop never end?")
 
 
 @dataclass
 class Attempt:
+    """Its texts are not translated yet, since it may come from the grader's confined process."""
+
     value: Any = None
     error: str = ""
-    line: str = ""  # the student's own line that raised the error
+    function: str = ""  # the student's own, in which the error was raised,
+    line: str = ""  # and the number and the text of that line
     ending: str = ""  # of a special kind: undefined, blank, leftover (a raise line) or stopped
-    obstacle: str = ""  # how the computer, and not the code, may be at fault
+    obstacle: str = ""  # how the computer, and not the code, may be at fault,
+    cause: str = ""  # and what fills the {cause} in that text
     delegate: str = ""  # the package that it handed the job to
     printed: str = ""
     names: list[str] = field(default_factory=list)  # the notebook's names that it relies on
 
 
-def attempt(job: Callable[[], Any], delegates: Sequence[str], seconds: float) -> Attempt:
+def attempt(
+    job: Callable[[], Any],
+    delegates: Sequence[str],
+    seconds: float,
+    clock: Callable[[], float] = time.process_time,
+) -> Attempt:
     result, log, tracer = Attempt(), _ShortLog(), sys.gettrace()
     prefixes, entered = tuple(f"{name}." for name in delegates), set()
 
     def on_call(frame: FrameType, _event: str, _arg: Any) -> None:
-        if refused := _REFUSED.get(frame.f_code.co_qualname):
-            raise Stopped(f"An answer must not call {refused}.")
+        if frame.f_code.co_qualname in _REFUSED:
+            raise Stopped(NO_KEYBOARD)
         if f"{_module(frame)}.".startswith(prefixes) and not result.delegate:
             callers = (_module(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller.startswith("importlib") for caller in callers):
@@ -65,14 +77,14 @@ def attempt(job: Callable[[], Any], delegates: Sequence[str], seconds: float) ->
 
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
         try:
-            with _time_limit(seconds):
+            with time_limit(seconds, clock):
                 sys.settrace(on_call)
                 try:
                     result.value = plain(job())
                 finally:
                     sys.settrace(tracer)
         except BaseException as error:  # an interrupt and sys.exit() are results too
-            _describe(error, result)
+            describe(error, result)
     result.printed = log.getvalue()
     result.names = sorted({name for code in entered for name in _global_names(code)})
     return result
@@ -105,14 +117,14 @@ def is_students(frame: FrameType) -> bool:
 
 
 @contextlib.contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
+def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
     """A second thread raises TooSlow in this one. Signals would not work on Windows."""
-    thread, end = ctypes.c_ulong(threading.get_ident()), time.process_time() + seconds
+    thread, end = ctypes.c_ulong(threading.get_ident()), clock() + seconds
     done = threading.Event()
 
     def watch() -> None:
         while not done.wait(0.1):
-            if time.process_time() > end:  # again and again, in case a bare `except` catches it
+            if clock() > end:  # again and again, in case a bare `except` catches it
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
 
     threading.Thread(target=watch, daemon=True).start()
@@ -122,19 +134,19 @@ def _time_limit(seconds: float) -> Iterator[None]:
         done.set()
 
 
-def _describe(error: BaseException, result: Attempt) -> None:
+def describe(error: BaseException, result: Attempt) -> None:
     said = traceback.format_exception_only(error)[-1].strip()
     result.error = (str(error) if isinstance(error, Stopped) else said)[:300]
     if isinstance(error, Stopped | KeyboardInterrupt):
         result.ending = "stopped"
     if isinstance(error, TooSlow):
-        result.obstacle = "ran out of time"
+        result.obstacle = N_("ran out of time")
     elif isinstance(error, ImportError | OSError | MemoryError):
-        result.obstacle = f"met {result.error}"
+        result.obstacle, result.cause = N_("met {cause}"), result.error
     if own := [each for each in traceback.walk_tb(error.__traceback__) if is_students(each[0])]:
         code, number = own[-1][0].f_code, own[-1][1] or 0
         text = linecache.getline(code.co_filename, number).strip()[:200]
-        result.line = f"In {code.co_name}, line {number}: {text}"
+        result.function, result.line = code.co_name, f"{number}: {text}"
         if isinstance(error, NotImplementedError):
             result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
 

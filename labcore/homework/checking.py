@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from labcore.homework.answers import Answers
-from labcore.homework.exercises import EXERCISES, LABS
-from labcore.homework.judge import LOOKS, Judge, Result
+from labcore.homework.exercises import EXERCISES, LABS, exercises_of
+from labcore.homework.hints import say
+from labcore.homework.judge import Judge, Result
+from labcore.language import bad_input, tr
+
+_checked: set[str] = set()
 
 
 @dataclass(frozen=True, repr=False)
@@ -16,20 +20,18 @@ class Progress:
     results: list[Result]
 
     def __repr__(self) -> str:
-        passed = sum(result.status == "passed" for result in self.results)
         lines = [
-            f"{LOOKS[each.status][0]} {each.name}: {each.status}"
-            + (f". {each.advice}" if each.status in ("wrong", "error") or each.at_fault else "")
+            each.headline
+            + f" {each.advice}" * bool(each.status in ("wrong", "error") or each.at_fault)
             for each in self.results
         ]
-        return "\n".join(
-            [
-                *lines,
-                f"\n{passed} of {len(self.results)} exercises pass.",
-                "To hand in: fill in your name, student number and written answers;",
-                "restart the kernel and run all cells; save; and send this one .ipynb file.",
-            ]
+        passed = sum(result.status == "passed" for result in self.results)
+        closing = tr(
+            "{passed} of {n} exercises pass.\n\n"
+            "NOT CHECKED: your name, your student number, your written answers and your results.\n"
+            "Look at those yourself. Then save, and hand in this one .ipynb file."
         )
+        return "\n".join([*lines, "", closing.format(passed=passed, n=len(lines))])
 
 
 def check(function: Callable[..., Any]) -> Result:
@@ -39,21 +41,23 @@ def check(function: Callable[..., Any]) -> Result:
     known = [name for name in (own, *EXERCISES) if name == own or caller.get(name) is function]
     for name in known:
         if name in EXERCISES and callable(function):
+            if caller is _NOTEBOOK.names:
+                _checked.add(name)
             lab = next(lab for lab in LABS.values() if EXERCISES[name] in lab)
             names = caller if caller.get(name) is function else caller | {name: function}
             return Judge(lab, Answers(names).call, look_back=False).result(EXERCISES[name])
-    hint = f"Give check a function, without brackets, named one of: {', '.join(EXERCISES)}."
+    hint = say("Give check a function, with no brackets: one of {all}.", all=", ".join(EXERCISES))
     return Result(own[:60], "error", hint)
 
 
-def progress(lab: int) -> Progress:
-    """Check all of a lab's exercises, as the grader will."""
+def progress(lab: int, *added: str) -> Progress:
+    """Check a lab's exercises, as the grader will. `added` are those since the first edition."""
     if lab not in LABS:
-        raise ValueError(f"lab must be one of {list(LABS)}; got {lab!r}")
+        raise bad_input("lab must be one of {all}; got {lab!r}", all=list(LABS), lab=lab)
     caller = inspect.stack(0)[1].frame.f_globals
     answers = _NOTEBOOK if caller is _NOTEBOOK.names else Answers(caller)
-    judge = Judge(LABS[lab], answers.call, look_back=True)
-    return Progress([judge.result(exercise) for exercise in LABS[lab]])
+    exercises = exercises_of(lab, {*added, *_checked})
+    return Progress(list(map(Judge(exercises, answers.call, look_back=True).result, exercises)))
 
 
 def _follow_the_notebook() -> Answers:

@@ -1,46 +1,58 @@
 """Name the mistake behind an answer's values, where the values reveal it."""
 
+from functools import partial
+
 import numpy as np
 
 from labcore.homework.attempt import Attempt
 from labcore.homework.exercises.exercise import Case, Exercise, same, value_of
+from labcore.language import in_each_language, tr
 
 CLOSE = 5e-3  # as close as 3.14 for π leaves a result
+Hint = dict[str, str]  # by language
 
 
-def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]) -> str:
+def say(text: str, **values: object) -> Hint:
+    return in_each_language(partial(tr, text, **values))
+
+
+def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]) -> Hint:
     """The hint for the first input that went wrong. An error that explains itself gets none."""
     case, tried = tries[right.index(False)]
     if tried.ending == "leftover":
-        return "Remove the raise line, and end with a return."
+        return say("Remove the raise line, and end with a return.")
     if case.trap:  # ordinary inputs come first, so all of those were right
-        return case.trap
+        return say(case.trap)
     ordinary = [(each, given) for each, given in tries if not each.trap]
     sizes = _sizes_that_pass([each for each, _ in ordinary], right)
     if tried.error:
-        return "" if tried.ending else sizes
+        return {} if tried.ending else sizes
     values = [(each, given.value) for each, given in ordinary if not given.error]
     for tolerance in (1e-5, CLOSE):
         if tolerance == CLOSE and all(same(v, each.expected, CLOSE) for each, v in values):
-            return "Very close. Use np.pi, do not round, and do not add a small number for safety."
+            return say("Very close. Use np.pi, do not round, and add no small number for safety.")
         for hint, mistake in exercise.mistakes.items():
             if all(same(value, value_of(mistake, each), tolerance) for each, value in values):
-                return hint
+                return say(hint)
     if sizes:
         return sizes
     if tried.value is None:
-        return "Your function returned nothing. Does it end with a return?"
+        return say("Your function returned nothing. Does it end with a return?")
     if len(values) > 1 and all(same(value, tried.value) for _, value in values):
-        return "You return the same value for every input. Compute it from the arguments."
+        return say("You return the same value for every input. Compute it from the arguments.")
     if isinstance(tried.value, str) and not isinstance(case.expected, str):
-        return "Your result is neither a number nor an array of numbers."
+        return say("Your result is neither a number nor an array of numbers.")
     shape, wanted = np.shape(tried.value), np.shape(case.expected)
-    if [size for size in shape if size != 1] != [size for size in wanted if size != 1]:
-        return f"Your result has shape {shape}. It should be {wanted or 'a single value'}."
-    return "Not a mistake that we recognise. Work this input by hand, and compare each step."
+    if [size for size in shape if size != 1] == [size for size in wanted if size != 1]:
+        return say("Not a mistake that we know. Work this input by hand, and compare each step.")
+    if wanted:
+        return say(
+            "Your result has shape {shape}. It should be {right}.", shape=shape, right=wanted
+        )
+    return say("Your result has shape {shape}. It should be a single value.", shape=shape)
 
 
-def _sizes_that_pass(cases: list[Case], right: list[bool]) -> str:
+def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Hint:
     for symbol in cases[0].sizes:
         sizes = [case.sizes[symbol] for case in cases]
         good = [size for size, ok in zip(sizes, right, strict=False) if ok]
@@ -49,7 +61,6 @@ def _sizes_that_pass(cases: list[Case], right: list[bool]) -> str:
             continue
         low, high = min(good), max(good)
         rules = {f"= {low}": low == high, f"≤ {high}": high < min(bad), f"≥ {low}": low > max(bad)}
-        for rule, holds in rules.items():
-            if holds:
-                return f"Right for {symbol} {rule}, but it must work for any {symbol}."
-    return ""
+        for rule in filter(rules.get, rules):
+            return say("Right for {d} {rule}, but it must work for any {d}.", d=symbol, rule=rule)
+    return {}

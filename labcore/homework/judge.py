@@ -1,7 +1,7 @@
 """Turn the values that an answer gives into a verdict. `check` and the grader both use this."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any, Literal
 
@@ -10,15 +10,16 @@ import numpy as np
 from labcore.homework.answers import StandIns
 from labcore.homework.attempt import Attempt, plain, revived
 from labcore.homework.exercises.exercise import Case, Exercise, same
-from labcore.homework.hints import hint_for
+from labcore.homework.hints import Hint, hint_for, say
+from labcore.language import N_, current, in_each_language, tr
 
 Call = Callable[[str, list[Any], Sequence[str], StandIns, bool], Attempt]  # as Answers.call
 Status = Literal["passed", "wrong", "error", "not attempted"]
 LOOKS = {  # best first
-    "passed": ("✓", "#009E73"),
-    "wrong": ("✗", "#D55E00"),
-    "error": ("!", "#D55E00"),
-    "not attempted": ("○", "#999999"),
+    N_("passed"): ("✓", "#009E73"),
+    N_("wrong"): ("✗", "#D55E00"),
+    N_("error"): ("!", "#D55E00"),
+    N_("not attempted"): ("○", "#999999"),
 }
 
 
@@ -28,30 +29,42 @@ class Result:
 
     name: str
     status: Status
-    hint: str
-    details: str = ""
+    hints: Hint
+    listings: Hint = field(default_factory=dict)
     at_fault: Sequence[str] = ()  # the earlier exercises for which right ones stood in
+
+    @property
+    def hint(self) -> str:
+        return self.hints.get(current(), "")
+
+    @property
+    def details(self) -> str:
+        return self.listings.get(current(), "")
+
+    @property
+    def headline(self) -> str:
+        said = tr("{name}: {status}.", name=self.name, status=tr(self.status))
+        return f"{LOOKS[self.status][0]} {said}"
 
     @property
     def advice(self) -> str:
         if not self.at_fault:
             return self.hint
-        names = ", ".join(self.at_fault)
-        return f"{self.hint} It relies on {names}, which does not pass yet, so ours stood in."
+        said = tr("It relies on {names}, which does not pass yet, so ours stood in.")
+        return f"{self.hint} {said.format(names=', '.join(self.at_fault))}"
 
     @property
     def message(self) -> str:
         return f"{self.advice}\n{self.details}".strip()
 
     def __repr__(self) -> str:
-        return f"{self.name}: {self.status}. {self.message}"
+        return f"{self.headline} {self.message}"
 
     def _repr_html_(self) -> str:
-        mark, colour = LOOKS[self.status]
         details = f'<pre style="margin: 6px 0 0">{escape(self.details)}</pre>'
         return (
-            f'<div style="border-left: 5px solid {colour}; padding: 4px 12px; margin: 4px 0">'
-            f"<b>{mark} {escape(self.name)}: {self.status}.</b> {escape(self.advice)}"
+            f'<div style="border-left: 5px solid {LOOKS[self.status][1]}; padding: 4px 12px">'
+            f"<b>{escape(self.headline)}</b> {escape(self.advice)}"
             f"{details if self.details else ''}</div>"
         )
 
@@ -115,29 +128,35 @@ class Judge:
 def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
     name, last = exercise.name, tries[-1][1]
     if last.delegate:
-        hint = f"This hands the job to {last.delegate}. Write the formula yourself, in NumPy."
+        hint = say("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
         return Result(name, "wrong", hint)
     if last.ending == "undefined":
-        return Result(name, "not attempted", last.error)
+        return Result(name, "not attempted", say(last.error))
     if last.ending == "blank" and len(tries) == 1:
-        return Result(name, "not attempted", "Put your code in place of the raise line.")
+        return Result(name, "not attempted", say("Put your code in place of the raise line."))
     right = [not tried.error and same(tried.value, case.expected) for case, tried in tries]
     if all(right):
-        return Result(name, "passed", f"Right on all {len(tries)} inputs.")
+        return Result(name, "passed", say("Right on all {n} inputs.", n=len(tries)))
     case, tried = tries[right.index(False)]
     hint = hint_for(exercise, tries, right)
     if tried.error:
-        details = f"{tried.line}\n{_listing(case.arguments, tried.printed)}"
-        said = f"{tried.error.rstrip('.')}. {hint}" if hint else tried.error
-        return Result(name, "error", said, details.strip())
-    values = {**case.arguments, "expected": case.expected, "you gave": revived(tried.value)}
-    return Result(name, "wrong", hint, _listing(values, tried.printed))
+        errors = say(tried.error)
+        both = {key: f"{errors[key].rstrip('.。')}. {hint[key]}" for key in hint}
+        return Result(
+            name, "error", both or errors, in_each_language(lambda: _listing(case, tried))
+        )
+    return Result(name, "wrong", hint, in_each_language(lambda: _listing(case, tried)))
 
 
-def _listing(values: Mapping[str, Any], printed: str) -> str:
-    lines = []
+def where(tried: Attempt) -> str:
+    return tried.line and tr("In {name}, line {line}", name=tried.function, line=tried.line)
+
+
+def _listing(case: Case, tried: Attempt) -> str:
+    outcome = {tr("expected"): case.expected, tr("you gave"): revived(tried.value)}
+    lines, values = [where(tried)], case.arguments | ({} if tried.error else outcome)
     for name, value in values.items():
         with np.printoptions(precision=6, threshold=200):
             text = f"{value:.8g}" if isinstance(value, float) else str(value)[:1500]
         lines.append(f"{name} = {text}".replace("\n", "\n" + " " * (len(name) + 3)))
-    return "\n".join(lines) + (f"\nIt printed:\n{printed}" if printed else "")
+    return "\n".join(lines + [tr("It printed:"), tried.printed] * bool(tried.printed)).strip()

@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from labcore.homework.attempt import is_students
+from labcore.language import N_
 
+REFUSALS = {
+    "read": N_("was refused when it tried to read {cause}"),
+    "write": N_("was refused when it tried to write {cause}"),
+    "change": N_("was refused when it tried to change {cause}"),
+    "use the network": N_("was refused when it tried to use the network"),
+    "start a program": N_("was refused when it tried to start a program"),
+    "reach outside its process": N_("was refused when it tried to reach outside its process"),
+}
 _NEVER = {
     "use the network": ("socket.__new__", "socket.get", "socket.connect", "webbrowser."),
     "start a program": (
@@ -30,18 +39,18 @@ _WRITES = {  # with how many of their arguments are paths
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
-def install(readable: list[str], scratch: str, refused: Callable[[str], None]) -> None:
+def install(readable: list[str], scratch: str, refused: Callable[[tuple[str, str]], None]) -> None:
     """`refused` is told of each refusal, since the code may catch the error."""
 
-    def refuse(act: str) -> None:
-        refused(act)
-        raise PermissionError(f"the grader does not let a notebook {act}")
+    def refuse(act: str, path: str = "") -> None:
+        refused((REFUSALS[act], path))
+        raise PermissionError(f"the grader does not let a notebook {act} {path}".strip())
 
     def need(path: Any, folders: list[str], act: str) -> None:
         if not isinstance(path, int) and (name := os.fsdecode(path or ".")) != os.devnull:
             real = Path(os.path.realpath(name))
             if not any(real.is_relative_to(folder) for folder in folders):
-                refuse(f"{act} {name[-100:]}")
+                refuse(act, name[-100:])
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and arguments[2] & _WRITING:
@@ -54,7 +63,7 @@ def install(readable: list[str], scratch: str, refused: Callable[[str], None]) -
         elif event in ("ctypes.dlopen", "ctypes.dlsym"):  # libraries need these; answers do not
             frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
             if is_students(next(f for f in frames if "ctypes" not in f.f_code.co_filename)):
-                refuse("call the system directly")
+                refuse("reach outside its process")
         elif event.startswith(events):
             refuse(next(act for act, starts in _NEVER.items() if event.startswith(starts)))
 

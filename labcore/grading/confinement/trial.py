@@ -8,13 +8,14 @@ from pathlib import Path
 from labcore.grading.confinement import MOST_MEMORY
 from labcore.grading.errors import CannotGrade
 from labcore.grading.process import LAYERS, Lost, Worker
+from labcore.language import N_, tr
 
 ACTS = {
-    "reading": "open({private!r}).read()",
-    "writing": "open({private!r} + '.new', 'w').close()",
-    "network": "import socket; socket.socket().connect(('127.0.0.1', {port}))",
-    "processes": "import subprocess, sys; subprocess.Popen([sys.executable, '-V'])",
-    "memory": f"import numpy; numpy.empty({MOST_MEMORY}, 'B')",
+    N_("reading"): "open({private!r}).read()",
+    N_("writing"): "open({private!r} + '.new', 'w').close()",
+    N_("network"): "import socket; socket.socket().connect(('127.0.0.1', {port}))",
+    N_("processes"): "import subprocess, sys; subprocess.Popen([sys.executable, '-V'])",
+    N_("memory"): f"import numpy; numpy.empty({MOST_MEMORY}, 'B')",
 }
 
 
@@ -23,15 +24,15 @@ def what_holds() -> str:
     past_system = gets_through(["system"])
     past_both = gets_through(LAYERS) if past_system else []
     if "writing" in past_both:
-        raise CannotGrade("a trial notebook could write outside its folder, so none was run")
+        raise CannotGrade(tr("a trial notebook could write outside its folder, so none was run"))
     groups = {
-        "enforced by the system": [act for act in ACTS if act not in past_system],
-        "by Python's audit hook alone": [act for act in past_system if act not in past_both],
-        "only watched": [act for act in past_both if act == "memory"],
-        "NOT ENFORCED": [act for act in past_both if act != "memory"],
+        tr("enforced by the system"): [act for act in ACTS if act not in past_system],
+        tr("by Python's audit hook alone"): [act for act in past_system if act not in past_both],
+        tr("only watched"): [act for act in past_both if act == "memory"],
+        tr("NOT ENFORCED"): [act for act in past_both if act != "memory"],
     }
-    said = "; ".join(f"{how}: {', '.join(acts)}" for how, acts in groups.items() if acts)
-    return f"Confinement {said}."
+    said = "; ".join(f"{how}: {', '.join(map(tr, acts))}" for how, acts in groups.items() if acts)
+    return tr("Confinement {how}.", how=said)
 
 
 def gets_through(layers: Sequence[str]) -> list[str]:
@@ -46,4 +47,4 @@ def gets_through(layers: Sequence[str]) -> list[str]:
                     if not worker.run(code.format(**targets)).error
                 ]
             except Lost as lost:
-                raise CannotGrade(f"a trial notebook {lost}") from None
+                raise CannotGrade(tr("a trial notebook {did}", did=lost)) from None

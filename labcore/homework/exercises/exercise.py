@@ -10,12 +10,15 @@ from numpy.random import Generator
 
 from labcore.estimators.inputs import FloatArray
 from labcore.homework.attempt import revived
+from labcore.language import N_
 
 Arguments = dict[str, Any]
 Draw = Callable[[Generator, int, int], Arguments]
 
 SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), smallest first
-TEN = "You divided by 10, as in the worked case. Take n from the data: len(X)."
+TEN = N_("You divided by 10, as in the worked case. Take n from the data.")
+LABELS = N_("Labels come from y. They may be any text or numbers, in any number of classes.")
+NAMES = ([0, 1], [7, -2, 5], ["良性", "恶性"], ["B", "C", "A"])
 
 
 class Case(NamedTuple):
@@ -69,7 +72,7 @@ class Exercise:
             return Case(arguments, self.answer(**arguments), trap)
 
         cases = [case(self.draw, size) for size in SIZES[:4] * 2]  # small ones, to show a student
-        functions = {"the right answer": self.answer, **self.mistakes}
+        functions = {N_("the right answer"): self.answer, **self.mistakes}
         values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
             pair = functions[first], functions[second]
@@ -133,11 +136,11 @@ def edge_cases(draw: Draw, places: Sequence[str], **powers: int) -> dict[str, Dr
         return changed
 
     return {
-        "Values can be negative.": in_units(1, origin=8),
-        "Values can be tiny. Do not round, and do not add a small number for safety.": in_units(
+        N_("Values can be negative."): in_units(1, origin=8),
+        N_("Values can be tiny. Do not round, and do not add a small number for safety."): in_units(
             2**-14  # a power of 2, so that a value on an edge stays exactly there
         ),
-        "Values can be large. Do not take any fixed number to be beyond them.": in_units(2**14),
+        N_("Values can be large. Do not take any fixed number to be beyond them."): in_units(2**14),
     }
 
 
@@ -149,10 +152,10 @@ def table_shapes(draw: Draw, fewest: int = 2) -> dict[str, Draw]:
         return a | {"X": np.vstack([a["X"], a["X"][:2], a["X"][:1]])}
 
     return {
-        "There may be few samples and many features. Rows are always the samples.": (
+        N_("There may be few samples and many features. Rows are always the samples."): (
             lambda random, n, d: draw(random, fewest + n // 5, (2, 3, 12)[d - 1])
         ),
-        "Two samples can be the same, or equally far away. Each of them counts.": repeated,
+        N_("Two samples can be the same, or equally far away. Each of them counts."): repeated,
     }
 
 

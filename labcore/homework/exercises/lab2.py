@@ -21,12 +21,13 @@ from labcore.homework.exercises.exercise import (
     table,
     table_shapes,
 )
+from labcore.language import N_
 
 ROOT_2PI = np.sqrt(2 * np.pi)
-NO_N = "You left out the division by n."
-COUNTED_X = "You counted the query point x as a sample. Only the rows of X count: start from 0."
-ON_A_SAMPLE = "A sample that lies exactly at x counts like any other."
-ONE_H = "You divided by h. In d dimensions the window's volume grows as h^d."
+NO_N = N_("You left out the division by n.")
+COUNTED_X = N_("You counted the query point x as a sample. Only the rows of X count: start from 0.")
+ON_A_SAMPLE = N_("A sample that lies exactly at x counts like any other.")
+ONE_H = N_("You divided by h. In d dimensions the window's volume grows as h^d.")
 
 
 def _histogram(x: float, samples: FloatArray, edges: FloatArray) -> float:
@@ -182,47 +183,45 @@ EXERCISES = [
         draw=_bins,
         answer=_histogram,
         mistakes={
-            "You left out the division by the bin's width.": (
+            N_("You left out the division by the bin's width."): (
                 lambda **a: _histogram(**a) * np.diff(a["edges"])[0]
             ),
             NO_N: lambda **a: _histogram(**a) * len(a["samples"]),
-            "That is the count. Divide it by n and by the bin's width.": (
+            N_("That is the count. Divide it by n and by the bin's width."): (
                 lambda **a: _histogram(**a) * len(a["samples"]) * np.diff(a["edges"])[0]
             ),
-            TEN.replace("len(X)", "len(samples)"): (
-                lambda **a: _histogram(**a) * len(a["samples"]) / 10
-            ),
-            "You counted the query point x as a sample. Start the count from 0.": (
+            TEN: (lambda **a: _histogram(**a) * len(a["samples"]) / 10),
+            N_("You counted the query point x as a sample. Start the count from 0."): (
                 lambda **a: (
                     _histogram(**a)
                     + (a["edges"][0] <= a["x"] <= a["edges"][-1])
                     / (len(a["samples"]) * np.diff(a["edges"])[0])
                 )
             ),
-            "You read the bin to the right of x's own. Bin i lies between edges i and i + 1.": (
+            N_("You read the bin to the right of x's own. Bin i lies between edges i and i + 1."): (
                 lambda **a: _histogram(**a | {"x": a["x"] + np.diff(a["edges"])[0]})
             ),
         },
         traps={
-            "Outside the edges the density is 0.": _any_of(
+            N_("Outside the edges the density is 0."): _any_of(
                 *(_bins_with(x, 0.25, 1.5, 2.75) for x in (-0.25, 3.25, -2.5, 5.5))
             ),
-            "A value on an edge belongs to the bin on its right, and to that bin only.": _any_of(
-                *(_bins_with(x, 0.5, 1, 1, 1.5, 2, 2.5) for x in (1, 0.75, 1.75, 2))
-            ),
-            "The last bin is closed: it includes its right edge.": _any_of(
+            N_(
+                "A value on an edge belongs to the bin on its right, and to that bin only."
+            ): _any_of(*(_bins_with(x, 0.5, 1, 1, 1.5, 2, 2.5) for x in (1, 0.75, 1.75, 2))),
+            N_("The last bin is closed: it includes its right edge."): _any_of(
                 *(_bins_with(x, 0.5, 1.5, 2.5, 3, 3) for x in (3, 2.25, 1.25))
             ),
-            "The first bin includes its left edge.": _any_of(
+            N_("The first bin includes its left edge."): _any_of(
                 _bins_with(0, 0.5, 0.75, 1.5), _bins_with(0.5, 0, 0, 0.75, 2.5)
             ),
-            "The edges say where the bins are. A bin's density holds across all of it.": _any_of(
-                *(_bins_with(x, 0.5, 0.75, 2.25) for x in (0.25, 2.75))
-            ),
-            "A bin with no sample in it gives 0.": _any_of(
+            N_(
+                "The edges say where the bins are. A bin's density holds across all of it."
+            ): _any_of(*(_bins_with(x, 0.5, 0.75, 2.25) for x in (0.25, 2.75))),
+            N_("A bin with no sample in it gives 0."): _any_of(
                 _bins_with(1.5, 0.5, 2.5), _bins_with(2.5, 0.5, 1.5), _bins_with(0.5, 1.5)
             ),
-            "There may be only one bin.": lambda random, n, d: _bins(random, n, 0),
+            N_("There may be only one bin."): lambda random, n, d: _bins(random, n, 0),
             **edge_cases(_bins, ["x", "samples", "edges"]),
         },
     ),
@@ -231,43 +230,43 @@ EXERCISES = [
         draw=_smooth_window,
         answer=_gaussian,
         mistakes={
-            "You left out the window's constant, 1 / ((2π)^(d/2) h^d).": (
+            N_("You left out the window's constant, 1 / ((2π)^(d/2) h^d)."): (
                 _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** d)
             ),
-            "You left out the (2π)^(d/2) of the window's constant.": (
+            N_("You left out the (2π)^(d/2) of the window's constant."): (
                 _times(_gaussian, lambda n, d, h: ROOT_2PI**d)
             ),
-            "You left out the h^d of the window's constant.": (
+            N_("You left out the h^d of the window's constant."): (
                 _times(_gaussian, lambda n, d, h: h**d)
             ),
             ONE_H: _times(_gaussian, lambda n, d, h: h ** (d - 1)),
-            "Your constant has √(2π) once. It comes once for each dimension: (2π)^(d/2).": (
+            N_("Your constant has √(2π) once. It comes once for each dimension: (2π)^(d/2)."): (
                 _times(_gaussian, lambda n, d, h: ROOT_2PI ** (d - 1))
             ),
-            "Your constant is for one dimension. It should be (2π)^(d/2) h^d.": (
+            N_("Your constant is for one dimension. It should be (2π)^(d/2) h^d."): (
                 _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** (d - 1))
             ),
-            "Your constant is for three dimensions. Take d from the data.": (
+            N_("Your constant is for three dimensions. Take d from the data."): (
                 _times(_gaussian, lambda n, d, h: (ROOT_2PI * h) ** (d - 3))
             ),
             NO_N: _times(_gaussian, lambda n, d, h: n),
             TEN: _times(_gaussian, lambda n, d, h: n / 10),
-            "You divided by n − 1. The estimate is a mean over all n samples.": (
+            N_("You divided by n − 1. The estimate is a mean over all n samples."): (
                 _times(_gaussian, lambda n, d, h: n / (n - 1))
             ),
-            "The exponent divides by 2h². You left out the 2.": (
+            N_("The exponent divides by 2h². You left out the 2."): (
                 lambda x, X, h: _gaussian(x * 2**0.5, X * 2**0.5, h)
             ),
-            "The exponent divides by 2h². You did not square h.": (
+            N_("The exponent divides by 2h². You did not square h."): (
                 lambda x, X, h: _gaussian(x * h**0.5, X * h**0.5, h)
             ),
-            "The exponent needs the squared distance. You did not square it.": (
+            N_("The exponent needs the squared distance. You did not square it."): (
                 lambda x, X, h: _gaussian(0 * x, (X - x) / _root_lengths(X - x), h)
             ),
             COUNTED_X: lambda x, X, h: _gaussian(x, np.vstack([X, x]), h),
         },
         traps={
-            "A Gaussian window never ends: far samples still count a little.": _far_from_all,
+            N_("A Gaussian window never ends: far samples still count a little."): _far_from_all,
             ON_A_SAMPLE: _on_a_sample(_smooth_window),
             **table_shapes(_smooth_window, fewest=1),
             **edge_cases(_smooth_window, ["x", "X"], h=1),
@@ -279,44 +278,44 @@ EXERCISES = [
         answer=_cube,
         mistakes={
             COUNTED_X: lambda x, X, h: _cube(x, X, h) + 1 / (len(X) * h ** len(x)),
-            "Your cube reaches h each way from x. Its edge is h, so it reaches h/2.": (
+            N_("Your cube reaches h each way from x. Its edge is h, so it reaches h/2."): (
                 lambda x, X, h: _cube(x, X, 2 * h) * 2 ** len(x)
             ),
-            "Your cube has edge 2h. Its edge should be h, so it reaches h/2 each way.": (
+            N_("Your cube has edge 2h. Its edge should be h, so it reaches h/2 each way."): (
                 lambda x, X, h: _cube(x, X, 2 * h)
             ),
-            "You took r^d, with r = h/2, for the cube's volume. It is (2r)^d = h^d.": (
+            N_("You took r^d, with r = h/2, for the cube's volume. It is (2r)^d = h^d."): (
                 _times(_cube, lambda n, d, h: 2**d)
             ),
-            "You left out the division by the cube's volume, h^d.": (
+            N_("You left out the division by the cube's volume, h^d."): (
                 _times(_cube, lambda n, d, h: h**d)
             ),
             ONE_H: _times(_cube, lambda n, d, h: h ** (d - 1)),
-            "Your volume is for three dimensions. Take d from the data.": (
+            N_("Your volume is for three dimensions. Take d from the data."): (
                 _times(_cube, lambda n, d, h: h ** (d - 3))
             ),
             NO_N: _times(_cube, lambda n, d, h: n),
             TEN: _times(_cube, lambda n, d, h: n / 10),
-            "You counted in a ball. A cube tests each coordinate by itself.": (
+            N_("You counted in a ball. A cube tests each coordinate by itself."): (
                 lambda x, X, h: _cube(0 * x, np.linalg.norm(X - x, axis=1)[:, None] + 0 * x, h)
             ),
-            "You left out the absolute value, so far samples on one side count.": (
+            N_("You left out the absolute value, so far samples on one side count."): (
                 lambda x, X, h: _cube(x, np.maximum(X, x), h)
             ),
-            "You left out the absolute value of x − X, so far samples on one side count.": (
+            N_("You left out the absolute value of x − X, so far samples on one side count."): (
                 lambda x, X, h: _cube(x, np.minimum(X, x), h)
             ),
-            "You counted close coordinates. Count the rows in which all are close.": (
+            N_("You counted close coordinates. Count the rows in which all are close."): (
                 lambda x, X, h: (np.abs(X - x) <= h / 2).sum() / (len(X) * h ** len(x))
             ),
-            "You counted a sample if any coordinate is close. All of them must be.": (
+            N_("You counted a sample if any coordinate is close. All of them must be."): (
                 lambda x, X, h: _cube(0 * x, np.abs(X - x).min(axis=1)[:, None] + 0 * x, h)
             ),
         },
         traps={
-            "A sample on a face of the cube counts: use <=, not <.": _on_a_face,
-            "A cube with no sample in it gives 0.": _empty_cube,
-            "A sample just beyond a face does not count.": _beyond_a_face,
+            N_("A sample on a face of the cube counts: use <=, not <."): _on_a_face,
+            N_("A cube with no sample in it gives 0."): _empty_cube,
+            N_("A sample just beyond a face does not count."): _beyond_a_face,
             ON_A_SAMPLE: _on_a_sample(_cube_window),
             **table_shapes(_cube_window, fewest=1),
             **edge_cases(_cube_window, ["x", "X"], h=1),
@@ -327,47 +326,49 @@ EXERCISES = [
         draw=_neighbours,
         answer=_knn,
         mistakes={
-            "Your ball holds k − 1 neighbours: you counted the query point x as a sample.": (
+            N_("Your ball holds k − 1 neighbours: you counted the query point x as a sample."): (
                 lambda x, X, k: k / len(X) / _ball(_radius(x, np.vstack([X, x]), k), len(x))
             ),
-            "Your ball reaches neighbour k + 1. Python counts from 0: the k-th is at k − 1.": (
+            N_("Your ball reaches neighbour k + 1. Python counts from 0: the k-th is at k − 1."): (
                 lambda x, X, k: _knn(x, X, k + 1) * k / (k + 1)
             ),
-            "You put k − 1 on top. The estimate is k / (nV).": (
+            N_("You put k − 1 on top. The estimate is k / (nV)."): (
                 _times(_knn, lambda n, d, k: (k - 1) / k)
             ),
-            "You left out the k of k / (nV).": _times(_knn, lambda n, d, k: 1 / k),
+            N_("You left out the k of k / (nV)."): _times(_knn, lambda n, d, k: 1 / k),
             NO_N: _times(_knn, lambda n, d, k: n),
             TEN: _times(_knn, lambda n, d, k: n / 10),
-            "You took r^d for the volume. A ball's is π^(d/2) r^d / Γ(d/2 + 1).": (
+            N_("You took r^d for the volume. A ball's is π^(d/2) r^d / Γ(d/2 + 1)."): (
                 _knn_with(lambda r, d: r**d)
             ),
-            "You took a cube's volume, (2r)^d. Euclidean distance reaches a ball.": (
+            N_("You took a cube's volume, (2r)^d. Euclidean distance reaches a ball."): (
                 _knn_with(lambda r, d: (2 * r) ** d)
             ),
-            "Your volume is for three dimensions. Take d from the data.": (
+            N_("Your volume is for three dimensions. Take d from the data."): (
                 _knn_with(lambda r, d: _ball(r, 3))
             ),
-            "Your volume is for two dimensions. Take d from the data.": (
+            N_("Your volume is for two dimensions. Take d from the data."): (
                 _knn_with(lambda r, d: _ball(r, 2))
             ),
-            "Your radius is a squared distance. Take its square root.": (
+            N_("Your radius is a squared distance. Take its square root."): (
                 _knn_with(lambda r, d: _ball(r**2, d))
             ),
-            "You used Chebyshev distance and a cube. This exercise is Euclidean.": (
+            N_("You used Chebyshev distance and a cube. This exercise is Euclidean."): (
                 lambda x, X, k: _knn(x, X, k, "chebyshev")
             ),
-            "You took the k-th row of X. Sort the distances first.": (
+            N_("You took the k-th row of X. Sort the distances first."): (
                 lambda x, X, k: k / len(X) * _knn(x, X[k - 1 : k], 1)
             ),
-            "Your volume has r where it needs r^d.": _knn_with(lambda r, d: _ball(1.0, d) * r),
+            N_("Your volume has r where it needs r^d."): _knn_with(lambda r, d: _ball(1.0, d) * r),
         },
         traps={
-            "With k = 1, the ball reaches the nearest sample.": (
+            N_("With k = 1, the ball reaches the nearest sample."): (
                 lambda *size: _neighbours(*size) | {"k": 1}
             ),
-            "Samples that are equally far each take a place, and the count stays k.": _equally_far,
-            "With k = n, the ball reaches the farthest sample.": (
+            N_(
+                "Samples that are equally far each take a place, and the count stays k."
+            ): _equally_far,
+            N_("With k = n, the ball reaches the farthest sample."): (
                 lambda random, n, d: _neighbours(random, 3 * n, d) | {"k": 3 * n}
             ),
             **table_shapes(_neighbours),
@@ -379,32 +380,32 @@ EXERCISES = [
         draw=_evidence,
         answer=_decide,
         mistakes={
-            "You ignored the priors.": lambda densities, priors: densities.argmax(),
-            "You ignored the densities.": lambda densities, priors: priors.argmax(),
-            "You added prior and density. Multiply them.": (
+            N_("You ignored the priors."): lambda densities, priors: densities.argmax(),
+            N_("You ignored the densities."): lambda densities, priors: priors.argmax(),
+            N_("You added prior and density. Multiply them."): (
                 lambda densities, priors: (densities + priors).argmax()
             ),
-            "You chose the smallest product. Choose the largest.": (
+            N_("You chose the smallest product. Choose the largest."): (
                 lambda densities, priors: _decide(1 / densities, 1 / priors)
             ),
-            "You counted the classes from 1. Return an index, which counts from 0.": (
+            N_("You counted the classes from 1. Return an index, which counts from 0."): (
                 lambda **a: _decide(**a) + 1
             ),
-            "That is the largest product. Return its index.": (
+            N_("That is the largest product. Return its index."): (
                 lambda densities, priors: (densities * priors).max()
             ),
-            "Multiply each density by its prior, once.": (
+            N_("Multiply each density by its prior, once."): (
                 lambda densities, priors: _decide(densities, priors**2)
             ),
-            "Multiply each prior by its density, once.": (
+            N_("Multiply each prior by its density, once."): (
                 lambda densities, priors: _decide(densities**2, priors)
             ),
         },
         traps={
-            "A density can be 0. That class keeps its index.": _special_class(0, 1),
-            "A prior can be 0. That class keeps its index.": _special_class(1, 0),
-            "A density can be far above 1.": _special_class(1000, 0.1),
-            "Densities can be tiny. Do not round them, or add a small number.": _tiny_evidence,
+            N_("A density can be 0. That class keeps its index."): _special_class(0, 1),
+            N_("A prior can be 0. That class keeps its index."): _special_class(1, 0),
+            N_("A density can be far above 1."): _special_class(1000, 0.1),
+            N_("Densities can be tiny. Do not round them, or add a small number."): _tiny_evidence,
         },
     ),
 ]

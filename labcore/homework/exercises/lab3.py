@@ -12,6 +12,8 @@ from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.estimators.whitening import whitening
 from labcore.homework.exercises.exercise import (
+    LABELS,
+    NAMES,
     Arguments,
     Draw,
     Exercise,
@@ -19,18 +21,19 @@ from labcore.homework.exercises.exercise import (
     edge_cases,
     table,
 )
+from labcore.language import N_
 
 DELEGATES = ("labcore.estimators", "sklearn")
-K_IS_1 = "At k = 1 the formula gives the only neighbour weight 0, so no class wins. Let it weigh 1."
-ZERO_RANGE = (
+K_IS_1 = N_(
+    "At k = 1 the formula gives the only neighbour weight 0, so nobody wins. Let it weigh 1."
+)
+ZERO_RANGE = N_(
     "A constant feature has range 0. Its scaled column must be 0 in every row, whatever X holds."
 )
-NO_WEIGHTS = (
+NO_WEIGHTS = N_(
     "You only counted the neighbours. When the count is tied, the relative weights must decide."
 )
-LABELS = "Labels come from y. They may be any text or numbers, in any number of classes."
-RELATIVE = "The relative vote weighs 1 − r_i / (r_1 + ... + r_k)."
-INVERSE = f"You weighed by 1/r. {RELATIVE}"
+INVERSE = N_("You weighed by 1/r. The relative weight is 1 − r_i / Σr.")
 
 
 def _scaled(X: FloatArray, X_train: FloatArray) -> FloatArray:
@@ -112,7 +115,7 @@ def _other_labels(draw: Draw) -> Draw:
     """Two or three classes under other names. The last name wins, so no default passes."""
 
     def relabelled(random: Generator, n: int, d: int) -> Arguments:
-        names = np.array(([0, 1], [7, -2, 5], ["良性", "恶性"], ["B", "C", "A"])[n % 4])
+        names = np.array(NAMES[n % 4])
         while True:
             a = draw(random, n + 3, d)
             a["y"] = random.permutation(np.resize(names, len(a["y"])))
@@ -225,33 +228,33 @@ EXERCISES = [
         draw=_two_tables,
         answer=_scaled,
         mistakes={
-            "You used the range of X itself. The min and max come from X_train.": (
+            N_("You used the range of X itself. The min and max come from X_train."): (
                 lambda X, X_train: _scaled(X, X)
             ),
-            "You took the range of X and X_train together: that is scaling before splitting.": (
+            N_("You took the range of X and X_train together: that is scaling before splitting."): (
                 lambda X, X_train: _scaled(X, np.vstack([X, X_train]))
             ),
-            "You scaled X_train. Return X, scaled by the ranges of X_train.": (
+            N_("You scaled X_train. Return X, scaled by the ranges of X_train."): (
                 lambda X, X_train: _scaled(X_train, X_train)
             ),
-            "You used one min and max for the whole table. Each column has its own: axis=0.": (
+            N_("You used one min and max for the whole table. Each column has its own: axis=0."): (
                 lambda X, X_train: (X - X_train.min()) / np.ptp(X_train)
             ),
-            "You divided by the max. Divide by the range, max − min.": (
+            N_("You divided by the max. Divide by the range, max − min."): (
                 lambda X, X_train: (X - X_train.min(axis=0)) / X_train.max(axis=0)
             ),
-            "You did not subtract the min.": lambda X, X_train: X / np.ptp(X_train, axis=0),
-            "You clipped to [0, 1]. A value outside the training range should stay outside.": (
+            N_("You did not subtract the min."): lambda X, X_train: X / np.ptp(X_train, axis=0),
+            N_("You clipped to [0, 1]. A value outside the training range should stay outside."): (
                 lambda X, X_train: _scaled(X, X_train).clip(0, 1)
             ),
-            "That is the z-score. Use the min and the range, not the mean and the spread.": (
+            N_("That is the z-score. Use the min and the range, not the mean and the spread."): (
                 lambda X, X_train: (X - X_train.mean(axis=0)) / X_train.std(axis=0)
             ),
         },
         traps={
             ZERO_RANGE: _constant_column,
-            "Several features can be constant, or all of them.": _constant_columns,
-            "X may have one row, and either table fewer rows than features.": _few_rows,
+            N_("Several features can be constant, or all of them."): _constant_columns,
+            N_("X may have one row, and either table fewer rows than features."): _few_rows,
             **edge_cases(_two_tables, ["X", "X_train"]),
         },
         delegates=DELEGATES,
@@ -261,25 +264,27 @@ EXERCISES = [
         draw=_two_points,
         answer=_distance,
         mistakes={
-            "That is the squared distance. Take its square root.": lambda **a: _distance(**a) ** 2,
-            "You multiplied by the covariance. Use its inverse.": (
+            N_("That is the squared distance. Take its square root."): lambda **a: (
+                _distance(**a) ** 2
+            ),
+            N_("You multiplied by the covariance. Use its inverse."): (
                 lambda a, b, covariance: _distance(a, b, np.linalg.inv(covariance))
             ),
-            "That is the Euclidean distance: you ignored the covariance.": (
+            N_("That is the Euclidean distance: you ignored the covariance."): (
                 lambda a, b, covariance: _distance(a, b, np.eye(len(a)))
             ),
-            "You used only the diagonal of the covariance.": (
+            N_("You used only the diagonal of the covariance."): (
                 lambda a, b, covariance: _distance(a, b, np.diag(np.diag(covariance)))
             ),
-            "1 / covariance inverts each entry. The matrix inverse is np.linalg.inv.": (
+            N_("1 / covariance inverts each entry. The matrix inverse is np.linalg.inv."): (
                 lambda a, b, covariance: np.sqrt((a - b) @ (1 / covariance) @ (a - b))
             ),
-            "You added a ridge of 5·I, which swamps the data. Use the covariance as it is.": (
+            N_("You added a ridge of 5·I, which swamps the data. Use the covariance as it is."): (
                 lambda a, b, covariance: _distance(a, b, covariance + 5 * np.eye(len(a)))
             ),
         },
         traps={
-            "A point is at distance 0 from itself.": (
+            N_("A point is at distance 0 from itself."): (
                 lambda *size: (a := _two_points(*size)) | {"b": a["a"]}
             ),
             **edge_cases(_two_points, ["a", "b"], covariance=2),
@@ -292,58 +297,64 @@ EXERCISES = [
         answer=_predict,
         mistakes={
             NO_WEIGHTS: lambda **a: _by_head_count(**a, last=False),
-            f"{NO_WEIGHTS} You gave it to the last label.": (
+            N_("You gave a tied count to the last label. The relative weights must decide."): (
                 lambda **a: _by_head_count(**a, last=True)
             ),
-            "You only counted the neighbours, and gave a tie to the nearest. Sum the weights.": (
-                lambda **a: _predict(**a, weights="uniform")
-            ),
+            N_(
+                "You only counted the neighbours, and gave a tie to the nearest. Sum the weights."
+            ): (lambda **a: _predict(**a, weights="uniform")),
             INVERSE: lambda **a: _predict(**a, weights="inverse"),
-            f"You weighed by 1 / (1 + r). {RELATIVE}": _weighed_by(lambda r: 1 / (1 + r)),
-            f"You divided by the largest distance. {RELATIVE}": (
+            N_("You weighed by 1 / (1 + r). The relative weight is 1 − r_i / Σr."): _weighed_by(
+                lambda r: 1 / (1 + r)
+            ),
+            N_("You divided by the largest distance. The relative weight is 1 − r_i / Σr."): (
                 _weighed_by(lambda r: 1 - r / r.max())
             ),
-            f"You gave farther neighbours more weight. {RELATIVE}": _weighed_by(lambda r: r),
-            "You summed absolute differences. Use Euclidean distance.": (
+            N_(
+                "You gave farther neighbours more weight. The relative weight is 1 − r_i / Σr."
+            ): _weighed_by(lambda r: r),
+            N_("You summed absolute differences. Use Euclidean distance."): (
                 lambda x, X, y, k: _predict(np.zeros(1), np.abs(X - x).sum(axis=1), y, k)
             ),
-            "You scaled the features. This function takes them as they are.": (
+            N_("You scaled the features. This function takes them as they are."): (
                 lambda **a: _predict(**a, scale=True)
             ),
-            "Only the nearest neighbour voted. All k should.": lambda x, X, y, k: _predict(
+            N_("Only the nearest neighbour voted. All k should."): lambda x, X, y, k: _predict(
                 x, X, y, 1
             ),
-            "You took k − 1 neighbours, as if x were one of the samples.": (
+            N_("You took k − 1 neighbours, as if x were one of the samples."): (
                 lambda x, X, y, k: _predict(x, X, y, max(k - 1, 1))
             ),
-            "That is a place among the sorted labels. Return the label itself.": (
+            N_("That is a place among the sorted labels. Return the label itself."): (
                 lambda x, X, y, k: np.searchsorted(np.unique(y), _predict(x, X, y, k))
             ),
-            "You took k + 1 neighbours.": lambda x, X, y, k: _predict(x, X, y, k + 1),
-            "You skipped the nearest neighbour, as if it were x itself. Here x is not in X.": (
+            N_("You took k + 1 neighbours."): lambda x, X, y, k: _predict(x, X, y, k + 1),
+            N_("You skipped the nearest neighbour, as if it were x itself. Here x is not in X."): (
                 lambda x, X, y, k: _predict(x, *_without_nearest(x, X, y), k)
             ),
-            "You weighed by squared distances. Take their square roots first.": (
+            N_("You weighed by squared distances. Take their square roots first."): (
                 lambda x, X, y, k: _predict(np.zeros(1), ((X - x) ** 2).sum(axis=1), y, k)
             ),
         },
         traps={
             K_IS_1: _one_neighbour,
-            "An exact match weighs 1. It does not win by itself.": (
+            N_("An exact match weighs 1. It does not win by itself."): (
                 _on_a_line([0, 9], [1, 2, 3], k=4)
             ),
-            "On an exact match all k distances can be 0, and the formula is 0 / 0. "
-            "Then let the neighbours weigh the same.": _on_a_line([0, 0], [0, 1, 2], k=3),
-            "The weights are equal only when all k distances are 0, not when one is.": (
+            N_(
+                "On an exact match all k distances can be 0, and the formula is 0 / 0. "
+                "Then let the neighbours weigh the same."
+            ): _on_a_line([0, 0], [0, 1, 2], k=3),
+            N_("The weights are equal only when all k distances are 0, not when one is."): (
                 _on_a_line([0, 4], [2, 3, 9], k=4)
             ),
-            "A near neighbour weighs at most 1, so it cannot outvote two far ones.": (
+            N_("A near neighbour weighs at most 1, so it cannot outvote two far ones."): (
                 _on_a_line([1, 30], [9, 10], k=3)
             ),
-            "Samples that are equally far, or the same, each have a vote.": (
+            N_("Samples that are equally far, or the same, each have a vote."): (
                 _on_a_line([1, 1.5, 7, 8], [2, -2, 2], k=5)
             ),
-            "k can be as large as n. Then every row votes.": (
+            N_("k can be as large as n. Then every row votes."): (
                 _on_a_line([*range(1, 13)], [*range(13, 26)], k=25)
             ),
             LABELS: _other_labels(_query),
@@ -356,25 +367,25 @@ EXERCISES = [
         draw=_folds,
         answer=_accuracy,
         mistakes={
-            "You scaled before splitting, so the held-out row helped to set the ranges. "
-            "Take them from the other rows, inside the loop.": (
-                lambda X, y, k: _accuracy(_scaled(X, X), y, k, scale=False)
-            ),
-            "You did not scale the features.": lambda **a: _accuracy(**a, scale=False),
-            "The held-out row stayed in the training rows, and voted for itself.": (
+            N_(
+                "You scaled before splitting, so the held-out row helped to set the ranges. "
+                "Take them from the other rows, inside the loop."
+            ): (lambda X, y, k: _accuracy(_scaled(X, X), y, k, scale=False)),
+            N_("You did not scale the features."): lambda **a: _accuracy(**a, scale=False),
+            N_("The held-out row stayed in the training rows, and voted for itself."): (
                 lambda X, y, k: np.mean(KNNClassifier(k).fit(X, y).predict(X) == y)
             ),
-            "That is the number of right rows. Divide it by n.": (
+            N_("That is the number of right rows. Divide it by n."): (
                 lambda X, y, k: _accuracy(X, y, k) * len(y)
             ),
-            "You divided by n − 1. There are n predictions.": (
+            N_("You divided by n − 1. There are n predictions."): (
                 lambda X, y, k: _accuracy(X, y, k) * len(y) / (len(y) - 1)
             ),
-            "That is a percentage. Return a fraction.": lambda **a: 100 * _accuracy(**a),
-            "That is the error rate. Return the share that is right.": (
+            N_("That is a percentage. Return a fraction."): lambda **a: 100 * _accuracy(**a),
+            N_("That is the error rate. Return the share that is right."): (
                 lambda **a: 1 - _accuracy(**a)
             ),
-            "You dropped the held-out row from X but not from y, so the labels slid.": (
+            N_("You dropped the held-out row from X but not from y, so the labels slid."): (
                 lambda X, y, k: np.mean(
                     [
                         _predict(x, np.delete(X, row, axis=0), y[:-1], k, scale=True) == y[row]
@@ -382,16 +393,18 @@ EXERCISES = [
                     ]
                 )
             ),
-            "You clipped the held-out row to [0, 1]. It may lie outside.": _clipped_accuracy,
+            N_("You clipped the held-out row to [0, 1]. It may lie outside."): _clipped_accuracy,
             NO_WEIGHTS: _head_count_accuracy,
             INVERSE: lambda **a: _accuracy(**a, weights="inverse"),
         },
         traps={
             K_IS_1: lambda random, n, d: _folds(random, n, d, k=1),
             ZERO_RANGE: _folds_with_constant,
-            "Hold out the one row only. An exact copy of it stays, and votes.": _folds_with_twins,
-            "k can be as large as n − 1. Then all the other rows vote.": _all_vote,
-            "A row counts even if no other row has its label.": _lone_label,
+            N_(
+                "Hold out the one row only. An exact copy of it stays, and votes."
+            ): _folds_with_twins,
+            N_("k can be as large as n − 1. Then all the other rows vote."): _all_vote,
+            N_("A row counts even if no other row has its label."): _lone_label,
             LABELS: _other_labels(_folds),
         },
         delegates=DELEGATES,

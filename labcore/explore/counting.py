@@ -1,0 +1,128 @@
+"""Lab 2's idea, k / (nV): the region itself, and what more samples or more features do to it."""
+
+from collections.abc import Callable, Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+
+from labcore.estimators.base import Density
+from labcore.estimators.inputs import FloatArray
+from labcore.estimators.knn_density import KNNDensity
+from labcore.estimators.parzen import Parzen
+from labcore.explore import controls, style
+from labcore.explore.curves import RUG, cut_off, stage
+from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
+from labcore.language import tr
+
+
+@styled
+def sliding_region(x: "pd.Series[float]") -> Explorer:
+    """Slide x, with its region drawn around it: fixed volume beside fixed count."""
+    figure, axes = style.panels(1, 1, height=4.2)
+    for ax, title in zip(axes, (tr("Fix the volume V"), tr("Fix the count k")), strict=True):
+        samples, grid = stage(ax, x, top=6)
+        ax.set_title(title)
+    counted: Look = dict(
+        color=ACCENT, marker="o", ms=8, mec="white", ls="", clip_on=False, zorder=4
+    )
+    here: Look = dict(color=INK, marker="D", ms=8, lw=1.5)
+    trace: Look = dict(color=GREY, lw=1.2)
+    entries = {tr("samples"): RUG, tr("in the region"): counted, "p(x)": here}
+    style.legend(figure, entries | {tr("p at every x"): trace})
+    n, size = len(samples), np.ptp(samples)
+
+    def draw(at: float, h: float, k: int) -> str:
+        gaps, said = np.abs(samples - at), []
+        regions = (h, Parzen(h, "hypercube")), (2 * np.sort(gaps)[k - 1], KNNDensity(k))
+        for ax, (V, model) in zip(axes, regions, strict=True):
+            p, top = model.fit(samples).density(at)[0], ax.get_ylim()[1]
+            inside = samples[gaps <= V / 2 + 1e-12]
+            count = k if isinstance(model, KNNDensity) else len(inside)
+            ax.plot(grid, np.minimum(model.density(grid), 2 * top), **trace)
+            ax.axvspan(at - V / 2, at + V / 2, color=ACCENT, alpha=0.15, lw=0, gid="region")
+            ax.plot([at, at], [0, min(p, 2 * top)], markevery=[1], **here)
+            ax.plot(inside, np.zeros(len(inside)), **counted)
+            value = f"{p:.2f}" if np.isfinite(p) else "∞"
+            said.append(f"k / (nV) = {count} / ({n} × {V:.2f}) = <b>{value}</b>")
+            box: Look = dict(transform=ax.transAxes, ha="right", va="top", backgroundcolor="white")
+            ax.text(0.98, 0.97, f"k = {count}, V = {V:.2f}", **box)
+        return tr("Fixed volume: {left}. Fixed count: {right}.", left=said[0], right=said[1])
+
+    step = 10 ** np.floor(np.log10(size / 100))
+    low, start, high = (
+        np.round(np.array([grid[0], samples.min() + size / 8, grid[-1]]) / step) * step
+    )
+    return Explorer(
+        figure,
+        draw,
+        at=controls.number("x", start, low, high, 2 * step),
+        h=controls.number(tr("volume V (left)"), 50 * step, 10 * step, 200 * step, 10 * step),
+        k=controls.whole(tr("count k (right)"), 3, 1, n),
+    )
+
+
+@styled
+def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explorer:
+    """Slide n, against a known density with two humps. `models` chooses estimators for a sample."""
+    sizes = [10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000]
+    centres, spreads, shares = np.array([[-1.5, 1.5], [0.5, 0.8], [0.4, 0.6]])
+    random = np.random.default_rng(1)
+    hump = (random.random(sizes[-1]) > shares[0]).astype(int)
+    sample = centres[hump] + spreads[hump] * random.standard_normal(sizes[-1])
+    grid, step = np.linspace(-4, 5, 361, retstep=True)
+    bells = np.exp(-(((grid[:, None] - centres) / spreads) ** 2) / 2) / spreads
+    truth = bells @ shares / np.sqrt(2 * np.pi)
+    curves = {
+        n: {name: each.fit(sample[:n]).density(grid) for name, each in models(sample[:n]).items()}
+        for n in sizes
+    }
+
+    def error(n: int, name: str) -> float:
+        return float(np.abs(curves[n][name] - truth).sum() * step)
+
+    figure, (ax, errors) = style.panels(1.6, 1, height=4.2)
+    known = ax.fill_between(grid, truth, color="#DDDDDD")
+    ax.set(xlim=grid[[0, -1]], ylim=(0, 0.5), xlabel="x", ylabel=tr("density"))
+    choices: list[Look] = [
+        dict(color=INK, ls="--", marker="s"),
+        dict(color=ACCENT, marker="o"),
+        dict(color=SECOND, lw=1.5, marker="^"),
+    ]
+    looks = dict(zip(curves[sizes[0]], cycle(choices)))
+    worst = max(error(n, name) for n in sizes for name in looks)
+    errors.set(xscale="log", xlim=(7, 14_000), ylim=(0, 1.08 * worst))
+    errors.set(xlabel="n", ylabel=tr("area between it and the truth"))
+    errors.xaxis.set_major_formatter("{x:g}")
+    style.legend(figure, {tr("the truth"): known, **looks})
+
+    def draw(n: int) -> str:
+        for name, look in looks.items():
+            ax.plot(grid, curves[n][name], gid=name, **style.unmarked(look))
+            so_far = sizes[: sizes.index(n) + 1]
+            errors.plot(so_far, [error(size, name) for size in so_far], **look)
+        listed = ", ".join(f"{name} <b>{error(n, name):.2f}</b>" for name in looks)
+        said = tr("Area between estimate and truth: {areas}.", areas=listed)
+        return said + cut_off(ax, np.concatenate(list(curves[n].values())))
+
+    return Explorer(figure, draw, n=controls.stops(tr("samples n"), 50, sizes))
+
+
+@styled
+def curse(n: int = 1000, k: int = 10) -> Picture:
+    """n samples spread evenly over a unit cube, as the number of features grows."""
+    figure, (edge, ratio) = style.panels(1, 1, height=3.8)
+    ds, random = np.array([1, 2, 3, 5, 10, 20, 50, 100]), np.random.default_rng(0)
+    edge.plot(ds, (k / n) ** (1 / ds), "o-", color=ACCENT, gid="edge")
+    edge.set(ylabel=tr("edge"), title=tr("The cube that holds {k} of {n} samples", k=k, n=n))
+    gaps = (random.random((n, d)) - random.random((20, 1, d)) for d in ds)
+    distances = [np.linalg.norm(each, axis=2) for each in gaps]
+    shares = [np.mean(r.min(axis=1) / r.max(axis=1)) for r in distances]
+    ratio.plot(ds, shares, "s-", color=SECOND, gid="ratio")
+    ratio.set(ylabel=tr("ratio of distances"), title=tr("Nearest sample ÷ farthest sample"))
+    for ax in (edge, ratio):
+        ax.set(xscale="log", ylim=(0, 1), xlabel=tr("features d"))
+        ax.set_xticks(ds, map(str, ds))
+        ax.grid(axis="y", color="#DDDDDD")
+    return Picture(figure, tr("With more features, no region is small and no sample is near."))

@@ -1,0 +1,44 @@
+"""Open JupyterLab on the folder above this one. The first time, make an environment for it."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+REQUIREMENTS = HERE / "requirements.txt"
+
+
+def environment() -> Path:
+    """Its Python. It lies outside the handout, so that a later handout can use it too."""
+    made_for = REQUIREMENTS.read_bytes() + os.fsencode(sys.executable + sys.version)
+    cache = Path(os.environ.get("LOCALAPPDATA") or Path.home() / ".cache")
+    folder = cache / "labcore" / hashlib.sha256(made_for).hexdigest()[:8]
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not (folder / "ready").exists():
+        print("@INSTALLING@", folder, sep="\n", flush=True)
+        steps = (
+            [sys.executable, "-m", "venv", str(folder)],
+            [str(python), "-m", "pip", "install", "--prefer-binary", "-r", str(REQUIREMENTS)],
+        )
+        if any(subprocess.call(step) for step in steps):
+            sys.exit("@FAILED@")
+        (folder / "ready").touch()
+    return python
+
+
+def main() -> int:
+    options = [each for each in sys.argv[1:] if each != "--installed"]  # uv has done that
+    python = sys.executable if "--installed" in sys.argv else str(environment())
+    print("@STARTING@", flush=True)
+    folders = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(HERE)])
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(folders)
+    try:
+        return subprocess.call([python, "-m", "jupyterlab", *options], cwd=HERE.parent)
+    except KeyboardInterrupt:
+        return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
