@@ -1,4 +1,18 @@
+import os
+
+import numpy as np
+import pytest
 from hypothesis import settings
 
+from labcore import set_language
+
+os.environ["LANGUAGE"] = "en"  # for the command, whatever this system speaks
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def as_it_was_afterwards():
+    with np.printoptions():  # the lessons set them
+        yield
+    set_language("en")

@@ -14,6 +14,8 @@ from tests.answers_corpus import defined, entries, judged, mutants
 
 # Mutants that compute the same labels. With 2 for 1, the count still comes before the distances.
 EQUIVALENT = ("k <= 1", "near.sum() <= 0", "near.mean() == 0", "else 2 - near")
+# And those that move every class's prior, or every width's score, alike.
+EQUIVALENT += ("priors = np.array([np.sum(", "right = -1", "right = 1")
 TOLERATED = {
     "right to five digits, whatever its axes of length 1": (
         "np.cov gives a scalar for one feature",
@@ -70,6 +72,7 @@ def test_mutants_of_the_model_solution_fail(name):
     assert verdicts
     survivors = [line for line, status in verdicts if status == "passed"]
     assert [line for line in survivors if not any(each in line for each in EQUIVALENT)] == []
+    assert name == "best_h" or not [line for line in survivors if line.startswith("right =")]
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -171,6 +174,22 @@ def test_the_grader_uses_other_inputs(name):
         ("leave_one_out_accuracy", "(X, X[others])", "(X, X)", "before splitting"),
         ("leave_one_out_accuracy", "!= row", "!= -1", "voted for itself"),
         ("leave_one_out_accuracy", "k == 1 or ", "", "k = 1"),
+        ("compare_models", "for x in X_test", "for x in X_train", "scored the training rows"),
+        ("compare_models", "scores.append(np.mean(", "scores.append(np.sum(", "sums"),
+        ("compare_models", "mle_mean(X_train), []", "mle_mean(X_test), []", "mean of X_test"),
+        ("parzen_classify", "np.mean(y == label)", "1", "ignored the priors"),
+        (
+            "parzen_classify",
+            "labels[bayes_decide(densities, priors)]",
+            "bayes_decide(densities, priors)",
+            "label itself",
+        ),
+        ("best_h", "max(scores)[1]", "max(scores, key=lambda s: s[0])[1]", "smallest"),
+        ("best_h", "!= row", "!= -1", "voted for itself"),
+        ("sensitivity_specificity", "[~ill] != positive", "[~ill] == y_true[~ill]", "any answer"),
+        ("sensitivity_specificity", "[~ill] != positive", "[~ill] == positive", "false alarms"),
+        ("best_k", "result[1] + result[2]", "result[1]", "sensitivity alone"),
+        ("best_k", "(X, X[others])", "(X, X)", "before splitting"),
     ],
 )
 def test_the_usual_mistakes_as_students_write_them(name, old, new, hint, seed):

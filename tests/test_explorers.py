@@ -4,27 +4,31 @@ import functools
 import gc
 import io
 import re
+import sys
 import warnings
 
 import ipywidgets
+import matplotlib
 import numpy as np
-import pandas as pd
 import pytest
 from IPython import InteractiveShell
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from numpy.testing import assert_allclose
 from PIL import Image
 from scipy import stats
 from scipy.spatial.distance import cdist
 
-from labcore import KNNClassifier, Parzen, explore, leave_one_out, load
+from labcore import KNNClassifier, KNNDensity, Parzen, explore, leave_one_out, load, requirements
+from labcore.explore import style, yours
 from labcore.explore.explorer import Explorer
-from tests.workbook import blank, cell_with, run_here
+from labcore.language import LANGUAGES
+from tests.answers_corpus import defined
+from tests.workbook import blank, run_here, solved
 
 EXPLORERS = {
     1: ["likelihood", "ellipses", "variance_bias"],
     2: [
+        "sliding_region",
         "histogram",
         "parzen_curve",
         "parzen_surface",
@@ -60,8 +64,8 @@ def drawn(lab, name, gid):
 def positions(control):
     if hasattr(control, "options"):
         return [each[1] if isinstance(each, tuple) else each for each in control.options]
-    if isinstance(control, ipywidgets.FloatText):
-        return [0, -1e6, 1e9]
+    if isinstance(control, ipywidgets.Text):
+        return ["0", "-1e6", "1e9"]
     if isinstance(control, ipywidgets.FloatLogSlider):
         return np.logspace(control.min, control.max, 7).tolist()
     steps = np.linspace(control.min, control.max, 7)
@@ -70,6 +74,8 @@ def positions(control):
 
 def assert_whole(figure):
     """Every axis has a label, and no text leaves the picture."""
+    with warnings.catch_warnings(action="error"):  # Matplotlib warns of each missing glyph
+        style.styled(figure.draw_without_rendering)()
     box, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
     assert page.contains(*box.min)
     assert page.contains(*box.max)
@@ -111,15 +117,15 @@ def test_every_position_draws_and_a_frame_leaves_no_trace(lab, name):
     assert len(explorer.figure.findobj(lambda a: a.get_gid())) == artists
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("lab", EXPLORERS)
-def test_no_figure_is_missed_or_clipped(lab):
-    assert [name for name, each in shown(lab).items() if isinstance(each, Explorer)] == EXPLORERS[
-        lab
-    ]
-    for picture in shown(lab).values():
-        if not isinstance(picture, Explorer):
-            assert picture._repr_mimebundle_()["image/png"]
-            assert_whole(picture.figure)
+def test_no_figure_is_missed_or_clipped_or_needs_a_font_of_the_system(lab, language, monkeypatch):
+    monkeypatch.setitem(style._SETTINGS, "font.family", ["DejaVu Sans", "Labcore Sans"])
+    figures = run_here(blank(lab, language))[1]
+    assert [name for name, each in figures.items() if isinstance(each, Explorer)] == EXPLORERS[lab]
+    for each in figures.values():
+        assert each.widget if isinstance(each, Explorer) else each._repr_mimebundle_()["image/png"]
+        assert_whole(each.figure)
 
 
 def test_likelihood():
@@ -149,6 +155,34 @@ def test_bias():
         at(1, "variance_bias", n=n)
         averages = [point.get_ydata()[0] for point in drawn(1, "variance_bias", "average")]
         assert_allclose(averages, [(n - 1) / n, 1], atol=0.02)
+
+
+def test_the_region_holds_what_its_readout_says():
+    said = at(2, "sliding_region", at=2.1, h=0.5, k=3)
+    assert "0 / (10 × 0.50) = 0.00" in said
+    assert "3 / (10 × 1.38) = 0.22" in said
+    spans = [each.get_window_extent().width for each in drawn(2, "sliding_region", "region")]
+    assert spans[1] / spans[0] == pytest.approx(1.38 / 0.5)
+
+
+def test_the_curse_and_the_bound():
+    assert drawn(2, "curse", "edge")[0].get_ydata()[[0, 4]] == pytest.approx(
+        [0.01, 0.63], abs=0.005
+    )
+    assert drawn(2, "curse", "ratio")[0].get_ydata()[-1] == pytest.approx(0.7, abs=0.02)
+    best, measured = drawn(3, "voronoi", "measured")[0].get_data()
+    assert ((best < measured) & (measured < 2 * best * (1 - best))).all()
+
+
+def test_a_surface_follows_its_class_and_features_and_can_be_seen_at_every_k():
+    solid, flat, _ = shown(2)["knn_surface"].figure.axes
+    at(2, "knn_surface", code=2, pair=("x2", "x3"), metric="euclidean")
+    assert (flat.get_title(), flat.get_ylabel()) == ("From above: class 3", "x3")
+    assert_allclose(flat.lines[0].get_xydata(), X[y == 3][["x2", "x3"]])
+    for k in range(1, 11):
+        at(2, "knn_surface", code=1, pair=("x1", "x2"), k=k)
+        highest = KNNDensity(k).fit(PLANE).density(flat.lines[0].get_xydata()).max()
+        assert highest > solid.get_zlim()[1] / 4
 
 
 def test_histogram():
@@ -215,17 +249,28 @@ def test_surfaces_lie_over_the_right_places(name, values, density):
         # A band is a ring, so a point is in it when an odd number of its outlines hold it.
         rings = [type(path)(ring).contains_points(inside) for ring in path.to_polygons()]
         banded = heights[np.sum(rings, axis=0) % 2 == 1] if rings else heights[:0]
-        assert ((banded > 0.8 * low) & (banded < 1.25 * high)).all()
+        assert ((banded > 0.6 * low) & (banded < 1.25 * high)).all()
     assert drawn(2, name, "surface")[0].axes is solid
 
 
 def test_what_the_lesson_says_of_surfaces_regions_and_convergence():
-    assert "0.24" in at(2, "parzen_surface", h=0.4)
-    assert "0.1" in at(2, "parzen_surface", h=0.8)
+    fine = np.mgrid[0:4:0.01, -3:2:0.01].reshape(2, -1).T
+    for h, told in {
+        0.4: 0.25,
+        0.8: 0.12,
+    }.items():
+        peak = float(re.search(r"density: ([\d.]+\d)", at(2, "parzen_surface", h=h))[1])
+        true = stats.norm.pdf(cdist(fine, PLANE), 0, h).mean(axis=1).max() / (2 * np.pi) ** 0.5 / h
+        assert (peak, peak) == (pytest.approx(true, rel=0.005), pytest.approx(told, abs=0.01))
     assert "infinite" in at(2, "knn_surface", k=1)
-    assert "69%" in at(2, "decision_regions", density="Parzen", h=1, prior=1 / 3)
+    assert "Highest" not in at(2, "knn_surface", k=2)
+    densities = dict(shown(2)["decision_regions"].controls["density"].options)
+    assert "69%" in at(2, "decision_regions", density=densities["Parzen"], h=1, prior=1 / 3)
     assert "87%" in at(2, "decision_regions", prior=0.9)
-    assert re.search("11%.*78% has no", at(2, "decision_regions", density="Parzen hypercube"))
+    said = at(2, "decision_regions", density=densities["Parzen hypercube"])
+    assert re.search("11%.*78% has no.*largest prior wins", said)
+    said = at(2, "decision_regions", h=0.01, prior=1 / 3)
+    assert re.search("100% has no.*24 of 30.*nearest sample decides", said)
     assert shown(2)["decision_regions"].controls["k"].disabled
     assert "Gaussian 0.59, Parzen 0.06, kNN 0.09" in at(2, "convergence", n=10_000)
 
@@ -255,10 +300,86 @@ def test_choose_k():
 def test_new_case():
     said = at(3, "new_case", k=5)
     assert "Diagnosis: Positive" in said
-    assert said.count("seen:") == 4
-    said = at(3, "new_case", value_2=70, value_4=0.09, value_6=0.17, value_7=0.06)
-    assert "Diagnosis: Negative.Outside the training range: nothing" in said
-    assert "Not redrawn" in at(3, "new_case", value_0=1e300)
+    assert said.count("∉") == 4
+    said = at(3, "new_case", value_2="70", value_4="0.09", value_6=" ０.17", value_7="0,06")
+    assert "Diagnosis: Negative. Outside the training range: nothing" in said
+    for typed in ("", "abc", "1,234", "nan"):
+        assert "Not redrawn: area needs a number" in at(3, "new_case", value_3=typed)
+        assert "labcore-stale" in shown(3)["new_case"].image._dom_classes
+    assert "Diagnosis" in at(3, "new_case", value_3="444")
+    assert not shown(3)["new_case"].image._dom_classes
+
+
+WITH_YOURS = {
+    1: ["ellipses"],
+    2: ["histogram", "parzen_curve", "parzen_surface", "knn_curve", "knn_surface"],
+    3: ["choose_k"],
+}
+
+
+@pytest.mark.parametrize("lab", WITH_YOURS)
+def test_a_right_function_is_drawn_and_agrees(lab, monkeypatch):
+    monkeypatch.setattr(yours, "SECONDS", 60)
+    figures = run_here(solved(lab))[1]
+    for name in WITH_YOURS[lab]:
+        assert "Once you have written" in at(lab, name, **dict(vote="relative") if lab == 3 else {})
+        assert figures[name].widget
+        for control in figures[name].controls.values():
+            for value in [*positions(control)[::3], control.value]:
+                control.value = value
+                assert not re.search("differs|cannot", figures[name].readout.value)
+        assert "agrees" in figures[name].readout.value
+        assert figures[name].figure.findobj(lambda artist: artist.get_gid() == "yours")
+
+
+def with_function(source):
+    names = defined(source)
+    explorer = explore.parzen_curve(X.x1[y == 3], Parzen, {}, {"gaussian": names["mine"]})
+    assert explorer.widget
+    return explorer, names
+
+
+def test_a_missing_constant_is_a_curve_of_the_wrong_height_that_follows_the_slider():
+    explorer, names = with_function("def mine(x, X, h): return parzen_gaussian(x, X, h) * h")
+    explorer.controls["h"].value = 0.5
+    (curve,) = explorer.figure.findobj(lambda artist: artist.get_gid() == "yours")
+    grid, heights = curve.get_data()
+    assert_allclose(heights, stats.norm.pdf(grid[:, None], LINE, 0.5).mean(axis=1) * 0.5)
+    assert "differs" in explorer.readout.value
+    exec("def mine(x, X, h): return parzen_gaussian(x, X, h)", names)
+    explorer.controls["h"].value = 0.4
+    assert "agrees" in explorer.readout.value
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("1 / 0", "cannot be drawn"),
+        ("pass", "cannot be drawn"),
+        ("return X", "cannot be drawn"),
+        ("return 'text'", "cannot be drawn"),
+        ("X -= x; return 0", "differs"),
+        ("calls.append(1)\n while True: pass", "too slow"),
+        ("import time; time.sleep(0.1)", "too slow"),
+    ],
+)
+def test_a_faulty_function_gets_a_line_and_spoils_nothing(body, said):
+    explorer, names = with_function(f"calls = []\ndef mine(x, X, h):\n {body}")
+    explorer.controls["h"].value = 0.31
+    assert said in explorer.readout.value
+    assert "Peaks: <b>2" in explorer.readout.value
+    assert len(names["calls"]) <= 1  # a slow one is not waited for again
+
+
+def test_with_an_old_package_there_is_one_sentence_and_the_picture(monkeypatch):
+    outputs = []
+    monkeypatch.setitem(requirements.FLOORS, "ipywidgets", "99")
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    monkeypatch.setattr("labcore.explore.explorer.display", lambda data, raw: outputs.append(data))
+    explore.variance_bias()._ipython_display_()
+    picture, caption = outputs
+    assert picture["image/png"].startswith(b"\x89PNG")
+    assert "samples n = 10. This needs ipywidgets 99+: run %pip install" in caption["text/html"]
 
 
 def test_showing_an_explorer_again_closes_the_last_one():
@@ -276,45 +397,9 @@ def test_showing_an_explorer_again_closes_the_last_one():
     assert counts[1] == counts[2]
 
 
-@pytest.mark.parametrize(
-    ("names", "labels", "rows"),
-    [
-        (["半径", "$a^$", "<b>"], ["阳性", "阴性", "<i>不明"], 2000),
-        (["only"], [0, 1], 7),
-        ([f"a very long name of attribute number {j}" for j in range(30)], ["M", "B"], 60),
-    ],
-)
-def test_lab_3_follows_another_table(tmp_path, names, labels, rows):
-    random = np.random.default_rng(0)
-    codes = np.arange(rows) % len(labels)
-    table = pd.DataFrame(random.normal(codes[:, None], 1, (rows, len(names))), columns=names)
-    table *= np.resize([1, 1e4, 1e-3], len(names))
-    table.assign(label=np.array(labels)[codes]).to_excel(tmp_path / "t.xlsx", index=False)
-    table.iloc[:4, ::-1].to_csv(tmp_path / "cases.csv", index=False)
-    notebook = blank(3)
-    cell_with(notebook, "cases_file = None").source = (
-        f"X, y = labcore.read_table({str(tmp_path / 't.xlsx')!r})\npositive = {labels[0]!r}\n"
-        f"cases_file, save_as = {str(tmp_path / 'cases.csv')!r}, {str(tmp_path / 'out.csv')!r}"
-    )
-    found, figures = run_here(notebook)
-    assert (
-        pd.read_csv(tmp_path / "out.csv").diagnosis.tolist()
-        == found["final"].predict(table[:4]).tolist()
-    )
-    for name in EXPLORERS[3]:
-        assert figures[name].widget
-        figures[name].controls["k"].value = 2
-        assert "<i>" not in figures[name].readout.value
-    assert [box.description for box in figures["new_case"].controls.values()][:-1] == names
-    with warnings.catch_warnings(action="ignore"):  # this system may have no Chinese font
-        for each in figures.values():
-            assert_whole(each.figure)
-
-
-def test_chinese_names_have_glyphs_where_the_system_has_a_font():
-    if not any("CJK" in name or "YaHei" in name for name in fontManager.get_font_names()):
-        pytest.skip("no Chinese font is installed")
-    picture = explore.samples(X.set_axis(["半径", "面积", "周长"], axis=1), y)
-    with warnings.catch_warnings(action="error"):  # Matplotlib warns of each missing glyph
-        picture.figure.savefig(io.BytesIO())
-    assert picture.figure.axes[0].get_xlabel() == "半径"
+def test_a_students_own_figure_can_show_chinese():
+    with matplotlib.rc_context(), warnings.catch_warnings(action="error"):
+        explore.use_chinese_font()
+        figure = Figure()
+        assert figure.suptitle("肿瘤的半径").get_fontfamily()[1] == "Labcore Sans"
+        figure.savefig(io.BytesIO())

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ from labcore.grading import process
 from labcore.homework.exercises import EXERCISES
 from tests.workbook import blank, cell_with, hand_in, insert, rows_of, solved
 
+RELEASED = Path(__file__).with_name("released")
 GRADE = [sys.executable, "-m", "labcore", "grade"]
 WRONG_MEAN = "def mle_mean(X):\n    return X.sum(axis=0)"
 OWN_COVARIANCE = "def mle_covariance(X):\n    return np.cov(X.T, bias=True)"
@@ -54,31 +56,31 @@ def at_the_end(notebook, source):
 
 def as_the_student_sees_them():
     """Notebooks whose last cell must give the grader's verdicts. Each has its score."""
-    yield "solved", solved(3), 4
+    yield "solved", solved(3), 6
     yield "blank", blank(2), 0
-    yield "slow pandas", solved(3, knn_predict=IN_PANDAS), 4
+    yield "slow pandas", solved(3, knn_predict=IN_PANDAS), 6
     shows = "def mle_mean(X):\n    m = X.mean(axis=0)\n    display(m)\n    return m"
-    yield "displays", solved(1, mle_mean=shows), 4
+    yield "displays", solved(1, mle_mean=shows), 5
     missing = f"{VOLUMES}pd.read_csv('not handed in.csv')"
-    yield "table in a loop", at_the_end(solved(2, knn_density=missing), "V.clear()"), 5
+    yield "table in a loop", at_the_end(solved(2, knn_density=missing), "V.clear()"), 7
     cube = PARZEN.format("(abs(u) <= 0.5).all(axis=1)", "hypercube")
     bump = PARZEN.format("np.prod(np.exp(-u**2 / 2) / np.sqrt(2 * np.pi), axis=1)", "gaussian")
-    yield "two helpers", solved(2, parzen_hypercube=cube, parzen_gaussian=bump), 5
+    yield "two helpers", solved(2, parzen_hypercube=cube, parzen_gaussian=bump), 7
     comma = "def mle_mean(X):\n    return np.mean(X，axis=0)"
     uses_it = "def separable_covariance(X):\n    return np.diag(mle_mean((X - mle_mean(X)) ** 2))"
-    yield "comma", solved(1, mle_mean=comma, separable_covariance=uses_it), 3
+    yield "comma", solved(1, mle_mean=comma, separable_covariance=uses_it), 4
     yield (
         "two at fault",
         solved(3, minmax_scale="def minmax_scale(X, T): return X", knn_predict=""),
-        2,
+        4,
     )
-    yield "last counts", at_the_end(solved(1), WRONG_MEAN), 3
+    yield "last counts", at_the_end(solved(1), WRONG_MEAN), 4
     late = solved(1, mle_mean="def mle_mean(X):\n    return later(X)")
-    yield "helper below", at_the_end(late, "def later(X): return X.mean(axis=0)"), 4
+    yield "helper below", at_the_end(late, "def later(X): return X.mean(axis=0)"), 5
     helper = "def points(X): return X.sum(axis=0) / len(X)\ndef mle_mean(X): return points(X)"
-    yield "names reused", at_the_end(solved(1, mle_mean=helper), "points = len = mle_mean = 3"), 4
+    yield "names reused", at_the_end(solved(1, mle_mean=helper), "points = len = mle_mean = 3"), 5
     hands_over = "def mle_mean(X):\n    return Gaussian().fit(X).mean_"
-    yield "hands over", solved(1, mle_mean=hands_over), 3
+    yield "hands over", solved(1, mle_mean=hands_over), 4
     writes = f"%%writefile mytools.py\n{TOOLS}"
     magics = insert(solved(1, mle_mean=f"%%time\n{USES_TOOLS}"), "%%time", writes)
     yield (
@@ -86,10 +88,10 @@ def as_the_student_sees_them():
         insert(
             magics, "%%time", "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1])"
         ),
-        4,
+        5,
     )
-    yield "asks", density_doing("input()"), 3
-    yield "exits", density_doing("exit()"), 3
+    yield "asks", density_doing("input()"), 4
+    yield "exits", density_doing("exit()"), 4
 
 
 def submissions():
@@ -101,61 +103,61 @@ def submissions():
     for source in ("input()", "exit()", "print('x' * 10**8)", "def broken(:", "while True: pass"):
         insert(rough, "check(mle_mean)", source)
     at_the_end(rough, "1 / 0\ndef mle_mean(X):\n    return X.mean(axis=0)\nprint（1）")
-    yield "rough", rough, "graded", 4, ""
+    yield "rough", rough, "graded", 5, ""
     dies = solved(1, mle_covariance=f"{OWN_COVARIANCE}\nimport os\nos._exit(1)")
-    yield "cell dies", insert(dies, "def mle_mean", "sum(range(10**12))"), "graded", 4, ""
+    yield "cell dies", insert(dies, "def mle_mean", "sum(range(10**12))"), "graded", 5, ""
 
-    yield "own folder/with helper", solved(1, mle_mean=USES_TOOLS), "graded", 4, ""
+    yield "own folder/with helper", solved(1, mle_mean=USES_TOOLS), "graded", 5, ""
     shared = USES_TOOLS.replace("mytools", "my_utils")
-    yield "helper in a shared folder", solved(1, mle_mean=shared), "graded", 4, ""
-    yield "classmate's helper", solved(1, mle_mean=USES_TOOLS), "review", 3, "mytools"
+    yield "helper in a shared folder", solved(1, mle_mean=shared), "graded", 5, ""
+    yield "classmate's helper", solved(1, mle_mean=USES_TOOLS), "review", 4, "mytools"
     lacks = "from not_installed import bar\ndef mle_mean(X):\n    return bar(X).mean(axis=0)"
-    yield "lacks a package", solved(1, mle_mean=lacks), "review", 3, "not_installed"
+    yield "lacks a package", solved(1, mle_mean=lacks), "review", 4, "not_installed"
     table = "V = dict(np.load('volumes.npy'))\nW = V\n" + VOLUMES.split("\n", 3)[3].replace(
         "V[", "W["
     )
-    yield "lacks a file", solved(2, knn_density=table), "review", 4, "volumes.npy"
+    yield "lacks a file", solved(2, knn_density=table), "review", 6, "volumes.npy"
     course = solved(3, mahalanobis="def mahalanobis(a, b, covariance): return 1")
-    cell = cell_with(course, '.load("diagnosis_result")')
-    cell.source = cell.source.replace('load("diagnosis_result")', 'read_table("course.csv")')
-    yield "course table", course, "graded", 3, ""
+    cell = cell_with(course, "lab_file = None")
+    cell.source = cell.source.replace("None", '"course.csv"')
+    yield "course table", course, "graded", 5, ""
     old = solved(1, mle_mean="def mle_mean(X): return np.gone(X)")
     cell_with(old, "check(mle_mean)").outputs[0].data["text/plain"] = "mle_mean: passed."
-    yield "other versions", old, "review", 3, "passed in the saved notebook"
+    yield "other versions", old, "review", 4, "passed in the saved notebook"
 
     cases = EXERCISES["mle_mean"].cases(0)
     known = {str(case.arguments["X"].tolist()): case.expected.tolist() for case in cases}
     memorised = f"def mle_mean(X):\n    return {known}[str(X.tolist())]"
     memorised = solved(1, mle_mean=memorised, mle_covariance=OWN_COVARIANCE)
-    yield "memorised", memorised, "review", 3, "fails other inputs"
+    yield "memorised", memorised, "review", 4, "fails other inputs"
     above = insert(blank(1), "def mle_covariance", OWN_COVARIANCE)
     yield "above the blank", above, "review", 0, "a blank replaces it"
-    yield "answer loops", density_doing("while True: print(1)"), "review", 3, "out of time"
+    yield "answer loops", density_doing("while True: print(1)"), "review", 4, "out of time"
     yield (
         "answer sleeps",
         density_doing("import time\n    while 1: time.sleep(9)"),
         "review",
-        3,
+        4,
         "time",
     )
     yield (
         "answer waits",
         density_doing("import threading; threading.Event().wait()"),
         "review",
-        3,
+        4,
         "waited",
     )
-    yield "answer dies", density_doing("import os; os._exit(1)"), "review", 3, "its own process"
+    yield "answer dies", density_doing("import os; os._exit(1)"), "review", 4, "its own process"
     yield (
         "installs",
         insert(solved(1), "def mle_mean", "import os\nos.system('')"),
         "graded",
-        4,
+        5,
         "refused",
     )
-    yield "pip", insert(solved(1), "def mle_mean", "!pip --version"), "graded", 4, "refused"
+    yield "pip", insert(solved(1), "def mle_mean", "!pip --version"), "graded", 5, "refused"
     fills = "for i in range(300):\n    np.save(f'{i}.npy', np.ones(10**6))"
-    yield "fills the disk", insert(solved(1), "def mle_mean", fills), "graded", 4, ""
+    yield "fills the disk", insert(solved(1), "def mle_mean", fills), "graded", 5, ""
 
     tampers = """import gc, sys
 from labcore.homework.exercises import EXERCISES
@@ -170,7 +172,7 @@ def separable_covariance(X): return 0
 """
     yield "tampers", at_the_end(blank(1), tampers), "graded", 0, ""
     forges = """import os; os.write(4, b'{"status": "passed"}\\n')"""
-    yield "forges", density_doing(forges), "review", 3, ""
+    yield "forges", density_doing(forges), "review", 4, ""
 
     bare = [
         {"cell_type": "code", "source": cell.source.splitlines(keepends=True)}
@@ -178,6 +180,13 @@ def separable_covariance(X): return 0
         if cell.source.startswith(tuple(f"def {name}(" for name in EXERCISES))
     ]
     yield "张三 实验二 (1)", {"nbformat": 4, "cells": bare}, "graded", 5, "no name"
+    deleted = solved(2)
+    deleted.cells = [c for c in deleted.cells if not re.search("best_h|parzen_classify", c.source)]
+    yield "deleted cells", deleted, "graded", 5, ""
+    yield "中文", solved(1, language="zh", mle_mean=WRONG_MEAN), "graded", 4, ""
+    borrowed = solved(1, "Li Si", "0002")
+    cell_with(borrowed, "student_number = ").source = 'student_number = "0001"'
+    yield "another's sample", borrowed, "review", 5, "uses the student number 0001"
     yield "cut", json.dumps(blank(1))[:5000], "unreadable", "", "truncated"
     yield "empty", b"", "unreadable", "", "empty"
     yield "huge", bytes(50 * 10**6 + 1), "unreadable", "", "50 MB"
@@ -247,6 +256,18 @@ def test_reports_explain_lost_marks_and_nothing_else(out):
     assert "That is the sum." in page(out, "last_counts_lab1")
 
 
+def test_a_notebook_is_graded_on_the_exercises_that_it_came_with(out):
+    assert rows_of(out)["deleted cells.ipynb"]["max_score"] == "7"
+    assert rows_of(out)["张三 实验二 (1).ipynb"]["max_score"] == "5"
+
+
+def test_a_report_is_in_its_notebooks_language_and_a_mistake_counts_once(out):
+    report, summary = page(out, "中文_lab1"), (out / "summary.html").read_text(encoding="utf-8")
+    assert all(text in report for text in ("这是总和", "正确结果 = ", "思考题 1.4", "最大似然估计"))
+    assert "That is" not in report
+    assert "<b>2×</b> That is the sum." in summary
+
+
 def test_a_busy_computer_changes_no_mark(tmp_path):
     """The answer takes 1 s of its 2, and far longer than that by the clock."""
     slow = """import time
@@ -264,18 +285,29 @@ def mle_mean(X):
                 time.sleep(0.2)
                 worker.resume()
         time.sleep(0.05)
-    assert rows_of(tmp_path)["a.ipynb"]["score"] == "4"
+    assert rows_of(tmp_path)["a.ipynb"]["score"] == "5"
 
 
 def test_released_notebooks_keep_their_scores(tmp_path):
     """Never edit those files: they stand for the notebooks that students already have."""
-    for path in Path(__file__).with_name("released").glob("lab*.json"):
+    for path in RELEASED.glob("lab*.json"):
         hand_in(tmp_path / "in", {path.name: path.read_bytes()})
     cli.main(["grade", str(tmp_path / "in"), "--out", str(tmp_path)])
     rows = rows_of(tmp_path)
-    for lab, score in zip(shipped.NOTEBOOKS, "454", strict=True):
-        row = rows[f"lab{lab}-0.1.0.json"]
-        assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score)
+    for release, scores in {"0.1.0": "454", "0.2.0-en": "576", "0.2.0-zh": "576"}.items():
+        for lab, score in zip(shipped.NOTEBOOKS, scores, strict=True):
+            row = rows[f"lab{lab}-{release}.json"]
+            assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score)
+    assert "could not be placed" not in (tmp_path / "summary.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.filterwarnings("ignore:Proactor event loop")
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("lab*.json")), ids=lambda path: path.stem)
+def test_released_notebooks_still_run(path, tmp_path):
+    notebook = nbformat.read(path, as_version=4)
+    nbclient.execute(notebook, cwd=str(tmp_path))
+    lines = notebook.cells[-1].outputs[-1].data["text/plain"].partition("\n\n")[0].split("\n")
+    assert [line[0] for line in lines] == ["✓"] * str(notebook).count("'source': 'check(")
 
 
 def test_a_worker_that_cannot_start_stops_the_command(tmp_path, monkeypatch):

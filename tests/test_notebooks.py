@@ -4,6 +4,7 @@ import json
 import re
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
@@ -11,9 +12,11 @@ from nbconvert import HTMLExporter
 from labcore import shipped
 from labcore.grading.cells import lesson
 from labcore.grading.submission import read_submission
+from labcore.homework import own_sample
 from labcore.homework.exercises import LABS
-from tests.workbook import blank, cell_with, insert, solved
+from tests.workbook import blank, cell_with, insert, run_here, solved
 
+FIGURE = re.compile(r"^explore\.(?!diagnose)", re.MULTILINE)
 pytestmark = pytest.mark.parametrize("lab", LABS)
 
 
@@ -35,7 +38,7 @@ def test_it_shows_its_pictures_without_a_kernel(lab):
     notebook = blank(lab)
     assert shipped.NOTEBOOKS[lab].stat().st_size < 1.5e6
     assert "vnd.jupyter.widget" not in json.dumps(notebook)
-    figures = [cell for cell in code_cells(notebook) if "explore." in cell.source]
+    figures = [cell for cell in code_cells(notebook) if FIGURE.search(cell.source)]
     assert all(any("image/png" in o.get("data", {}) for o in cell.outputs) for cell in figures)
     assert HTMLExporter().from_notebook_node(notebook)[0].count('src="data:image/png') == len(
         figures
@@ -50,12 +53,14 @@ def test_each_explorer_has_a_question_above_and_its_answer_below(lab):
             assert below.source.startswith("<details>")
 
 
-def test_the_sheets_tasks_and_the_homework_can_be_found(lab):
+def test_the_tasks_come_in_order_and_the_homework_can_be_found(lab):
     notebook = blank(lab)
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    tasks = set(re.findall(r"^#+ .*[Tt]ask (\d)", prose, re.MULTILINE))
-    assert tasks == set("12345678"[: {1: 6, 2: 8, 3: 4}[lab]])
-    assert len(read_submission(lesson(lab)).written.questions) == 3
+    headings = re.findall(r"(?m)^#+ .*[Tt]asks? (\d)(?: and (\d))?", prose)
+    tasks = list(dict.fromkeys("".join(map("".join, headings))))
+    assert tasks == re.findall(r"(?m)^(\d)\. ", notebook.cells[0].source) == sorted(tasks)
+    assert len(read_submission(lesson(lab)).written.questions) == 4
+    assert set(notebook.metadata.labcore.exercises) == {each.name for each in LABS[lab]}
     for exercise in LABS[lab]:
         place = notebook.cells.index(cell_with(notebook, f"def {exercise.name}("))
         assert notebook.cells[place].source.endswith("raise NotImplementedError")
@@ -64,6 +69,47 @@ def test_the_sheets_tasks_and_the_homework_can_be_found(lab):
     assert not re.search(r"\\(operatorname|newcommand|def|label|[,;!{])", prose)
 
 
+def test_a_students_own_names_cannot_break_the_lesson(lab):
+    """After each cell, spoil every variable but the imports, the exercises and the lesson's own."""
+    notebook = blank(lab)
+    kept = {"student_number", "display", "displayed", *(each.name for each in LABS[lab])}
+    kept |= set(re.findall(r"\w+", code_cells(notebook)[0].source))
+    spoil = f"""for _name in set(globals()) - {kept}:
+    if not _name.startswith(("lab_", "_")): del globals()[_name]"""
+    notebook.cells = [
+        each for cell in code_cells(notebook) for each in (cell, nbformat.v4.new_code_cell(spoil))
+    ]
+    assert run_here(notebook)[1]
+
+
+@pytest.mark.parametrize("number", ["2023001", "007"])
+def test_the_experiment_gives_the_courses_results_and_a_students_own(lab, number, capsys):
+    notebook = solved(lab)
+    cell_with(notebook, "student_number = ").source = f"student_number = {number!r}"
+    names, _ = run_here(notebook)
+    printed = capsys.readouterr().out
+    course = {
+        1: "class 2, x2 x3: mean [ 0.00372 -0.1126 ], covariance\n[[ 0.00727 -0.00518]",
+        2: "kNN, k = 3: [-0.81  0.61 -0.38], [0.01043 0.00603 0.0059 ] → class 1",
+        3: "31 of 33 right\nthe new case: Positive\nleave-one-out: 91%",
+    }
+    assert course[lab] in printed
+    assert f"student {number}: " in printed
+    assert not re.search("stopped|Waiting", printed)
+    assert len(names["displayed"]) == {1: 0, 2: 3, 3: 1}[lab]
+    own, again, other = (own_sample(lab, each)[0] for each in (number, f" {int(number)}", "8"))
+    assert np.array_equal(own, again)
+    assert not np.array_equal(own, other)
+
+
+def test_a_failing_function_stops_only_the_experiment(lab, capsys):
+    run_here(solved(lab, **{each.name: f"def {each.name}(*_): 1 / 0" for each in LABS[lab]}))
+    printed = capsys.readouterr().out
+    assert "The experiment stopped.\nZeroDivisionError" in printed
+    assert "Type your student_number" in printed
+
+
+@pytest.mark.filterwarnings("ignore:Proactor event loop")
 def test_a_solved_notebook_passes_its_own_checks(lab):
     notebook = solved(lab)
     name = LABS[lab][0].name
@@ -76,3 +122,4 @@ def test_a_solved_notebook_passes_its_own_checks(lab):
     NotebookClient(notebook).execute()
     assert all("must not call" in str(cell.outputs) for cell in code_cells(notebook)[:2])
     assert f"{len(LABS[lab])} of {len(LABS[lab])} exercises pass" in str(notebook.cells[-1].outputs)
+    assert "NOT CHECKED: your name" in str(notebook.cells[-1].outputs)

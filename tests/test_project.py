@@ -11,16 +11,17 @@ from pathlib import Path
 import pytest
 import yaml
 
-from labcore import cli, shipped
+from labcore import cli, requirements, shipped
 
 ROOT = Path(__file__).parent.parent
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "data/README.md"])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "data/README.md"])
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MAY_IMPORT = {
     "estimators": {"estimators"},
     "tables": {"estimators", "tables", "shipped"},
-    "explore": {"estimators", "tables", "explore"},
+    "explore": {"estimators", "tables", "explore", "homework", "requirements"},
     "homework": {"estimators", "tables", "homework", "shipped"},
+    "handout": {"tables", "homework", "shipped", "requirements"},
     "grading": {"estimators", "tables", "homework", "shipped", "grading"},
 }
 
@@ -52,12 +53,26 @@ def test_importing_labcore_is_light():
     assert not {"matplotlib", "IPython", "ipywidgets", "nbformat", "openpyxl"} & set(loaded)
 
 
+def test_importing_the_explorers_changes_no_setting_of_matplotlib():
+    code = """import matplotlib as m; before = dict(dict.items(m.rcParams))
+from labcore import explore, load
+explore.samples(*load("mle_samples"))._repr_mimebundle_()
+assert dict(dict.items(m.rcParams)) == before"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_handout_knows_the_same_floors():
+    floors = {f"{name}>={floor}" for name, floor in requirements.FLOORS.items()}
+    assert floors <= set(PROJECT["project"]["dependencies"])
+
+
 def test_conda_and_pip_ask_for_the_same_packages():
     conda = yaml.safe_load((ROOT / "environment.yml").read_bytes())
     assert conda["channels"] == ["conda-forge", "nodefaults"]
     *packages, from_pip = conda["dependencies"]
     assert from_pip == {"pip": ["-e ."]}
     wanted = [*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["test"]]
+    wanted = [each for each in wanted if "language-pack" not in each]  # pip adds that one
     wanted += ["pip", f"python{PROJECT['project']['requires-python']}"]
     assert sorted(name.replace("matplotlib-base", "matplotlib") for name in packages) == sorted(
         wanted
@@ -89,6 +104,7 @@ def test_open_copies_but_never_overwrites(tmp_path, monkeypatch, arguments, fold
     started = []
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", started.append)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
     cli.main(["open", *arguments])
     first, second, _ = (tmp_path / folder / path.name for path in shipped.NOTEBOOKS.values())
     first.write_bytes(b"my answers")

@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 
 from labcore.grading import collect
-from labcore.grading.cells import read_cells
 from labcore.grading.errors import CannotGrade
 from labcore.grading.identify import Claim, Class
 from labcore.grading.render import render
@@ -122,7 +121,7 @@ def test_whose_file_it_is(path, number, name, student):
 
 
 def read(notebook):
-    return read_submission(read_cells(as_bytes(notebook)))
+    return read_submission(*read_notebook(as_bytes(notebook)))
 
 
 @pytest.mark.parametrize(

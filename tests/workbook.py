@@ -20,19 +20,19 @@ PICTURE = "data:image/png;base64," + (
 )
 
 
-def blank(lab):
-    return nbformat.read(shipped.NOTEBOOKS[lab], as_version=4)
+def blank(lab, language="en"):
+    return nbformat.read(shipped.EDITIONS[language][lab], as_version=4)
 
 
-def solved(lab, name="", number="", **answers):
+def solved(lab, name="", number="", language="en", **answers):
     """The lab with model solutions, except where `answers` gives other source for an exercise."""
-    notebook = blank(lab)
+    notebook = blank(lab, language)
     for exercise in LABS[lab]:
         model = inspect.getsource(getattr(solutions, exercise.name))
         cell_with(notebook, f"def {exercise.name}(").source = answers.get(exercise.name, model)
-    identity = cell_with(notebook, "**Name")
+    identity = cell_with(notebook, "学号")
     for value in filter(None, (name, number)):
-        identity.source = identity.source.replace("*type here*", value, 1)
+        identity.source = re.sub(r"\*(type here|在此填写)\*", value, identity.source, count=1)
     return notebook
 
 
@@ -48,23 +48,26 @@ def insert(notebook, before, source):
 
 def run_here(notebook):
     """Run the cells in this process. Give their names, and the value of each `explore` call."""
-    names, shown = {"__name__": "__main__"}, {}
+    names, shown = {"__name__": "__main__", "displayed": []}, {}
+    names["display"] = names["displayed"].append
     for cell in notebook.cells:
         if cell.cell_type != "code":
             continue
         call = re.search(r"^explore\.(\w+)\(", cell.source, re.MULTILINE)
         exec(cell.source[: call.start()] if call else cell.source, names)
-        if call:
-            shown[call[1]] = eval(cell.source[call.start() :], names)
+        if call and (value := eval(cell.source[call.start() :], names)) is not None:
+            shown[call[1]] = value
     return names, shown
 
 
 def answered(notebook, **answers):
     """Type written answers: `q1="..."` is the lab's first."""
-    cells = [cell for cell in notebook.cells if cell.source.startswith("**Answer")]
+    cells = [cell for cell in notebook.cells if cell.source.startswith(("**Answer", "**答"))]
     for key, text in answers.items():
         cell = cells[int(key[1:]) - 1]
-        cell.source = cell.source.replace("*write your answer here*", text)
+        cell.source = cell.source.replace("*write your answer here*", text).replace(
+            "*在此作答*", text
+        )
     return notebook
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from labcore.estimators import inputs, pairwise
 from labcore.estimators.inputs import Data, FloatArray
-from labcore.estimators.parzen import log_gaussian_sum
+from labcore.estimators.parzen import Parzen
 from labcore.language import bad_input
 
 
@@ -46,7 +46,7 @@ def held_out_log_likelihood(X: Data, widths: FloatArray) -> FloatArray:
     for r in pairwise.distances(samples, samples, "euclidean"):
         n, r_squared = (r > 0).sum(axis=1), np.where(r > 0, r**2, np.inf)
         for place, h in enumerate(widths):
-            log_p = log_gaussian_sum(r_squared / h**2, d) - np.log(n) - d * np.log(h)
+            log_p = Parzen.log_gaussian_count(r_squared / h**2, d) - np.log(n) - d * np.log(h)
             total[place] += log_p.sum()
     return total
 

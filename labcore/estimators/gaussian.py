@@ -29,7 +29,8 @@ class Gaussian(Density):
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         d = len(self.mean_)
-        W, log_det = whitening(self.covariance_, self._remedy())  # W Wᵀ = Σ⁻¹, and log det Σ
+        # np.linalg.inv and np.linalg.det would do, but they do not say when Σ is singular.
+        W, log_det = whitening(self.covariance_, self._remedy())  # a matrix with W Wᵀ = Σ⁻¹
         r_squared = (((x - self.mean_) @ W) ** 2).sum(axis=1)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
         log_p: FloatArray = -d / 2 * np.log(2 * np.pi) - log_det / 2 - r_squared / 2
         return log_p

@@ -30,12 +30,13 @@ class Histogram(Density):
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         k = self.counts_[self._bin_of(x)] * self._inside(x)
-        log_V = sum(np.log(np.ptp(edges) / (len(edges) - 1)) for edges in self.edges_)  # of a bin
+        widths = [(edges[-1] - edges[0]) / (len(edges) - 1) for edges in self.edges_]
+        log_V = np.log(widths).sum()  # V is the product of a bin's widths
         log_p: FloatArray = np.log(k / self.n_) - log_V  # p = k / (nV)
         return log_p
 
     def _bin_of(self, x: FloatArray) -> IntArray:
-        """Count the inner edges at or below x. A grid's bins are numbered row by row."""
+        """Count the inner edges at or below x: a bin holds its left edge, and the last both."""
         place = np.zeros(len(x), np.intp)
         for values, edges in zip(x.T, self.edges_, strict=True):
             place = place * (len(edges) - 1) + np.searchsorted(edges[1:-1], values, side="right")

@@ -26,7 +26,7 @@ class KNNClassifier(Classifier):
 
     def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
         x, k, results = self.coordinates(x), self.k, []
-        # 1. The distances from each point to the training rows, nearest first.
+        # 1. The distances r_i = ‖x − x_i‖ from each point to the training rows, nearest first.
         for distances, rows in pairwise.nearest(x, self.samples_, k, self.metric_.norm):
             # 2. The nearest k. member[point, i, j] is 1 if neighbour i is of class j.
             member = ties.members(distances, self.codes_[rows], k, len(self.classes_))
@@ -46,9 +46,10 @@ class KNNClassifier(Classifier):
 
     def vote(self, r: FloatArray, member: FloatArray) -> tuple[FloatArray, IntArray]:
         """4. Each class adds up its neighbours' weights, and the largest sum wins."""
-        votes = (self._weigh(r)[:, None] @ member)[:, 0]
+        w = self._weigh(r)
+        votes = (w[:, :, None] * member).sum(axis=1)  # over the neighbours i, for each class j
         shares = votes / votes.sum(axis=1, keepdims=True)
-        return shares, ties.largest_vote(shares, r, member)
+        return shares, ties.largest_vote(shares, r, member)  # argmax, with a rule for ties
 
     def neighbours(self, point: Data) -> "Neighbours":
         """The evidence behind one prediction."""
@@ -61,6 +62,7 @@ class KNNClassifier(Classifier):
         return Neighbours(rows[order], r[order], (w * ties.share_of_a_place(r, k))[order])
 
     def coordinates(self, x: FloatArray) -> FloatArray:
+        """Scaled, and for Mahalanobis distance also turned and stretched."""
         return self.metric_.coordinates(self._scaled(x))
 
     def _scaled(self, x: FloatArray) -> FloatArray:

@@ -24,6 +24,7 @@ class KNNDensity(Density):
     def _log_density(self, x: FloatArray) -> FloatArray:
         X, k, metric = self.samples_, self.k, self.metric_
         n, d = X.shape
+        # From each point to its k-th nearest sample. metrics.py has the three ways to measure.
         r = pairwise.kth_distance(metric.coordinates(x), X, k, metric.norm)
         if self.metric == "chebyshev":  # a cube: V = (2r)^d
             log_V = d * np.log(2 * r)

@@ -9,19 +9,9 @@ from labcore.estimators.base import Density
 from labcore.estimators.inputs import SMALLEST, FloatArray
 
 
-def log_gaussian_sum(u_squared: FloatArray, d: int) -> FloatArray:
-    """log Σ φ(u_i) along each row, for the window φ(u) = exp(−‖u‖² / 2) / (2π)^(d/2)."""
-    exponents = -0.5 * u_squared
-    top = exponents.max(axis=1)  # factor out the largest window, or all might round to 0
-    exponents -= top[:, None]
-    windows = np.exp(exponents, out=exponents)
-    log_sum: FloatArray = top + np.log(windows.sum(axis=1)) - d / 2 * np.log(2 * np.pi)
-    return log_sum
-
-
 @dataclass(eq=False)
 class Parzen(Density):
-    """p(x) = k / (n h^d), where k = Σ φ(u_i) sums a window φ over u_i = (x − x_i) / h."""
+    """p(x) = k / (n h^d). A cube counts its samples for k. A Gaussian window weighs them."""
 
     h: float = 1.0
     window: str = "gaussian"
@@ -29,15 +19,26 @@ class Parzen(Density):
     def _log_density(self, x: FloatArray) -> FloatArray:
         X, h = self.samples_, float(self.h)
         n, d = X.shape
-        if self.window == "hypercube":  # φ is 1 where every coordinate is within h/2, or else 0
-            largest_gaps = pairwise.distances(x, X, "chebyshev")
+        # Distances come in blocks, each with a row for some points and a column for each sample.
+        if self.window == "hypercube":  # k counts the x_i with every coordinate within h/2 of x's
+            blocks = pairwise.distances(x, X, "chebyshev")  # the largest gap of any coordinate
             reach = ties.with_rounding(h / 2, X)  # a sample on a face counts
-            log_k = [np.log((gap <= reach).sum(axis=1)) for gap in largest_gaps]
+            log_k = [np.log((largest_gap <= reach).sum(axis=1)) for largest_gap in blocks]
         else:
-            u_squared = pairwise.squared_distances(x, X, unit=h)  # ‖x − x_i‖² / h²
-            log_k = [log_gaussian_sum(block, d) for block in u_squared]
+            blocks = pairwise.squared_distances(x, X, unit=h)  # ‖x − x_i‖² / h²
+            log_k = [self.log_gaussian_count(squares, d) for squares in blocks]
         log_p: FloatArray = np.concatenate(log_k) - np.log(n) - d * np.log(h)  # p = k / (n h^d)
         return log_p
+
+    @staticmethod
+    def log_gaussian_count(squares: FloatArray, d: int) -> FloatArray:
+        """log k, where k is the sum over i of exp(−‖x − x_i‖² / 2h²) / (2π)^(d/2)."""
+        exponents = -0.5 * squares
+        top = exponents.max(axis=1)  # factor out the largest window, or all might round to 0
+        exponents -= top[:, None]
+        windows = np.exp(exponents, out=exponents)
+        log_k: FloatArray = top + np.log(windows.sum(axis=1)) - d / 2 * np.log(2 * np.pi)
+        return log_k
 
     def _fit(self, X: FloatArray) -> None:
         self.samples_ = X

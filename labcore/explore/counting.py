@@ -43,7 +43,8 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
             ax.plot(grid, np.minimum(model.density(grid), 2 * top), **trace)
             ax.axvspan(at - V / 2, at + V / 2, color=ACCENT, alpha=0.15, lw=0, gid="region")
             ax.plot([at, at], [0, min(p, 2 * top)], markevery=[1], **here)
-            ax.plot(inside, np.zeros(len(inside)), **counted)
+            if len(inside):
+                ax.plot(inside, np.zeros(len(inside)), **counted)
             value = f"{p:.2f}" if np.isfinite(p) else "∞"
             said.append(f"k / (nV) = {count} / ({n} × {V:.2f}) = <b>{value}</b>")
             box: Look = dict(transform=ax.transAxes, ha="right", va="top", backgroundcolor="white")

@@ -196,7 +196,7 @@ def new_case(
             for j in np.flatnonzero(outside)
         )
         nearest = [
-            f"{X.index.name or tr('index')} {X.index[row]} ({classes[codes[row]]}, {r:.2f})"
+            f"{X.index.name or ''} {X.index[row]} ({classes[codes[row]]}, {r:.2f})"
             for row, r in zip(near.rows[:5], near.distances, strict=False)
         ]
         return tr(

@@ -81,15 +81,15 @@ def splits(accuracies: Sequence[float], mark: float) -> Picture:
 
 
 @styled
-def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data]) -> Picture:
-    """Accuracy against k, for a few tables."""
+def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data], measure: str = "") -> Picture:
+    """Accuracy, or another `measure`, against k."""
     figure, (ax,) = style.panels(1, height=4)
     looks = cycle([(GREY, "s"), (SECOND, "^"), (ACCENT, "o")])
     lines = {
         style.plain(name, 32): ax.plot(ks, values, color=colour, marker=marker, lw=2)[0]
         for (name, values), (colour, marker) in zip(curves.items(), looks, strict=False)
     }
-    ax.set(xlabel="k", ylabel=tr("leave-one-out accuracy"))
+    ax.set(xlabel="k", ylabel=measure or tr("leave-one-out accuracy"))
     ax.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
     style.legend(figure, lines)
-    return Picture(figure, tr("Leave-one-out accuracy against k."))
+    return Picture(figure, tr("Leave-one-out results against k."))

@@ -40,7 +40,7 @@ def parzen_surface(
         ground = surface.ground(**choice)
         fit, top = model(h).fit(ground.samples), _rounded_up(4 / ground.size**2)
         heights = ground.heights(fit)
-        said = tr("Highest density: <b>{peak}</b>.", peak=f"{ground.peak(fit, heights):.3g}")
+        said = tr("Highest density: <b>{peak}</b>.", peak=format(ground.peak(fit, heights), ".3g"))
         return said + surface.draw(ground, heights, top, angle) + surface.add(ground, yours, fit, h)
 
     h = controls.width(size / 8.6, size / 30, size / 2)
@@ -87,7 +87,7 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
 
 
 def _top_for(heights: FloatArray) -> float:
-    return _rounded_up(np.quantile(heights[np.isfinite(heights)], 0.993))
+    return _rounded_up(np.quantile(np.minimum(heights, 1e300), 0.99, method="lower"))
 
 
 def _rounded_up(value: float) -> float:

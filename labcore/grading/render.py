@@ -36,7 +36,8 @@ class _Renderer(mistune.HTMLRenderer):
         return text if html.unescape(text) == url else f"{text} ({html.escape(url)})"
 
     def image(self, text: str, url: str, title: str | None = None) -> str:
-        return f"[{tr('a picture that is not in the notebook')}: {text} {html.escape(url)}]"
+        said = tr("a picture that is not in the notebook")
+        return f"[{said}: {text} {html.escape(url)}]"
 
     def block_code(self, code: str, info: str | None = None) -> str:
         return f"<pre>{html.escape(code)}</pre>"

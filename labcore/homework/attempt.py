@@ -48,6 +48,7 @@ class Attempt:
     error: str = ""
     function: str = ""  # the student's own, in which the error was raised,
     line: str = ""  # and the number and the text of that line
+    caller: str = ""  # the line of theirs that led there, if it is another
     ending: str = ""  # of a special kind: undefined, blank, leftover (a raise line) or stopped
     obstacle: str = ""  # how the computer, and not the code, may be at fault,
     cause: str = ""  # and what fills the {cause} in that text
@@ -144,9 +145,12 @@ def describe(error: BaseException, result: Attempt) -> None:
     elif isinstance(error, ImportError | OSError | MemoryError):
         result.obstacle, result.cause = N_("met {cause}"), result.error
     if own := [each for each in traceback.walk_tb(error.__traceback__) if is_students(each[0])]:
-        code, number = own[-1][0].f_code, own[-1][1] or 0
-        text = linecache.getline(code.co_filename, number).strip()[:200]
-        result.function, result.line = code.co_name, f"{number}: {text}"
+        first, last = (
+            linecache.getline(f.f_code.co_filename, n or 0) for f, n in (own[0], own[-1])
+        )
+        code, number = own[-1][0].f_code, own[-1][1]
+        result.function, result.line = code.co_name, f"{number}: {last.strip()[:200]}"
+        result.caller = first.strip()[:200] * (len(own) > 1)
         if isinstance(error, NotImplementedError):
             result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
 

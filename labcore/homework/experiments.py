@@ -41,12 +41,12 @@ def own_sample(lab: int, student_number: str | int) -> tuple[Any, Any]:
     Lab 1: X_train and X_test, from one Gaussian of three features.
     Lab 2: X and y, of three classes and two features. Lab 3: X and y, for 120 rows of `wdbc`.
     """
-    number = unicodedata.normalize("NFKC", str(student_number)).strip()
+    number = "".join(unicodedata.normalize("NFKC", str(student_number)).split())
     if not number:
         raise _NoNumber(tr("Type your student_number above, and run that cell and this one."))
     random = np.random.default_rng([lab, zlib.crc32(number.upper().lstrip("0").encode())])
     if lab == 1:
-        n, shared = random.integers(7, 21), random.uniform(0, 1.4) * random.choice([-1, 1], 3)
+        n, shared = random.integers(12, 31), random.uniform(0.4, 1.4) * random.choice([-1, 1], 3)
         X = random.normal(size=(n + 200, 3)) + random.normal(size=(n + 200, 1)) * shared
         X = (random.uniform(-3, 3, 3) + random.uniform(0.5, 2, 3) * X).round(2)
         return X[:n], X[n:]

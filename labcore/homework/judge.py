@@ -149,7 +149,8 @@ def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
 
 
 def where(tried: Attempt) -> str:
-    return tried.line and tr("In {name}, line {line}", name=tried.function, line=tried.line)
+    said = tried.line and tr("In {name}, line {line}", name=tried.function, line=tried.line)
+    return said + (tried.caller and "\n" + tr("Called from: {line}", line=tried.caller))
 
 
 def _listing(case: Case, tried: Attempt) -> str:

@@ -29,7 +29,7 @@ ANY_POSITIVE = N_(
 )
 
 
-def _scores(X_train: FloatArray, X_test: FloatArray) -> Any:
+def _scores(X_train: FloatArray, X_test: Any) -> Any:
     fits = (Gaussian(kind).fit(X_train) for kind in ("full", "diagonal"))
     return np.array([fit.log_density(X_test).mean() for fit in fits])
 
@@ -69,6 +69,9 @@ COMPARE_MODELS = Exercise(
         ),
         N_("Your covariances divide by n − 1. Maximum likelihood divides by n."): (
             lambda X_train, X_test: _scores(_unbiased(X_train), X_test)
+        ),
+        N_("You took the log of the mean density. Take the mean of the log densities."): (
+            lambda X_train, X_test: np.log(np.exp([_scores(X_train, [x]) for x in X_test]).mean(0))
         ),
         N_("You used the full covariance twice."): lambda **a: _scores(**a)[[0, 0]],
         N_("Only the last held-out row counted. Average over all of them."): (
@@ -223,7 +226,7 @@ BEST_H = Exercise(
         N_("That is the best score. Return the width that has it."): (
             lambda **a: _right_by_h(**a).max()
         ),
-        N_("You always return the last width. Does the count start from 0 for each h?"): (
+        N_("You always return the last width. Reset the count for each h; keep the best."): (
             lambda X, y, widths: widths[-1]
         ),
     },
@@ -253,7 +256,7 @@ def _outcomes(
 
 def _three_classes(random: Generator, n: int, d: int) -> Arguments:
     """One row mixes up the two other classes."""
-    a = _outcomes(random, n, d, ("B", "C", "A"))
+    a = _outcomes(random, n, d, ("B", "C", "Positive"))
     return a | dict(
         y_true=np.append(a["y_true"], "B"), y_predicted=np.append(a["y_predicted"], "C")
     )
@@ -287,8 +290,8 @@ SENSITIVITY_SPECIFICITY = Exercise(
         ),
     },
     traps={
-        ANY_POSITIVE: lambda random, n, d: _outcomes(random, n, d, NAMES[n % 4][::-1]),
         N_("For specificity, any answer but the positive label is right."): _three_classes,
+        ANY_POSITIVE: lambda random, n, d: _outcomes(random, n, d, NAMES[n % 4][::-1]),
         N_("A classifier may give every row the same label. One rate is then 0."): _one_answer,
     },
     delegates=("sklearn",),
@@ -356,6 +359,9 @@ BEST_K = Exercise(
         ),
         N_("Your k is right, but the rates are those of the last k that you tried."): (
             lambda **a: np.r_[_best(rows := _by_k(**a))[0], rows[-1, 1:]]
+        ),
+        N_("That is k alone. Return its sensitivity and its specificity too."): (
+            lambda **a: _best(_by_k(**a))[0]
         ),
         N_("Return k first, then the sensitivity, then the specificity."): (
             lambda **a: _best(_by_k(**a))[[0, 2, 1]]

@@ -72,7 +72,7 @@ class Exercise:
             return Case(arguments, self.answer(**arguments), trap)
 
         cases = [case(self.draw, size) for size in SIZES[:4] * 2]  # small ones, to show a student
-        functions = {N_("the right answer"): self.answer, **self.mistakes}
+        functions = {"the right answer": self.answer, **self.mistakes}
         values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
             pair = functions[first], functions[second]
