@@ -1,4 +1,4 @@
-"""Real JupyterLab, started by `labcore open` on loopback, in the Chromium found on PATH."""
+"""Real JupyterLab, started by `labcore open` on loopback, in a browser found on PATH."""
 
 import contextlib
 import os
@@ -15,6 +15,7 @@ import psutil
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 CHROMIUM = next(filter(None, map(shutil.which, NAMES)), None)
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PANEL = "window.jupyterapp.shell.currentWidget"
 
@@ -25,8 +26,8 @@ class Lab:
         self.requests = []
         page.on("request", lambda request: self.requests.append(request.url))
 
-    def open(self, name):
-        self.page.goto(f"{self.address}/doc/tree/{quote(name)}?token={self.token}&reset")
+    def open(self, name, front_end="doc/tree"):
+        self.page.goto(f"{self.address}/{front_end}/{quote(name)}?token={self.token}&reset")
         self.page.wait_for_selector(".jp-Notebook .jp-Cell")
         self.wait_until_idle()
 
@@ -95,15 +96,24 @@ def chromium():
 
 
 @contextlib.contextmanager
-def jupyterlab(folder):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    token = secrets.token_hex(16)
+def jupyterlab(folder, language="en"):
+    with serving(folder, language) as (address, token), chromium() as page:
+        yield Lab(page, address, token)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def serving(folder, language="en"):
+    port, token = free_port(), secrets.token_hex(16)
     options = [
         *("--no-browser", "--allow-root", f"--port={port}", "--ip=127.0.0.1"),
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--JupyterNotebookApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
     ]
     with (
@@ -115,15 +125,23 @@ def jupyterlab(folder):
         settings.mkdir(parents=True)
         (settings / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
         server = psutil.Popen(
-            [sys.executable, "-m", "labcore", "open", str(folder), *options],
+            [
+                sys.executable,
+                "-m",
+                "labcore",
+                "open",
+                str(folder),
+                "--language",
+                language,
+                *options,
+            ],
             env=os.environ | private | {"JUPYTER_TOKEN": token},
             stdout=log,
             stderr=log,
         )
         try:
             _wait_for(server, port, log)
-            with chromium() as page:
-                yield Lab(page, f"http://127.0.0.1:{port}", token)
+            yield f"http://127.0.0.1:{port}", token
         finally:
             with contextlib.suppress(psutil.Error):
                 for process in [*server.children(recursive=True), server]:

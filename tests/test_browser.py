@@ -2,16 +2,19 @@
 
 import importlib.util
 import os
+import re
 import time
 
 import pytest
 
 from labcore import shipped
 from tests.browser import CHROMIUM, PANEL, jupyterlab, pixels, slider
+from tests.workbook import blank
 
 SLIDERS = {
     1: {"likelihood": "spread σ", "variance_bias": "samples n"},
     2: {
+        "sliding_region": "count k",
         "parzen_curve": "width h",
         "parzen_surface": "width h",
         "knn_curve": "neighbours k",
@@ -20,15 +23,19 @@ SLIDERS = {
     },
     3: {"choose_k": "neighbours k", "new_case": "neighbours k"},
 }
-EXPLORERS = {1: 3, 2: 7, 3: 2}
+EXPLORERS = {1: 3, 2: 8, 3: 2}
 
 
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    if not (CHROMIUM and importlib.util.find_spec("playwright")):
+def need(browser):
+    if not (browser and importlib.util.find_spec("playwright")):
         give_up = pytest.fail if os.environ.get("LABCORE_NEED_BROWSER") else pytest.skip
-        give_up("Playwright is not installed" if CHROMIUM else "no Chromium on PATH")
-    with jupyterlab(tmp_path_factory.mktemp("实验 labs")) as lab:
+        give_up("Playwright is not installed" if browser else "the browser is not on PATH")
+
+
+@pytest.fixture
+def lab(tmp_path):
+    need(CHROMIUM)
+    with jupyterlab(tmp_path / "实验 labs") as lab:
         yield lab
 
 
@@ -55,6 +62,7 @@ def assert_still_pictures(lab, number):
         cell.locator("img:visible").wait_for()
         assert cell.locator(".labcore-live").count() == 0
         assert "model not found" not in cell.inner_text()
+        assert re.search(r"A still picture, for .* = \d.* Run → Run All Cells", cell.inner_text())
 
 
 @pytest.mark.parametrize("number", SLIDERS)
@@ -127,3 +135,69 @@ def test_a_fast_drag_ends_on_the_last_value(lab):
     assert eventually(lambda: pixels(cell) != dragged)
     handle.press("ArrowRight")
     assert eventually(lambda: pixels(cell) == dragged)
+
+
+def test_keys_and_the_wheel_do_what_the_control_says_and_a_restart_leaves_no_dead_slider(lab):
+    lab.open(shipped.NOTEBOOKS[3].name)
+    lab.run_all()
+    cells = lab.page.evaluate(f"{PANEL}.content.widgets.length")
+    menu = lab.cell("explore.choose_k(").locator("select").first
+    menu.focus()
+    for key, chosen in {"ArrowDown": "texture", "x": "texture", "a": "area"}.items():
+        lab.page.wait_for_timeout(1200)  # or the menu would take two keys for one word
+        lab.page.keyboard.press(key)
+        assert menu.input_value() == chosen
+    assert lab.page.evaluate(f"{PANEL}.content.widgets.length") == cells
+
+    cell = lab.cell("explore.new_case(")
+    box = cell.get_by_label("compactness")
+    box.fill("0,06")
+    box.press("Enter")
+    box.hover()
+    top = box.bounding_box()["y"]
+    lab.page.mouse.wheel(0, 100)
+    assert eventually(lambda: box.bounding_box()["y"] < top)
+    assert box.input_value() == "0,06"
+    box.fill("")
+    box.press("Enter")
+    cell.get_by_text("compactness needs a number").wait_for()
+
+    lab.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    cell.get_by_text("A still picture").wait_for()
+    assert cell.locator(".noUi-handle:visible").count() == 0
+    assert cell.locator("img:visible").count() == 1
+
+
+@pytest.mark.parametrize("number", SLIDERS)
+def test_in_chinese_each_explorer_fits_a_small_window_and_grows_when_presented(number, tmp_path):
+    need(CHROMIUM)
+    with jupyterlab(tmp_path, "zh") as lab:
+        lab.page.set_viewport_size(dict(width=1280, height=600))
+        lab.open(shipped.EDITIONS["zh"][number].name)
+        lab.page.get_by_role("menuitem", name="内核").click()
+        assert "重启内核 和 运行所有单元格" in lab.page.locator(".lm-Menu").inner_text()
+        lab.page.keyboard.press("Escape")
+        lab.run_all()
+        sizes = []
+        for _ in ("as it starts", "in presentation mode"):
+            room = lab.page.locator(".jp-WindowedPanel-outer").bounding_box()["height"]
+            for source in (c.source for c in blank(number, "zh").cells if "-still" in str(c)):
+                live = lab.cell(source).locator(".labcore-live")
+                assert live.bounding_box()["height"] <= room
+                assert live.evaluate("box => box.scrollHeight - box.clientHeight") <= 1
+                assert live.locator("img").bounding_box()["height"] > 200
+            label = live.locator(".widget-label").first
+            sizes.append(label.evaluate("label => parseFloat(getComputedStyle(label).fontSize)"))
+            lab.command("application:toggle-presentation-mode")
+        assert sizes[1] > 1.15 * sizes[0]
+
+
+def test_notebook_7_shows_an_explorer_once(lab):
+    lab.open(shipped.NOTEBOOKS[1].name, "notebooks")
+    assert_still_pictures(lab, 1)
+    lab.run_all()
+    for name, label in SLIDERS[1].items():
+        cell = lab.cell(f"explore.{name}(")
+        slider(cell, label).wait_for()
+        assert cell.locator("img:visible").count() == 1
+        assert "A still picture" not in cell.inner_text()

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from labcore.grading import collect
+from labcore.grading.cells import read_notebook
 from labcore.grading.errors import CannotGrade
 from labcore.grading.identify import Claim, Class
 from labcore.grading.render import render

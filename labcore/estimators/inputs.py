@@ -27,7 +27,7 @@ def naming(subject: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{subject}: {error}") from None
+        raise ValueError(tr("{what}: {value}", what=subject, value=error)) from None
 
 
 def whole_number(name: str, value: object) -> None:

@@ -38,7 +38,7 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
     classes, codes = as_labels(y, len(X))
     target = place_of(positive, classes)
     for fact, value in describe_table(X, y).iloc[:, 0].items():
-        print(f"{fact}: {value}")
+        print(tr("{what}: {value}", what=fact, value=value))
     print(_every_third_row(X, codes, classes))
 
     ks = [k for k in (1, 3, 5, 7, 9, 15) if k < len(X)]
@@ -52,7 +52,7 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
         print(tr("Scaling helps at k = {ks}.", ks=helps))
     if hurts:
         print(tr("Scaling hurts at k = {ks}.", ks=hurts))
-    print(f"k = {k}.", rates(codes, found[0][ks.index(k)], target, positive))
+    print(rates(codes, found[0][ks.index(k)], target, positive), f"(k = {k})")
 
     said = tr("The new case is {label}. Outside the training range: {strays}.")
     if set(map(fold, X.columns)) != set(map(fold, case.keys())):

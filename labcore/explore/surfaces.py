@@ -97,7 +97,9 @@ def _rounded_up(value: float) -> float:
 
 
 def _solid_axes(figure: Figure, box: tuple[float, float, float, float]) -> Any:
-    ax: Any = figure.add_axes(box, projection="3d", proj_type="ortho", zlabel=tr("density"))
+    ax: Any = figure.add_axes(box, projection="3d", proj_type="ortho")
+    ax.zaxis.set_rotate_label(False)  # or a short label would lie flat
+    ax.set_zlabel(tr("density"), rotation=90)
     ax.locator_params(nbins=4)
     ax.tick_params(pad=1, labelsize=12)
     ax.tick_params(axis="z", pad=4)

@@ -149,7 +149,8 @@ def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
 
 
 def where(tried: Attempt) -> str:
-    said = tried.line and tr("In {name}, line {line}", name=tried.function, line=tried.line)
+    n, _, code = tried.line.partition(": ")
+    said = n and tr("In {name}, line {n}: {code}", name=tried.function, n=n, code=code)
     return said + (tried.caller and "\n" + tr("Called from: {line}", line=tried.caller))
 
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-cd "$(dirname "$0")" || exit
+case $0 in */*) cd "${0%/*}" || exit ;; esac
 
 start() {
   if [ ! -f starter/start.py ]; then
