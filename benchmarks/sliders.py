@@ -10,7 +10,7 @@ import nbformat
 from benchmarks.timing import duration, heading, ratio_row, row
 from labcore import shipped
 from tests.browser import jupyterlab
-from tests.workbook import blank
+from tests.workbook import blank, solved
 
 SET_UP = """
 %matplotlib inline
@@ -93,14 +93,25 @@ def in_jupyterlab():
             ratio_row(work, "`interact`", *map(statistics.median, times.values()))
 
         print()
-        heading("Explorer", "Median", "Worst")
-        for number, path in shipped.NOTEBOOKS.items():
-            lab.open(path.name)
-            lab.run_all()
-            for cell in blank(number).cells:
-                if "labcore-still" in str(cell.get("outputs")):
-                    call = re.search(r"explore\.(\w+)\(", cell.source)
-                    controls = lab.cell(call[0]).locator(CONTROLS)
-                    controls.first.wait_for()
-                    times = [time for each in controls.all() for time in moves(each, 12)]
-                    row(f"`{call[1]}`", duration(statistics.median(times)), duration(max(times)))
+        heading("Explorer", "Median", "Worst", "Median, with the student's function")
+        for number in shipped.NOTEBOOKS:
+            without = each_explorer(lab, Path(folder, f"blank{number}.ipynb"), blank(number))
+            path = Path(folder, f"solved{number}.ipynb")
+            with_theirs = each_explorer(lab, path, solved(number), "yours=")
+            for name, times in without.items():
+                theirs = duration(statistics.median(with_theirs[name])) if name in with_theirs else ""
+                row(f"`{name}`", duration(statistics.median(times)), duration(max(times)), theirs)
+
+
+def each_explorer(lab, path, notebook, having=""):
+    nbformat.write(notebook, path)
+    lab.open(path.name)
+    lab.run_all()
+    times = {}
+    for cell in notebook.cells:
+        if "labcore-still" in str(cell.get("outputs")) and having in cell.source:
+            controls = lab.cell(cell.source).locator(CONTROLS)
+            controls.first.wait_for()
+            name = re.search(r"explore\.(\w+)\(", cell.source)[1]
+            times[name] = [time for each in controls.all() for time in moves(each, 8)]
+    return times

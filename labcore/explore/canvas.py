@@ -1,4 +1,4 @@
-"""Turn a figure into PNG frames quickly: keep what is still, and paint only what moves."""
+"""Turn a figure into frames quickly: keep what is still, and paint only what moves."""
 
 import io
 import warnings
@@ -25,8 +25,8 @@ class Canvas:
         self._backgrounds: dict[str, Any] = {}  # the last few, by what their axes show
 
     @styled
-    def frame(self, draw: Callable[[], str]) -> tuple[bytes, str]:
-        """Call `draw`, and give the picture with the text that it returned."""
+    def frame(self, draw: Callable[[], str]) -> str:
+        """Call `draw`, paint what it added, and give the text that it returned."""
         for artist in self._moving():
             artist.remove()
         text = draw()
@@ -37,10 +37,19 @@ class Canvas:
             self._paint_background(moving)
             for artist in moving:
                 self.figure.draw_artist(artist)
-        png = io.BytesIO()
+        return text
+
+    def png(self) -> bytes:
+        return self._saved(format="PNG")
+
+    def jpeg(self) -> bytes:
+        """For live frames: it looks the same, and is several times quicker to make."""
+        return self._saved(format="JPEG", quality=95, subsampling=0)
+
+    def _saved(self, **how: Any) -> bytes:
         pixels = Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
-        pixels.save(png, "PNG", compress_level=1)
-        return png.getvalue(), text
+        pixels.save(file := io.BytesIO(), **how)
+        return file.getvalue()
 
     def _paint_background(self, moving: list[Artist]) -> None:
         key = str(

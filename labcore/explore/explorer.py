@@ -35,8 +35,8 @@ class Picture:
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         _say_once(requirements.advice("numpy", "pandas", "matplotlib"))
-        png, text = Canvas(self.figure).frame(lambda: self.description)
-        return {"image/png": png, "text/plain": text}
+        text = (canvas := Canvas(self.figure)).frame(lambda: self.description)
+        return {"image/png": canvas.png(), "text/plain": text}
 
 
 class Explorer:
@@ -61,7 +61,7 @@ class Explorer:
         from ipywidgets import HTML, HBox, Image, VBox
 
         self.controls = {name: recipe.widget() for name, recipe in self._recipes.items()}
-        self.image, self.readout = Image(), HTML()
+        self.image, self.readout = Image(format="jpeg"), HTML()
         self._redraw()
         for control in self.controls.values():
             control.observe(self._changed, "value")
@@ -80,7 +80,8 @@ class Explorer:
 
     def _redraw(self) -> None:
         values = {name: control.value for name, control in self.controls.items()}
-        self.image.value, self.readout.value = self._canvas.frame(lambda: self.draw(**values))
+        readout = self._canvas.frame(lambda: self.draw(**values))
+        self.image.value, self.readout.value = self._canvas.jpeg(), readout
         self.image.remove_class("labcore-stale")
         idle = self._idle(**values)
         for name, control in self.controls.items():
@@ -97,18 +98,18 @@ class Explorer:
         """Three outputs: the widget, a still picture, and its caption. PAGE shows one picture."""
         values = {name: recipe.value for name, recipe in self._recipes.items()}
         if advice := requirements.advice("ipywidgets"):
-            png, readout = self._canvas.frame(lambda: self.draw(**values))
+            readout = self._canvas.frame(lambda: self.draw(**values))
         else:
             self._replace_earlier_run()
             view = self.widget._repr_mimebundle_()[WIDGET_VIEW]
             display({WIDGET_VIEW: view, "text/plain": ""}, raw=True)
             values = {name: control.value for name, control in self.controls.items()}
-            png, readout = bytes(self.image.value), self.readout.value
+            readout = self.readout.value
             advice = tr("For the controls, choose Run → Run All Cells.")
         used = [name for name in values if name not in self._idle(**values)]
         settings = ", ".join(self._recipes[name].told(values[name]) for name in used)
         still = tr("A still picture, for {settings}.", settings=settings)
-        display({"image/png": png, "text/plain": still}, raw=True)
+        display({"image/png": self._canvas.png(), "text/plain": still}, raw=True)
         caption = f'<div class="labcore-still">{readout}<br><i>{escape(still)} {advice}</i></div>'
         display({"text/html": caption + PAGE}, raw=True)
 
