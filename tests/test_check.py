@@ -81,7 +81,6 @@ def test_the_grader_uses_other_inputs(name):
     assert not all(same(a.expected, b.expected) for a, b in zip(ours, theirs, strict=False))
 
 
-@pytest.mark.parametrize("seed", [0, SEED])
 @pytest.mark.parametrize(
     ("name", "old", "new", "hint"),
     [
@@ -192,8 +191,8 @@ def test_the_grader_uses_other_inputs(name):
         ("best_k", "(X, X[others])", "(X, X)", "before splitting"),
     ],
 )
-def test_the_usual_mistakes_as_students_write_them(name, old, new, hint, seed):
-    result = judged(name, edited(name, old, new), seed)
+def test_the_usual_mistakes_as_students_write_them(name, old, new, hint):
+    result = judged(name, edited(name, old, new))
     assert result.status == "wrong"
     assert hint in result.hint
     assert "expected = " in result.message

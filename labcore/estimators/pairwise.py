@@ -42,11 +42,7 @@ def nearest(
     points: FloatArray, samples: FloatArray, k: int, norm: str
 ) -> Iterator[tuple[FloatArray, IntArray]]:
     """Sorted exact distances, with their rows of `samples`: k, and all that tie with the k-th."""
-    if norm == "euclidean" and len(samples) >= 8 * GROUP * k and len(points) >= GROUP:
-        candidates = _shortlists(points, samples, k)
-    else:
-        candidates = ((r, None) for r in distances(points, samples, norm))
-    for r, rows in candidates:
+    for r, rows in _candidates(points, samples, k, norm):
         each, order = np.arange(len(r))[:, None], r.argsort(axis=1)
         last = r[each, order[:, k - 1 : k]] * (1 + ROUNDING)
         order = order[:, : np.count_nonzero(r <= last, axis=1).max(initial=k)]
@@ -55,7 +51,17 @@ def nearest(
 
 def kth_distance(points: FloatArray, samples: FloatArray, k: int, norm: str) -> FloatArray:
     """From each point to its k-th nearest sample."""
-    return np.concatenate([r[:, k - 1].copy() for r, _ in nearest(points, samples, k, norm)])
+    blocks = _candidates(points, samples, k, norm)
+    return np.concatenate([np.partition(r, k - 1)[:, k - 1].copy() for r, _ in blocks])
+
+
+def _candidates(
+    points: FloatArray, samples: FloatArray, k: int, norm: str
+) -> Iterator[tuple[FloatArray, IntArray | None]]:
+    """Distances that include the k nearest, with their rows; None stands for all rows."""
+    if norm == "euclidean" and len(samples) >= 8 * GROUP * k and len(points) >= GROUP:
+        return _shortlists(points, samples, k)
+    return ((r, None) for r in distances(points, samples, norm))
 
 
 def _shortlists(

@@ -6,7 +6,6 @@ it; the lesson's own cells end at once; and there is no right answer in the proc
 
 import builtins
 import codeop
-import dataclasses
 import functools
 import importlib.machinery
 import json
@@ -91,7 +90,7 @@ def serve() -> None:
         else:
             request["stand_ins"] = {n: functools.partial(stand_in, n) for n in request["stand_ins"]}
             tried = answers.call(**request)
-        request = ask(dataclasses.asdict(_explained(tried, refusals)))
+        request = ask(vars(_explained(tried, refusals)))
 
 
 def _explained(tried: Attempt, refusals: list[tuple[str, str]]) -> Attempt:

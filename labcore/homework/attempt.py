@@ -65,15 +65,20 @@ def attempt(
 ) -> Attempt:
     result, log, tracer = Attempt(), _ShortLog(), sys.gettrace()
     prefixes, entered = tuple(f"{name}." for name in delegates), set()
+    harmless: dict[int, CodeType] = {}
 
     def on_call(frame: FrameType, _event: str, _arg: Any) -> None:
+        if id(frame.f_code) in harmless:  # this runs at every call, so it must be quick
+            return
         if frame.f_code.co_qualname in _REFUSED:
             raise Stopped(NO_KEYBOARD)
         if f"{_module(frame)}.".startswith(prefixes) and not result.delegate:
             callers = (_module(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller.startswith("importlib") for caller in callers):
                 result.delegate = _module(frame).partition(".")[0]
-        elif is_students(frame):
+            return
+        harmless[id(frame.f_code)] = frame.f_code
+        if is_students(frame):
             entered.add(frame.f_code)
 
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):

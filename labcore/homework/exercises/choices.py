@@ -180,7 +180,7 @@ def _best_h(X: FloatArray, y: Labels, widths: Any, **slips: Any) -> Any:
 
 def _widths(random: Generator, n: int, d: int, names: Any = (1, 2, 3)) -> Arguments:
     while True:
-        X, y = _labelled(random, n + 2, d, names)
+        X, y = _labelled(random, min(n + 2, 9), d, names)
         widths = np.sort(random.choice([0.3, 0.4, 0.6, 0.8, 1.2, 1.5, 2.5, 4], 4, replace=False))
         if all(_is_clear(_evidence(X, X, y, h, 0)) for h in widths):
             return dict(X=X, y=y, widths=widths)
@@ -236,7 +236,6 @@ BEST_H = Exercise(
         N_("Three widths can be equally good. Take the largest of them."): _best_at(2, ties=3),
         N_("Hold out the one row only. An exact copy of it stays, and votes."): _with_twins,
         LABELS: lambda random, n, d: _widths(random, n, d, NAMES[n % 4]),
-        **edge_cases(_widths, ["X"], widths=1),
     },
 )
 

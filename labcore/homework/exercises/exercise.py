@@ -1,5 +1,6 @@
 """What an exercise declares, and the inputs that follow from it."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -15,6 +16,7 @@ from labcore.language import N_
 Arguments = dict[str, Any]
 Draw = Callable[[Generator, int, int], Arguments]
 
+_DRAWING = threading.Lock()
 SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), smallest first
 TEN = N_("You divided by 10, as in the worked case. Take n from the data.")
 LABELS = N_("Labels come from y. They may be any text or numbers, in any number of classes.")
@@ -55,7 +57,8 @@ class Exercise:
     def cases(self, seed: int) -> list[Case]:
         """Inputs of several sizes, on which the answer and all known mistakes differ."""
         if seed not in self._drawn:
-            self._drawn[seed] = self._draw_cases(seed)
+            with _DRAWING:  # or each of the grader's threads would draw the same ones
+                self._drawn[seed] = self._drawn.get(seed) or self._draw_cases(seed)
         return self._drawn[seed]
 
     def answer_to(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
