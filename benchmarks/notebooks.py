@@ -6,13 +6,15 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import psutil
 
 from benchmarks.timing import duration, heading, medians, ratio_row, row
 from labcore import shipped
-from tests.workbook import hand_in, rows_of, solved, zipped
+from labcore.homework.exercises import LABS
+from tests.workbook import answered, hand_in, rows_of, solved, zipped
 
 
 def python(*arguments):
@@ -37,8 +39,32 @@ def grade(source, out, *options):
         with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(p.memory_info().rss for p in [grader, *grader.children()]))
         time.sleep(0.05)
-    assert all(row["score"] == row["max_score"] != "" for row in rows_of(out).values())
+    assert grader.returncode == 0
+    assert all(int(row["max_score"]) - int(row["score"]) < 2 for row in rows_of(out).values())
     return peak
+
+
+def made_up_class():
+    """A roster, and a download with absentees, late files, resubmissions and both editions."""
+    names = [
+        f"{family}{given}"
+        for family in "赵钱孙李周吴郑王冯陈"
+        for given in "伟芳娜敏静丽强磊军洋勇艳"
+    ]
+    students = {f"0{2023001 + place}": name for place, name in enumerate(names)}
+    files = {}
+    for (place, (number, name)), lab in product(enumerate(students.items()), LABS):
+        turn, language = place + 7 * lab, "zh" if place % 4 else "en"
+        slip = {LABS[lab][0].name: f"def {LABS[lab][0].name}(*arguments): return arguments[0]"}
+        notebook = solved(lab, name, number, language, **slip if turn % 10 == 1 else {})
+        answered(notebook, q1=rf"$\hat\sigma^2 = {place}$", q2=f"第 {turn} 种说法。")
+        stem = f"实验{lab}/{number}-{name}"
+        if turn % 10 == 1:
+            files[f"{stem}-补交.ipynb"] = solved(lab, name, number, language)
+        if turn % 15:
+            files[f"{stem}.zip"] = zipped({"作业.ipynb": notebook}, "gbk")
+    roster = "点名册\n学号,姓名\n" + "".join(f"{n},{name}\n" for n, name in students.items())
+    return {"class.zip": zipped(files, "gbk"), "class.csv": roster}
 
 
 def grading():
@@ -47,18 +73,14 @@ def grading():
         files = {f"{n}.ipynb": solved(n % 3 + 1, "A student", str(n)) for n in range(20)}
         paths = sorted(hand_in(root / "twenty", files).iterdir())
         ours = partial(grade, root / "twenty", root / "out", "--force")
-        times = medians(ours, partial(python, "-m", "jupyter", "execute", *paths), repeats=3)
+        times = medians(ours, partial(python, "-m", "jupyter", "execute", *paths), repeats=1)
         heading("Work", "Beside", "labcore", "Peer", "Ratio")
         ratio_row("Grading 20 solved notebooks", "`jupyter execute`, one after another", *times)
 
-        files = {
-            f"{2023000 + n}/{lab}.ipynb": solved(lab, f"Student {n}", str(2023000 + n))
-            for n in range(120)
-            for lab in shipped.NOTEBOOKS
-        }
-        (root / "class.zip").write_bytes(zipped(files))
+        hand_in(root, made_up_class())
         print()
         heading("120 students, 3 labs, in one ZIP", "Time", "Peak memory")
+        roster = ("--roster", root / "class.csv")
         for run in ("First run", "Again, with nothing new"):
-            start, peak = time.perf_counter(), grade(root / "class.zip", root / "class")
+            start, peak = time.perf_counter(), grade(root / "class.zip", root / "class", *roster)
             row(run, duration(time.perf_counter() - start), f"{peak / 1e6:.0f} MB")

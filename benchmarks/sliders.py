@@ -99,7 +99,9 @@ def in_jupyterlab():
             path = Path(folder, f"solved{number}.ipynb")
             with_theirs = each_explorer(lab, path, solved(number), "yours=")
             for name, times in without.items():
-                theirs = duration(statistics.median(with_theirs[name])) if name in with_theirs else ""
+                theirs = (
+                    duration(statistics.median(with_theirs[name])) if name in with_theirs else ""
+                )
                 row(f"`{name}`", duration(statistics.median(times)), duration(max(times)), theirs)
 
 

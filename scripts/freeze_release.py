@@ -13,8 +13,9 @@ RELEASED = Path(__file__).parent.parent / "tests/released"
 
 for language, labs in shipped.EDITIONS.items():
     for lab in labs:
-        notebook = answered(solved(lab, "张三", "0001", language), q1="One.", q4="Four.")
-        cell_with(notebook, "student_number = ").source = 'student_number = "0001"'
+        number = language + version("labcore").replace(".", "")
+        notebook = answered(solved(lab, f"Model {number}", number, language), q1="One.", q4="Four.")
+        cell_with(notebook, "student_number = ").source = f'student_number = "{number}"'
         for cell in notebook.cells:
             if cell.cell_type == "code":
                 cell.outputs, cell.execution_count = [], None

@@ -249,7 +249,7 @@ def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
 
 
 def test_reports_explain_lost_marks_and_nothing_else(out):
-    assert page(out, "comma_lab1").count("relies on mle_mean") == 2
+    assert page(out, "comma_lab1").count("relies on mle_mean") == 3
     assert "SyntaxError" in page(out, "comma_lab1")
     assert "line 2: while True: print(1)\nx = [" in page(out, "answer_loops_lab1")
     assert "Error" not in page(out, "course_table_lab3")

@@ -51,7 +51,9 @@ def test_one_students_bad_zip_costs_only_itself(tmp_path, monkeypatch):
         deep = zipped({"in.zip": deep})
     files = {"big.zip": zipped({"a": bytes(1001)}), "many.zip": zipped(dict.fromkeys("abcd", ""))}
     found = collected(tmp_path, zipped(files | {"cut.zip": "PK", "deep.zip": deep, "z": "fine"}))
-    for problem, cause in zip(found.values(), ("GB", "damaged", "deeper", "4 files"), strict=False):
+    for problem, cause in zip(
+        found.values(), ("GB", "damaged", "deeper", "limit of 3 files"), strict=False
+    ):
         assert cause in problem
     assert found["z"] == b"fine"
 
@@ -59,7 +61,7 @@ def test_one_students_bad_zip_costs_only_itself(tmp_path, monkeypatch):
 def test_a_download_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
     monkeypatch.setattr(collect, "MOST_IN_ALL", (1000, 3))
     monkeypatch.setattr(zipfile.ZipFile, "read", None)
-    with pytest.raises(CannotGrade, match="over the limit"):
+    with pytest.raises(CannotGrade, match="more than the limit"):
         collected(tmp_path, zipped({"a": bytes(1001)}))
     assert not list((tmp_path / "unpacked").iterdir())
 
@@ -176,7 +178,7 @@ def test_an_answer_may_mention_another_question(written):
     assert found.answers == {"1.1": "One.", "1.2": "Two.\nQuestion 1.1. is related."}
 
 
-@pytest.mark.parametrize("after", ["progress(1)", "## Hand in"])
+@pytest.mark.parametrize("after", ["progress(1", "## Hand in"])
 def test_answers_at_the_end(written, after):
     found = written(with_text(blank(1), after, "1.1 One.\n\n1.3：Three.", "And a thought."))
     assert (found.answers, found.unplaced) == ({"1.1": "One.", "1.3": "Three."}, ["And a thought."])

@@ -102,7 +102,7 @@ def diagnose(
     found = _diagnoses(X, y, min(k, len(X)), cases).set_axis(np.flatnonzero(reading.kept))
     columns = reading.table.columns.items()
     table = pd.DataFrame({n: [*map(_number_if_the_same, cells)] for n, cells in columns}, dtype="O")
-    table = table.join(found, rsuffix=" (kNN)")
+    table = table.join(found.rename(columns={name: f"{name} (kNN)" for name in table}))
     if save_as:
         try:
             save_table(table, save_as, overwrite=overwrite)

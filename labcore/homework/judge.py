@@ -91,7 +91,8 @@ class Judge:
         alone = self._best(exercise, {})
         earlier = self._exercises[: self._exercises.index(exercise)]
         used = {name for tried in self.attempts[exercise.name] for name in tried.names}
-        if alone.status == "passed" or not any(each.name in used for each in earlier):
+        unknown = self.attempts[exercise.name][-1].ending == "stopped" and not used  # it crashed
+        if alone.status == "passed" or not (unknown or any(each.name in used for each in earlier)):
             return alone
         faulty = [each for each in earlier if self.result(each).status != "passed"]
         called: set[str] = set()

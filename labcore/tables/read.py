@@ -22,7 +22,7 @@ TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """One of the workbook's own tables, as (X, y)."""
     one_of(TABLES, "name", name)
-    table = pd.read_csv(shipped.DATA / f"{name}.csv", float_precision="round_trip")
+    table = pd.read_csv(shipped.DATA / f"{name}.csv")
     table = table.set_index("id") if "id" in table else table
     return table.iloc[:, 1:].astype(float), table.iloc[:, 0]
 

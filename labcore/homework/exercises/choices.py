@@ -35,9 +35,10 @@ def _scores(X_train: FloatArray, X_test: Any) -> Any:
 
 
 def _two_tables(random: Generator, n: int, d: int) -> Arguments:
+    d = max(d, 2)  # with one feature, the two models are the same
     while True:
         X = table(random, 2 * n + d, d)
-        if np.linalg.cond(np.atleast_2d(np.cov(X[: n + d + 1].T))) < 100:
+        if np.linalg.cond(np.cov(X[: n + d + 1].T)) < 100:
             return dict(X_train=X[: n + d + 1], X_test=X[n + d + 1 :])
 
 
