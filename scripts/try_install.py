@@ -1,4 +1,4 @@
-"""Use the labcore of this Python as a new user would, away from the checkout: open, run, grade."""
+"""Use this Python's labcore as a new user would, away from the checkout."""
 
 import csv
 import os
@@ -14,7 +14,7 @@ LABCORE, JUPYTER = (str(shutil.which(name, path=PATH)) for name in ("labcore", "
 
 with tempfile.TemporaryDirectory(prefix="实验 ") as folder:
     os.chdir(folder)
-    command = [LABCORE, "open", "--no-browser", "--allow-root"]
+    command = [LABCORE, "open", "--language", "en", "--no-browser", "--allow-root"]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as server:
         started = any(b"/lab?token=" in line for line in server.stderr or [])
         server.terminate()
@@ -29,5 +29,19 @@ with tempfile.TemporaryDirectory(prefix="实验 ") as folder:
     subprocess.run([LABCORE, "grade", "张三 实验二.ipynb", "--out", "成绩"], check=True)
     with Path("成绩/grades.csv").open(encoding="utf-8-sig") as file:
         assert [row["score"] for row in csv.DictReader(file)] == ["5"]
+
+    subprocess.run([LABCORE, "handout", "labs.zip", "--language", "zh"], check=True)
+    shutil.unpack_archive("labs.zip", "学生")
+    (handout,) = Path("学生").iterdir()
+    starter = (
+        ["cmd", "/c", "start-windows.bat"] if os.name == "nt" else ["sh", "start-mac-linux.command"]
+    )
+    own = os.environ | {"LOCALAPPDATA": folder}  # where it makes its environment
+    options = dict(cwd=handout, env=own, input=b"\n", stdout=subprocess.PIPE, check=True)
+    assert b"\n4." in subprocess.run([*starter, "--version"], **options).stdout, "no JupyterLab 4"
+    (ready,) = Path("labcore").resolve().glob("*/ready")
+    scripts = ready.with_name("Scripts" if os.name == "nt" else "bin")
+    own["PATH"] = f"{scripts}{os.pathsep}{PATH}"
+    subprocess.run([scripts / "jupyter", "execute", *handout.glob("*.ipynb")], check=True, env=own)
     os.chdir(SOLVED.parent)  # Windows cannot remove the working folder
 print("This install works.")
