@@ -38,7 +38,7 @@ def grade(source, out, *options):
     while grader.poll() is None:
         with contextlib.suppress(psutil.Error):
             peak = max(peak, sum(p.memory_info().rss for p in [grader, *grader.children()]))
-        time.sleep(0.05)
+        time.sleep(0.1)
     assert grader.returncode == 0
     assert all(int(row["max_score"]) - int(row["score"]) < 2 for row in rows_of(out).values())
     return peak

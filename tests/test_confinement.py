@@ -104,7 +104,7 @@ def test_the_trial_says_what_holds():
 
 
 def test_grading_stops_if_a_plain_write_gets_through(tmp_path, monkeypatch):
-    monkeypatch.setattr(trial, "Worker", lambda layers: Worker(layers=[]))
+    monkeypatch.setattr(trial, "Worker", lambda **_: Worker(layers=[]))
     hand_in(tmp_path, {"a.ipynb": solved(1)})
     with pytest.raises(SystemExit, match="could write outside"):
         cli.main(["grade", str(tmp_path / "a.ipynb"), "--out", str(tmp_path / "out")])

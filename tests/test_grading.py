@@ -90,6 +90,8 @@ def as_the_student_sees_them():
         ),
         5,
     )
+    borrows = "def mle_mean(X):\n    return X.mean(axis=0) * len(lab_classes) / 2"
+    yield "uses the lesson's table", solved(1, mle_mean=borrows), 5
     yield "asks", density_doing("input()"), 4
     yield "exits", density_doing("exit()"), 4
 

@@ -236,6 +236,20 @@ def test_results_from_0_1_0_are_kept_whole_and_their_scores_stand(tmp_path):
     assert "grades.xlsx" in page(tmp_path, "summary")
 
 
+def test_results_from_0_2_0_keep_their_typed_marks(tmp_path):
+    shutil.unpack_archive(RELEASED / "results-0.2.0.zip", tmp_path / "out")
+    book = run(hand_in(tmp_path, {"late.ipynb": solved(1, "王五", "0003")}), source="late.ipynb")
+    assert [row["total"] for row in book.values()] == ["5.5", "5", str(FULL)]
+    assert "A comment." in page(tmp_path, "feedback/0001_张三_lab1")
+    assert "这是总和" in page(tmp_path, "feedback/0002_李四_lab1")
+
+
+def test_a_better_score_does_not_hide_written_answers(tmp_path):
+    first = answered(solved(1, "张三", "0001", mle_mean=WRONG), q1=ESSAY)
+    hand_in(tmp_path, {"in/a.ipynb": first, "in/b.ipynb": solved(1, "张三", "0001")})
+    assert run(tmp_path, source="in")["0001"]["note"] == "lab1: to review"
+
+
 def test_honest_code_is_never_called_alike_but_a_renamed_copy_is():
     def work(name, code):
         return SimpleNamespace(student=name, answers={}, submission=Submission(1, code=code))

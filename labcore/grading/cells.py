@@ -60,6 +60,15 @@ def read_notebook(content: bytes) -> tuple[list[Cell], set[str]]:
         raise Unreadable(f"{said} ({str(error)[:80]})") from None
 
 
+def code_to_run(cells: list[Cell]) -> dict[int, str]:
+    """By cell number. The lesson's cells about its `lab_` names matter only if those are used."""
+    code = {number: cell for number, cell in enumerate(cells, start=1) if cell.kind == "code"}
+    used = any("lab_" in cell.source and cell.own_text for cell in code.values())
+    return {
+        number: cell.source for number, cell in code.items() if used or "lab_" not in cell.source
+    }
+
+
 @functools.cache
 def lesson(lab: int, language: str = "en") -> list[Cell]:
     return read_notebook(shipped.EDITIONS[language][lab].read_bytes())[0]

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from labcore.grading import process
-from labcore.grading.cells import read_notebook
+from labcore.grading.cells import code_to_run, read_notebook
 from labcore.grading.collect import File, collect
 from labcore.grading.confinement import MOST_MEMORY
 from labcore.grading.confinement.trial import what_holds
@@ -114,7 +114,7 @@ def _read(file: File, source: str) -> _Job:
             raise Unreadable(tr("it is not a notebook: ask for the .ipynb, alone or in a ZIP"))
         cells, stamped = read_notebook(content)
         job.record.submission = read_submission(cells, stamped)
-        job.code = {n: c.source for n, c in enumerate(cells, start=1) if c.kind == "code"}
+        job.code = code_to_run(cells)
         job.passed_before, job.other_labs = shown_as_passed(cells), labs_in(cells)[1:]
     except Unreadable as reason:
         job.record.problem = str(reason)

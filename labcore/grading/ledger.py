@@ -41,6 +41,10 @@ class Entry:
         return "; ".join(dict.fromkeys(self.doubts + self.notes))
 
     @property
+    def answers(self) -> int:
+        return len(self.record.submission.written.answers) if self.record.submission else 0
+
+    @property
     def late(self) -> bool:
         return bool(_LATE.search(self.record.path))
 
@@ -217,9 +221,7 @@ def _choose(entries: list[Entry]) -> Entry:
         return {
             tr("you chose it"): bool(entry.use),
             tr("it passes more exercises"): record.score,
-            tr("it has more written answers"): len(record.submission.written.answers)
-            if record.submission
-            else 0,
+            tr("it has more written answers"): entry.answers,
             tr("it was saved later"): record.saved,
             tr("its name sorts last"): record.file.removesuffix(".ipynb"),
             tr("its name is longer"): record.file,
@@ -236,6 +238,8 @@ def _choose(entries: list[Entry]) -> Entry:
         )
         if other.use:
             best.doubts.append(tr("{file} has use = yes as well", file=other.record.file))
+        elif not best.use and other.answers > best.answers:
+            best.doubts.append(tr("{file} has more written answers", file=other.record.file))
         elif other.doubts and not best.use:  # settling those doubts might change the choice
             best.doubts += [tr("{file} is theirs too, and is to review", file=other.record.file)]
     return best

@@ -45,6 +45,7 @@ class Worker:
         files: Mapping[str, Path] | None = None,
         seconds: float = SECONDS,
         layers: Sequence[str] = LAYERS,
+        tables: bool = True,  # labcore's readers, which take half of a short run to import
     ) -> None:
         self.used = 0.0  # processor time so far
         self._seconds, self._cause = seconds, tr("ended its own process")
@@ -55,7 +56,7 @@ class Worker:
             for name, original in (files or {}).items():
                 (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
                 (self._scratch / name).write_bytes(original.read_bytes())
-            self._start(stack, layers)
+            self._start(stack, dict(layers=layers, tables=tables))
             self.close = stack.pop_all().close
 
     def __enter__(self) -> Self:
@@ -79,7 +80,7 @@ class Worker:
         request = dict(name=name, arguments=arguments, delegates=delegates, as_defined=as_defined)
         return self._ask(request | dict(stand_ins=list(stand_ins)), stand_ins)
 
-    def _start(self, stack: contextlib.ExitStack, layers: Sequence[str]) -> None:
+    def _start(self, stack: contextlib.ExitStack, setup: dict[str, Any]) -> None:
         readable = _installation()
         path = [each for each in map(os.path.realpath, sys.path) if _inside(each, readable)]
         homes = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TMPDIR", "TEMP", "TMP")
@@ -112,7 +113,7 @@ class Worker:
         stack.callback(self._kill)
         said = b"it said nothing"
         with contextlib.suppress(OSError):
-            self._send(dict(readable=readable, seconds=self._seconds, layers=layers))
+            self._send(dict(readable=readable, seconds=self._seconds, **setup))
         for line in process.stdout:
             if line.strip() == b'"ready"':
                 threading.Thread(target=self._watch, daemon=True).start()

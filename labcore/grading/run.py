@@ -1,5 +1,6 @@
 """Run one notebook in a worker, judge its answers, and say what calls for a teacher's look."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from labcore.language import LANGUAGES, N_, tr
 
 FRESH_SEED = 1  # `check` uses 0
 ALLOWANCE = 60  # a whole notebook gets this many times the limit for one statement or call
+_READS = re.compile(r"\b(load|read_table|read_cases)( *\(| as )")
 ENDED = N_("It could not finish: it took too much time, memory or disk, or ended its process.")
 
 
@@ -69,6 +71,7 @@ class _Run:
     ) -> None:
         self._statements, self._names = statements, names
         self._files, self._seconds = files, seconds
+        self._tables = bool(files) or any(_READS.search(each.source) for each in statements)
         self._worker: Worker | None = None
         self._left = ALLOWANCE * seconds
         self._fatal: set[Statement] = set()
@@ -111,7 +114,7 @@ class _Run:
     def _ready(self) -> Worker:
         """A worker that has run the notebook. A statement that ends one is left out of the next."""
         while not self._worker and self._left > 0:
-            self._worker = worker = Worker(self._files, self._seconds)
+            self._worker = worker = Worker(self._files, self._seconds, tables=self._tables)
             for statement, following in zip(
                 self._statements, [*self._statements[1:], None], strict=False
             ):

@@ -16,6 +16,7 @@ from labcore.language import LANGUAGES, current, tr
 NAME = r"(?:(?:your )?name|姓 ?名)(?: ?\([^()\n]{1,9}\))?"
 NUMBER = r"(?:student[ _](?:number|id|no\.?)|学 ?号)(?: ?\([^()\n]{1,16}\))?"
 _SAMPLE = re.compile(r"""^student_number *= *["']? *(\w+)""", re.MULTILINE)
+_EXPERIMENT = re.compile(r"^(with experiment\(|student_number *=)", re.MULTILINE)
 FIRST_QUESTIONS = 3  # of each lab, in the first edition
 
 
@@ -35,7 +36,7 @@ class Submission:
     @property
     def sample_number(self) -> str:
         """The student number from which the experiment's sample was drawn."""
-        found = (_SAMPLE.search(cell.source) for cell in self.own_cells)
+        found = (_SAMPLE.search(cell.source) for cell in self.experiment)
         return next((match[1] for match in found if match), "")
 
 
@@ -56,7 +57,7 @@ def read_submission(cells: list[Cell], stamped: Collection[str] = ()) -> Submiss
     written = find_written([cell for cell in cells if cell not in name_cells], lab, handout)
     written.unplaced += filter(None, map(_beside_the_name, name_cells))
     code = {each: cell for each in names for cell in code_cells if defines(cell.source, each)}
-    experiment = [cell for cell in code_cells if "with experiment(" in cell.source]
+    experiment = [cell for cell in code_cells if _EXPERIMENT.search(cell.source)]
     own = [c for c in code_cells if c.own_text and (c.outputs or c not in code.values())]
     own = [cell for cell in own if cell not in experiment]
     sources = {exercise: cell.source for exercise, cell in code.items()}

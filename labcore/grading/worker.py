@@ -28,17 +28,17 @@ from labcore.grading.confinement import hook, system
 from labcore.homework.answers import Answers
 from labcore.homework.attempt import NO_KEYBOARD, Attempt, Stopped, attempt
 from labcore.language import N_
-from labcore.tables import read
 
 ABSENT = N_("This uses labcore, which does not run in the grader.")
+_readers: dict[str, Any] = {}
 
 
 class _Absent(ModuleType):
     """Any part of labcore. It can be imported, but not called."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("load", "read_table", "read_cases"):
-            return getattr(read, name)
+        if name in _readers:
+            return _readers[name]
         if name.startswith("__"):
             raise AttributeError(name)
         return self
@@ -56,7 +56,7 @@ class _Importer:
         return _Absent(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__all__"] = ["load", "read_table", "read_cases"]
+        vars(module)["__all__"] = list(_readers)
 
 
 def serve() -> None:
@@ -75,6 +75,10 @@ def serve() -> None:
         return answer["value"]
 
     setup = json.loads(requests.readline())
+    if setup["tables"]:
+        from labcore.tables.read import load, read_cases, read_table
+
+        _readers.update(load=load, read_cases=read_cases, read_table=read_table)
     refusals: list[tuple[str, str]] = []
     answers = Answers(_like_a_notebook(), setup["seconds"])
     _confine(setup["layers"], [*setup["readable"], str(shipped.DATA)], refusals.append)
