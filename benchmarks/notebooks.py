@@ -26,7 +26,7 @@ def run_all_and_import():
     jobs = {f"`{code}`": ("-c", code) for code in ("import numpy, pandas", "import labcore")}
     for lab, path in shipped.NOTEBOOKS.items():
         jobs[f"Lab {lab}, all cells"] = ("-m", "jupyter", "execute", path)
-    times = medians(*(partial(python, *arguments) for arguments in jobs.values()))
+    times = medians(*(partial(python, *arguments) for arguments in jobs.values()), repeats=3)
     for name, seconds in zip(jobs, times, strict=True):
         row(name, duration(seconds))
 

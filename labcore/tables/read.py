@@ -75,7 +75,7 @@ def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:
         tr("incomplete rows dropped"): [X.attrs.get("dropped", 0)],
     }
     listed = {name: ", ".join(map(str, items)) or tr("none") for name, items in facts.items()}
-    return pd.DataFrame({tr("what was read"): listed})
+    return pd.Series(listed).to_frame(tr("what was read"))
 
 
 class Reading:
