@@ -111,8 +111,7 @@ class Judge:
         results = []
         for as_defined in self._moments:
             tries = []
-            # Another seed only looks for memorised values, so one input of each kind will do.
-            for case in exercise.cases(self._seed)[:: 4 if self._seed else 1]:
+            for case in exercise.cases(self._seed):
                 arguments = list(map(plain, case.arguments.values()))
                 tried = self._call(
                     exercise.name, arguments, exercise.delegates, stand_ins, as_defined

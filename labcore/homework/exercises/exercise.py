@@ -74,6 +74,9 @@ class Exercise:
             arguments = draw(random, *size)
             return Case(arguments, self.answer(**arguments), trap)
 
+        if seed:  # the grader's fresh inputs look for memorised values: one of each kind will do
+            traps = [case(draw, SIZES[2], hint) for hint, draw in self.traps.items()]
+            return [case(self.draw, size) for size in SIZES[1:5]] + traps
         cases = [case(self.draw, size) for size in SIZES[:4] * 2]  # small ones, to show a student
         functions = {"the right answer": self.answer, **self.mistakes}
         values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
