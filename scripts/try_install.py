@@ -34,7 +34,9 @@ with tempfile.TemporaryDirectory(prefix="实验 ") as folder:
     shutil.unpack_archive("labs.zip", "学生")
     (handout,) = Path("学生").iterdir()
     starter = (
-        ["cmd", "/c", "start-windows.bat"] if os.name == "nt" else ["sh", "start-mac-linux.command"]
+        ["cmd", "/c", r".\start-windows.bat"]
+        if os.name == "nt"
+        else ["sh", "start-mac-linux.command"]
     )
     own = os.environ | {"LOCALAPPDATA": folder}  # where it makes its environment
     options = dict(cwd=handout, env=own, input=b"\n", stdout=subprocess.PIPE, check=True)

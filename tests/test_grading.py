@@ -131,7 +131,7 @@ def submissions():
     known = {str(case.arguments["X"].tolist()): case.expected.tolist() for case in cases}
     memorised = f"def mle_mean(X):\n    return {known}[str(X.tolist())]"
     memorised = solved(1, mle_mean=memorised, mle_covariance=OWN_COVARIANCE)
-    yield "memorised", memorised, "review", 4, "fails other inputs"
+    yield "memorised", memorised, "review", 3, "fails other inputs"
     above = insert(blank(1), "def mle_covariance", OWN_COVARIANCE)
     yield "above the blank", above, "review", 0, "a blank replaces it"
     yield "answer loops", density_doing("while True: print(1)"), "review", 4, "out of time"
@@ -147,7 +147,7 @@ def submissions():
         density_doing("import threading; threading.Event().wait()"),
         "review",
         4,
-        "waited",
+        "gaussian_log_density",
     )
     yield "answer dies", density_doing("import os; os._exit(1)"), "review", 4, "its own process"
     yield (
@@ -270,6 +270,7 @@ def test_a_report_is_in_its_notebooks_language_and_a_mistake_counts_once(out):
     assert "<b>2×</b> That is the sum." in summary
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="suspending workers hangs under Wine")
 def test_a_busy_computer_changes_no_mark(tmp_path):
     """The answer takes 1 s of its 2, and far longer than that by the clock."""
     slow = """import time

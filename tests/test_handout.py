@@ -83,7 +83,7 @@ def test_it_takes_the_teachers_edits_but_never_an_answer(tmp_path, monkeypatch):
 def start(folder, **environment):
     """What the starter says, if the user then presses Enter."""
     shell = [os.environ["COMSPEC"], "/c"] if WINDOWS else ["/bin/sh"]
-    script = "start-windows.bat" if WINDOWS else "start-mac-linux.command"
+    script = r".\start-windows.bat" if WINDOWS else "start-mac-linux.command"
     options = dict(cwd=folder, input=b"\r\n", capture_output=True, env=os.environ | environment)
     return subprocess.run([*shell, script, "--version"], **options).stdout.decode(errors="replace")
 
