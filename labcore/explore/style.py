@@ -27,7 +27,8 @@ Look = dict[str, Any]  # keyword arguments that style a line
 fontManager.addfont(Path(__file__).with_name("font") / "labcore-sans.otf")
 _SYSTEM_FONTS = ("Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", "Noto Sans CJK JP")
 _FONTS = ["DejaVu Sans", "Labcore Sans"]
-_FONTS += [name for name in _SYSTEM_FONTS if name in fontManager.get_font_names()][:1]
+_INSTALLED = set(fontManager.get_font_names())
+_FONTS += [name for name in _SYSTEM_FONTS if name in _INSTALLED][:1]
 _SETTINGS: Any = {
     "font.family": _FONTS,
     "font.size": 13,

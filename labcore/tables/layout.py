@@ -58,9 +58,9 @@ def _header_position(rows: list[Row], label: str | None) -> int:
     candidates = {}
     for position, row in enumerate(rows):
         known = {cell for cell in row.filled if _is_known(cell, label)}
-        below = {cell for other in rows[position + 1 :] for cell in other.cells}
+        below = (cell for other in rows[position + 1 :] for cell in other.cells)
         # A header may name columns by year or wavelength, but then its label is not a value.
-        if not any(map(is_number, row.cells)) or (known and not known & below):
+        if not any(map(is_number, row.cells)) or (known and known.isdisjoint(below)):
             candidates[position] = (len(set(row.filled)), bool(known))
         elif len(row.filled) >= width:
             break
@@ -78,6 +78,8 @@ def _is_known(name: Cell, label: str | None) -> bool:
 def _without_totals(body: list[Row]) -> list[Row]:
     """A word such as "average" can be a class. So the row must also be unlike a row of data."""
     words = {cell for cell in {row.filled[0] for row in body} if is_a(TOTAL, cell)}
+    if not words:
+        return body
     data = [r for r in body[:100] if r.filled[0] not in words and any(map(is_number, r.cells))]
     columns = [[row.at(j) for row in data] for j in range(len(data[0].cells) if data else 0)]
     numbers = [j for j, cells in enumerate(columns) if all(map(is_number, cells))]
