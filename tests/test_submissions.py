@@ -178,6 +178,11 @@ def test_an_answer_may_mention_another_question(written):
     assert found.answers == {"1.1": "One.", "1.2": "Two.\nQuestion 1.1. is related."}
 
 
+def test_two_answers_in_the_first_ones_cell(written):
+    found = written(answered(blank(1), q1="One.\n\n**Answer 1.2:** Two."))
+    assert found.answers == {"1.1": "One.", "1.2": "Two."}
+
+
 @pytest.mark.parametrize("after", ["progress(1", "## Hand in"])
 def test_answers_at_the_end(written, after):
     found = written(with_text(blank(1), after, "1.1 One.\n\n1.3：Three.", "And a thought."))

@@ -69,8 +69,8 @@ def find_written(cells: list[Cell], lab: int, handout: dict[str, str]) -> Writte
             else:
                 own = Cell("", text).own_text
                 (strays if place > last_question else found.unplaced).append(own)
-    for number, text in list(found.answers.items()):  # several answers typed into the first's cell
-        found.answers[number] = _share_out(text, found, labelled_only=True)
+    for number in list(found.answers):  # several answers typed into the first's cell
+        found.answers[number] = _share_out(found.answers[number], found, labelled_only=True)
     found.unplaced += [_share_out(text, found, labelled_only=False) for text in strays]
     found.questions = dict(sorted(found.questions.items(), key=lambda each: order(each[0])))
     found.answers = {number: text for number, text in found.answers.items() if text}
