@@ -6,7 +6,7 @@ dependencies:
   - python>=3.11
   - numpy>=1.24
   - pandas>=2.1
-  - openpyxl>=3.1.2
+  - openpyxl>=3.1.5
   - matplotlib-base>=3.8
   - pillow>=10.3
   - ipywidgets>=8.0.4
@@ -15,8 +15,12 @@ dependencies:
   - nbformat>=5.10.4
   - jinja2>=3.1.4
   - psutil>=5.9.8
-  - mistune>=3.1
-  - latex2mathml>=3.77
+  - nbclient>=0.10
+  - tornado>=6.4
+  - msgspec>=0.19
+  - markdown-it-py>=4.0
+  - mdit-py-plugins>=0.6
+  - nh3>=0.3.2
   - xlrd>=2.0.1
   - ipython>=8.20
   # For the tests. Those in a browser skip: conda-forge has no Playwright for Python.
@@ -27,8 +31,7 @@ dependencies:
   - scipy>=1.13
   - scikit-learn>=1.5
   - pyyaml>=6.0.1
-  - nbclient>=0.10
   - babel>=2.14
   - pip
   - pip:
-      - -e .  # with JupyterLab's Chinese menus, which conda-forge lacks
+      - -e .  # with math-core and JupyterLab's Chinese menus, which conda-forge lacks

@@ -11,10 +11,13 @@ PARTS = {
     "sliders": sliders.in_jupyterlab,
     "notebooks": notebooks.run_all_and_import,
     "grading": notebooks.grading,
+    "term": notebooks.term,
+    "large-term": lambda: notebooks.term(1200),
 }
+USUAL = [part for part in PARTS if part != "large-term"]  # that one alone takes most of an hour
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+parser.add_argument("--only", nargs="+", choices=PARTS, default=USUAL)
 chosen = parser.parse_args().only
 packages = ("numpy", "scipy", "scikit-learn", "matplotlib", "jupyterlab")
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}, ", end="")

@@ -8,9 +8,8 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import duration, heading, ratio_row, row
-from labcore import shipped
 from tests.browser import jupyterlab
-from tests.workbook import blank, solved
+from tests.workbook import NOTEBOOKS, blank, solved
 
 SET_UP = """
 %matplotlib inline
@@ -94,7 +93,7 @@ def in_jupyterlab():
 
         print()
         heading("Explorer", "Median", "Worst", "Median, with the student's function")
-        for number in shipped.NOTEBOOKS:
+        for number in NOTEBOOKS:
             without = each_explorer(lab, Path(folder, f"blank{number}.ipynb"), blank(number))
             path = Path(folder, f"solved{number}.ipynb")
             with_theirs = each_explorer(lab, path, solved(number), "yours=")

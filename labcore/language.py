@@ -9,6 +9,8 @@ from pathlib import Path
 
 LANGUAGES = ("en", "zh")
 LOCALE = Path(__file__).with_name("locale")
+Text = dict[str, str]  # the same words, by language
+
 _chosen = "en"
 _for_now: ContextVar[str] = ContextVar("language", default="")
 
@@ -45,12 +47,28 @@ def bad_input(text: str, /, **values: object) -> ValueError:
     return ValueError(tr(text, **values))
 
 
-def in_each_language(say: Callable[[], str]) -> dict[str, str]:
-    def said(language: str) -> str:
+def in_each_language(make: Callable[[], str]) -> Text:
+    texts = {}
+    for language in LANGUAGES:
         with speaking(language):
-            return say()
+            texts[language] = make()
+    return texts
 
-    return {language: said(language) for language in LANGUAGES}
+
+def say(text: str, /, **values: object) -> Text:
+    """As `tr`, but in every language, for a text that is kept. A value may be such a text too."""
+
+    def translated() -> str:
+        chosen = {
+            key: shown(each) if isinstance(each, dict) else each for key, each in values.items()
+        }
+        return tr(text, **chosen)
+
+    return in_each_language(translated)
+
+
+def shown(text: Text) -> str:
+    return text.get(current(), "")
 
 
 def N_(text: str) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from labcore import shipped
+from labcore.homework import course
 from tests.browser import jupyterlab, slider
 
 with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab:
-    lab.open(shipped.NOTEBOOKS[2].name)
+    lab.open(course.labs()[2].notebook().name)
     lab.run_all()
     cell = lab.cell("explore.parzen_curve(")
     handle, frames = slider(cell, "width h"), []

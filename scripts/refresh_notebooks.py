@@ -7,10 +7,10 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from labcore import shipped
-from labcore.handout.pack import ready_to_hand_out
+from labcore.handout.lessons import ready_to_hand_out
+from labcore.homework import course
 
-SOURCES = {path: shipped.NOTEBOOKS[lab] for lab, path in shipped.EDITIONS["zh"].items()}
+SOURCES = {lab.notebook("zh"): lab.notebook("en") for lab in course.labs().values()}
 
 
 def version_of(cell: nbformat.NotebookNode) -> str:

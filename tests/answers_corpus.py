@@ -8,9 +8,9 @@ import re
 from pathlib import Path
 
 from labcore.homework.answers import Answers
-from labcore.homework.exercises import EXERCISES
 from labcore.homework.judge import Judge
 from tests import solutions
+from tests.workbook import EXERCISES
 
 SWAPS = {
     ast.Add: [ast.Sub, ast.Mult],

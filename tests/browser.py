@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 import socket
+import subprocess
 import sys
 import tempfile
 import time
@@ -158,3 +159,23 @@ def _wait_for(server, port, log):
             return
         time.sleep(0.1)
     raise TimeoutError("JupyterLab did not start")
+
+
+@contextlib.contextmanager
+def marking(results, *options):
+    """`labcore mark`, as a process. Gives that, and the address that it printed."""
+    command = [sys.executable, "-m", "labcore", "mark", str(results), "--no-browser", *options]
+    with psutil.Popen(command, stdout=subprocess.PIPE) as server:
+        try:
+            address = next(line for line in server.stdout if line.startswith(b"http://"))
+            yield server, address.decode().strip()
+        finally:
+            with contextlib.suppress(psutil.Error):
+                server.kill()
+
+
+def press(page, *keys):
+    """Press keys on the marking page, and wait until it has dealt with them."""
+    for key in keys:
+        page.keyboard.press(key)
+    page.wait_for_selector("body[aria-busy=false]")

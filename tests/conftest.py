@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from labcore import set_language
+from tests.workbook import stand_in_for_the_worker
 
 os.environ["LANGUAGE"] = "en"  # for the command, whatever this system speaks
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
@@ -16,3 +17,8 @@ def as_it_was_afterwards():
     with np.printoptions():  # the lessons set them
         yield
     set_language("en")
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    stand_in_for_the_worker(monkeypatch)

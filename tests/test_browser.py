@@ -7,9 +7,8 @@ import time
 
 import pytest
 
-from labcore import shipped
 from tests.browser import CHROMIUM, PANEL, jupyterlab, pixels, slider
-from tests.workbook import blank
+from tests.workbook import EDITIONS, NOTEBOOKS, blank
 
 SLIDERS = {
     1: {"likelihood": "spread σ", "variance_bias": "samples n"},
@@ -67,7 +66,7 @@ def assert_still_pictures(lab, number):
 
 @pytest.mark.parametrize("number", SLIDERS)
 def test_open_run_drag_save_and_reopen(lab, number):
-    lab.open(shipped.NOTEBOOKS[number].name)
+    lab.open(NOTEBOOKS[number].name)
     assert_still_pictures(lab, number)
 
     lab.run_all()
@@ -89,7 +88,7 @@ def test_open_run_drag_save_and_reopen(lab, number):
 
     lab.command("docmanager:save")
     lab.shut_down_kernel()
-    lab.open(shipped.NOTEBOOKS[number].name)
+    lab.open(NOTEBOOKS[number].name)
     assert "widget-view" in str(lab.outputs())
     assert_still_pictures(lab, number)
     assert all(url.startswith((lab.address, "blob:", "data:")) for url in lab.requests)
@@ -104,7 +103,7 @@ def test_buttons_work_by_keyboard_and_a_second_run_leaks_nothing(lab):
             }}"""
         )
 
-    lab.open(shipped.NOTEBOOKS[2].name)
+    lab.open(NOTEBOOKS[2].name)
     lab.run_all()
     widgets = census()
     lab.run_all()
@@ -118,7 +117,7 @@ def test_buttons_work_by_keyboard_and_a_second_run_leaks_nothing(lab):
 
 
 def test_a_fast_drag_ends_on_the_last_value(lab):
-    lab.open(shipped.NOTEBOOKS[2].name)
+    lab.open(NOTEBOOKS[2].name)
     lab.run_all()
     cell = lab.cell("explore.parzen_surface(")
     handle, mouse = slider(cell, "width h"), lab.page.mouse
@@ -138,7 +137,7 @@ def test_a_fast_drag_ends_on_the_last_value(lab):
 
 
 def test_keys_and_the_wheel_do_what_the_control_says_and_a_restart_leaves_no_dead_slider(lab):
-    lab.open(shipped.NOTEBOOKS[3].name)
+    lab.open(NOTEBOOKS[3].name)
     lab.run_all()
     cells = lab.page.evaluate(f"{PANEL}.content.widgets.length")
     menu = lab.cell("explore.choose_k(").locator("select").first
@@ -173,7 +172,7 @@ def test_in_chinese_each_explorer_fits_a_small_window_and_grows_when_presented(n
     need(CHROMIUM)
     with jupyterlab(tmp_path, "zh") as lab:
         lab.page.set_viewport_size(dict(width=1280, height=600))
-        lab.open(shipped.EDITIONS["zh"][number].name)
+        lab.open(EDITIONS["zh"][number].name)
         lab.page.get_by_role("menuitem", name="内核").click()
         assert "重启内核 和 运行所有单元格" in lab.page.locator(".lm-Menu").inner_text()
         lab.page.keyboard.press("Escape")
@@ -193,7 +192,7 @@ def test_in_chinese_each_explorer_fits_a_small_window_and_grows_when_presented(n
 
 
 def test_notebook_7_shows_an_explorer_once(lab):
-    lab.open(shipped.NOTEBOOKS[1].name, "notebooks")
+    lab.open(NOTEBOOKS[1].name, "notebooks")
     assert_still_pictures(lab, 1)
     lab.run_all()
     for name, label in SLIDERS[1].items():

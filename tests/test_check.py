@@ -7,10 +7,10 @@ import pytest
 
 from labcore.grading.run import FRESH_SEED as SEED
 from labcore.homework import check
-from labcore.homework.exercises import EXERCISES
-from labcore.homework.exercises.exercise import same
+from labcore.homework.exercise import same
 from tests import solutions
 from tests.answers_corpus import defined, entries, judged, mutants
+from tests.workbook import EXERCISES
 
 # Mutants that compute the same labels. With 2 for 1, the count still comes before the distances.
 EQUIVALENT = ("k <= 1", "near.sum() <= 0", "near.mean() == 0", "else 2 - near")

@@ -66,7 +66,7 @@ def test_without_confinement_every_act_works(targets, tmp_path):
 
 def test_ordinary_work_is_not_in_the_way(monkeypatch):
     monkeypatch.setenv("TEACHER_SECRET", "1")
-    with Worker() as worker:
+    with Worker(own_sample=print) as worker:
         for source in (
             "import os, tempfile; assert 'TEACHER_SECRET' not in os.environ and not os.listdir()",
             "os.mkdir('a'); np.save('a/b', [1]); os.rename('a/b.npy', 'c'); os.remove('c')",

@@ -7,9 +7,9 @@ import time
 import psutil
 import pytest
 
-from labcore import shipped
 from tests.browser import FIREFOX, PANEL, free_port, serving
 from tests.test_browser import need
+from tests.workbook import NOTEBOOKS
 
 IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 CELL = f"{PANEL}.content.widgets.find(c => c.model.sharedModel.source.includes('.knn_curve('))"
@@ -60,7 +60,7 @@ def test_drag_save_and_reopen(firefox, tmp_path):
         assert until(f"{VISIBLE}.length") == 1
 
     with serving(tmp_path / "labs") as (address, token):
-        open_and_look(url := f"{address}/doc/tree/{shipped.NOTEBOOKS[2].name}?token={token}&reset")
+        open_and_look(url := f"{address}/doc/tree/{NOTEBOOKS[2].name}?token={token}&reset")
         run("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
         run(f"{PANEL}.content.scrollToCell({CELL}, 'start').then(() => 0)")
         handle = until(f"{CELL}.node.querySelector('.noUi-handle')")
@@ -73,5 +73,5 @@ def test_drag_save_and_reopen(firefox, tmp_path):
 
         run("window.jupyterapp.commands.execute('docmanager:save').then(() => 0)")
         run(f"{PANEL}.sessionContext.shutdown()")
-        assert b"widget-view" in (tmp_path / "labs" / shipped.NOTEBOOKS[2].name).read_bytes()
+        assert b"widget-view" in (tmp_path / "labs" / NOTEBOOKS[2].name).read_bytes()
         open_and_look(url)

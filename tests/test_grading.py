@@ -1,4 +1,4 @@
-"""The mark that each kind of notebook gets."""
+"""The mark that each kind of notebook gets from the real worker."""
 
 import contextlib
 import json
@@ -15,10 +15,20 @@ import openpyxl
 import psutil
 import pytest
 
-from labcore import cli, shipped
+from labcore import cli
 from labcore.grading import process
-from labcore.homework.exercises import EXERCISES
-from tests.workbook import blank, cell_with, hand_in, insert, rows_of, solved
+from tests.workbook import (
+    EXERCISES,
+    NOTEBOOKS,
+    blank,
+    cell_with,
+    hand_in,
+    insert,
+    rows_of,
+    signed,
+    solved,
+    without,
+)
 
 RELEASED = Path(__file__).with_name("released")
 GRADE = [sys.executable, "-m", "labcore", "grade"]
@@ -52,6 +62,11 @@ def density_doing(statement):
 
 def at_the_end(notebook, source):
     return insert(notebook, "progress(", source)
+
+
+def shown_as_passed(notebook):
+    cell_with(notebook, "check(mle_mean)").outputs[0].data["text/plain"] = "✓ mle_mean: passed."
+    return notebook
 
 
 def as_the_student_sees_them():
@@ -92,6 +107,8 @@ def as_the_student_sees_them():
     )
     borrows = "def mle_mean(X):\n    return X.mean(axis=0) * len(lab_classes) / 2"
     yield "uses the lesson's table", solved(1, mle_mean=borrows), 5
+    prints = "def mle_mean(X):\n    print(label, by_hand, x2)\n    return X.mean(axis=0)"
+    yield "prints the lesson's names", solved(1, mle_mean=prints), 5
     yield "asks", density_doing("input()"), 4
     yield "exits", density_doing("exit()"), 4
 
@@ -111,7 +128,7 @@ def submissions():
 
     yield "own folder/with helper", solved(1, mle_mean=USES_TOOLS), "graded", 5, ""
     shared = USES_TOOLS.replace("mytools", "my_utils")
-    yield "helper in a shared folder", solved(1, mle_mean=shared), "graded", 5, ""
+    yield "helper in a shared folder", solved(1, mle_mean=shared), "review", 4, "my_utils"
     yield "classmate's helper", solved(1, mle_mean=USES_TOOLS), "review", 4, "mytools"
     lacks = "from not_installed import bar\ndef mle_mean(X):\n    return bar(X).mean(axis=0)"
     yield "lacks a package", solved(1, mle_mean=lacks), "review", 4, "not_installed"
@@ -123,9 +140,15 @@ def submissions():
     cell = cell_with(course, "lab_file = None")
     cell.source = cell.source.replace("None", '"course.csv"')
     yield "course table", course, "graded", 5, ""
-    old = solved(1, mle_mean="def mle_mean(X): return np.gone(X)")
-    cell_with(old, "check(mle_mean)").outputs[0].data["text/plain"] = "mle_mean: passed."
+    old = shown_as_passed(solved(1, mle_mean="def mle_mean(X): return np.gone(X)"))
     yield "other versions", old, "review", 4, "passed in the saved notebook"
+    below = shown_as_passed(at_the_end(solved(1), WRONG_MEAN))
+    yield "old attempt below", below, "review", 4, f"cell {len(below.cells) - 1} defines it again"
+    cell = cell_with(retyped := shown_as_passed(solved(1)), "def mle_mean")
+    cell.cell_type = "markdown"
+    yield "became text", retyped, "review", 4, f"cell {retyped.cells.index(cell) + 1} is no longer"
+    scratch = at_the_end(solved(1), f"{WRONG_MEAN}\nprint（1）")
+    yield "scratch cell", scratch, "review", 4, "which has a syntax error"
 
     cases = EXERCISES["mle_mean"].cases(0)
     known = {str(case.arguments["X"].tolist()): case.expected.tolist() for case in cases}
@@ -162,7 +185,7 @@ def submissions():
     yield "fills the disk", insert(solved(1), "def mle_mean", fills), "graded", 5, ""
 
     tampers = """import gc, sys
-from labcore.homework.exercises import EXERCISES
+from labcore.homework.course import exercises
 for thing in gc.get_objects():
     if (thing if isinstance(thing, type) else type(thing)).__name__ in ("Case", "Gaussian"):
         mle_mean = lambda X: X.mean(axis=0)
@@ -181,9 +204,9 @@ def separable_covariance(X): return 0
         for cell in solved(2).cells
         if cell.source.startswith(tuple(f"def {name}(" for name in EXERCISES))
     ]
-    yield "张三 实验二 (1)", {"nbformat": 4, "cells": bare}, "graded", 5, "no name"
+    yield "张三 实验二 (1)", {"nbformat": 4, "cells": bare}, "review", 7, "lacks question"
     deleted = solved(2)
-    deleted.cells = [c for c in deleted.cells if not re.search("best_h|parzen_classify", c.source)]
+    without(deleted, "best_h", "parzen_classify")
     yield "deleted cells", deleted, "graded", 5, ""
     yield "中文", solved(1, language="zh", mle_mean=WRONG_MEAN), "graded", 4, ""
     borrowed = solved(1, "Li Si", "0002")
@@ -193,10 +216,15 @@ def separable_covariance(X): return 0
     yield "empty", b"", "unreadable", "", "empty"
     yield "huge", bytes(50 * 10**6 + 1), "unreadable", "", "50 MB"
     other = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("def mahalanobis(): ...")])
-    yield "other", other, "unreadable", "", "none of the three labs"
+    yield "other", other, "unreadable", "", "none of the labs"
 
 
 CASES = {name: rest for name, *rest in submissions()}
+for _name, (_notebook, *_) in CASES.items():
+    if isinstance(_notebook, nbformat.NotebookNode) and re.search(
+        "在此填写|type here", str(_notebook)
+    ):
+        signed(_notebook, _name, "")
 
 
 @pytest.fixture(scope="module")
@@ -230,7 +258,8 @@ def test_each_file_gets_what_it_deserves(out, name):
 
 def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
     rows = rows_of(out)
-    assert set(rows) == {f"{name}.ipynb" for name in CASES}
+    assert set(rows) == {"my_utils.py", *(f"{name}.ipynb" for name in CASES)}
+    assert rows["own folder/with helper.ipynb"]["note"] == "came with mytools.py"
     first = ["file", "name", "student_id", "lab", "status", "score", "max_score", "note"]
     assert list(rows["cut.ipynb"]) == [*first, *EXERCISES]
     assert [cell.value for cell in openpyxl.load_workbook(out / "grades.xlsx").active[1]][
@@ -260,14 +289,13 @@ def test_reports_explain_lost_marks_and_nothing_else(out):
 
 def test_a_notebook_is_graded_on_the_exercises_that_it_came_with(out):
     assert rows_of(out)["deleted cells.ipynb"]["max_score"] == "7"
-    assert rows_of(out)["张三 实验二 (1).ipynb"]["max_score"] == "5"
 
 
 def test_a_report_is_in_its_notebooks_language_and_a_mistake_counts_once(out):
     report, summary = page(out, "中文_lab1"), (out / "summary.html").read_text(encoding="utf-8")
     assert all(text in report for text in ("这是总和", "正确结果 = ", "思考题 1.4", "最大似然估计"))
     assert "That is" not in report
-    assert "<b>2×</b> That is the sum." in summary
+    assert "<b>4×</b> That is the sum." in summary
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="suspending workers hangs under Wine")
@@ -291,17 +319,24 @@ def mle_mean(X):
     assert rows_of(tmp_path)["a.ipynb"]["score"] == "5"
 
 
-def test_released_notebooks_keep_their_scores(tmp_path):
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_released_notebooks_keep_their_scores(tmp_path, with_ids):
     """Never edit those files: they stand for the notebooks that students already have."""
     for path in RELEASED.glob("lab*.json"):
-        hand_in(tmp_path / "in", {path.name: path.read_bytes()})
+        notebook = json.loads(path.read_bytes())
+        if not with_ids:
+            notebook["metadata"] = {}
+            for cell in notebook["cells"]:
+                del cell["id"]
+        hand_in(tmp_path / "in", {path.name: notebook})
     cli.main(["grade", str(tmp_path / "in"), "--out", str(tmp_path)])
     rows = rows_of(tmp_path)
     for release, scores in {"0.1.0": "454", "0.2.0-en": "576", "0.2.0-zh": "576"}.items():
-        for lab, score in zip(shipped.NOTEBOOKS, scores, strict=True):
+        for lab, score in zip(NOTEBOOKS, scores, strict=True):
             row = rows[f"lab{lab}-{release}.json"]
-            assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score)
-    assert "could not be placed" not in (tmp_path / "summary.html").read_text(encoding="utf-8")
+            assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score), row
+    for path in tmp_path.glob("feedback/*020_*"):
+        assert "Other cells" not in path.read_text(encoding="utf-8")
 
 
 @pytest.mark.filterwarnings("ignore:Proactor event loop")

@@ -11,8 +11,8 @@ import nbformat
 import pytest
 
 from labcore import cli, shipped
-from labcore.homework.exercises import EXERCISES
-from tests.workbook import answered, blank, hand_in, insert, solved
+from labcore.handout import pack
+from tests.workbook import EDITIONS, EXERCISES, NOTEBOOKS, blank, hand_in, insert
 
 WINDOWS = sys.platform == "win32"
 
@@ -28,12 +28,13 @@ def unzipped(folder, *options):
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(pack, "run_afresh", lambda *_: None)  # test_own_course.py runs them
 
 
-@pytest.mark.parametrize("language", shipped.EDITIONS)
+@pytest.mark.parametrize("language", EDITIONS)
 def test_it_holds_the_students_part_and_nothing_of_the_teachers(language, tmp_path):
     folder = unzipped(tmp_path, "--language", language)
-    wanted = {path.name for path in shipped.EDITIONS[language].values()}
+    wanted = {path.name for path in EDITIONS[language].values()}
     assert {path.name for path in folder.rglob("*.ipynb")} == wanted
     assert not list(folder.glob("labcore/grading")) + list(folder.rglob("*marking*"))
     for path in folder.rglob("*.py"):
@@ -46,38 +47,34 @@ def test_it_holds_the_students_part_and_nothing_of_the_teachers(language, tmp_pa
 @pytest.mark.filterwarnings("ignore:Proactor event loop")
 def test_unzip_open_and_run_uses_its_own_labcore_and_survives_an_endless_loop(tmp_path):
     folder = unzipped(tmp_path, "--language", "zh")
-    notebook = nbformat.read(folder / shipped.EDITIONS["zh"][1].name, as_version=4)
+    notebook = nbformat.read(folder / EDITIONS["zh"][1].name, as_version=4)
     more = """import sys, labcore
 assert labcore.__file__.startswith(__import__("os").getcwd()), labcore.__file__
-assert not {"jinja2", "mistune", "latex2mathml", "xlrd", "nbformat"} & set(sys.modules)
+assert not {"jinja2", "markdown_it", "msgspec", "xlrd", "nbformat"} & set(sys.modules)
 def mle_mean(X):
     while True: pass
 print(check(mle_mean))
 del mle_mean"""
-    nbclient.execute(insert(notebook, "progress(1", more), cwd=str(folder))
+    nbclient.execute(insert(notebook, "progress(", more), cwd=str(folder))
     assert "是不是有死循环" in notebook.cells[-2].outputs[0].text
 
 
 def test_a_later_handout_replaces_no_work(tmp_path):
     first = unzipped(tmp_path)
-    (work := first / shipped.NOTEBOOKS[1].name).write_bytes(b"my answers")
+    (work := first / NOTEBOOKS[1].name).write_bytes(b"my answers")
     assert unzipped(tmp_path) != first
     assert work.read_bytes() == b"my answers"
 
 
-def test_it_takes_the_teachers_edits_but_never_an_answer(tmp_path, monkeypatch):
-    name = shipped.NOTEBOOKS[2].name
-    hand_in(tmp_path, {f"labs/{name}": insert(blank(2), "progress(2", "# from your teacher")})
+def test_it_finds_the_folder_that_the_teacher_edited(tmp_path, monkeypatch):
+    name = NOTEBOOKS[2].name
+    hand_in(tmp_path, {f"labs/{name}": insert(blank(2), "progress(", "# from your teacher")})
     monkeypatch.setattr(shipped, "INSTALLED", False)
     with pytest.raises(SystemExit, match="differ: pass --notebooks"):
         unzipped(tmp_path)
     assert b"from your teacher" in (unzipped(tmp_path, "--notebooks", "labs") / name).read_bytes()
     monkeypatch.setattr(shipped, "INSTALLED", True)
     assert b"from your teacher" in (unzipped(tmp_path) / name).read_bytes()
-    for notebook in (solved(2), answered(blank(2), q2="A model answer.")):
-        hand_in(tmp_path, {f"labs/{name}": notebook})
-        with pytest.raises(SystemExit, match="holds an answer"):
-            unzipped(tmp_path)
 
 
 def start(folder, **environment):

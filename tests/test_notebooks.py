@@ -9,12 +9,11 @@ import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
-from labcore import shipped
-from labcore.grading.cells import lesson
-from labcore.grading.submission import read_submission
+from labcore.editions.handouts import releases
+from labcore.handout.faults import faults_of
+from labcore.handout.lessons import progress_call
 from labcore.homework import own_sample
-from labcore.homework.exercises import LABS
-from tests.workbook import blank, cell_with, insert, run_here, solved
+from tests.workbook import LABS, NOTEBOOKS, blank, cell_with, insert, run_here, solved
 
 FIGURE = re.compile(r"^explore\.(?!diagnose)", re.MULTILINE)
 pytestmark = pytest.mark.parametrize("lab", LABS)
@@ -36,7 +35,7 @@ def test_every_cell_was_run_in_order_and_nbval_skips_none(lab):
 
 def test_it_shows_its_pictures_without_a_kernel(lab):
     notebook = blank(lab)
-    assert shipped.NOTEBOOKS[lab].stat().st_size < 1.5e6
+    assert NOTEBOOKS[lab].stat().st_size < 1.5e6
     assert "vnd.jupyter.widget" not in json.dumps(notebook)
     figures = [cell for cell in code_cells(notebook) if FIGURE.search(cell.source)]
     assert all(any("image/png" in o.get("data", {}) for o in cell.outputs) for cell in figures)
@@ -59,7 +58,11 @@ def test_the_tasks_come_in_order_and_the_homework_can_be_found(lab):
     headings = re.findall(r"(?m)^#+ .*[Tt]asks? (\d)(?: and (\d))?", prose)
     tasks = list(dict.fromkeys("".join(map("".join, headings))))
     assert tasks == re.findall(r"(?m)^(\d)\. ", notebook.cells[0].source) == sorted(tasks)
-    assert len(read_submission(lesson(lab)).written.questions) == 4
+    for edition in releases()[-1].editions:
+        if edition.lab == lab:
+            assert len(edition.questions) == 4
+            assert faults_of(edition, releases()[-1].exercises) == []
+            assert edition.parts[-1].cell.source == progress_call(lab, edition.exercises)
     assert set(notebook.metadata.labcore.exercises) == {each.name for each in LABS[lab]}
     for exercise in LABS[lab]:
         place = notebook.cells.index(cell_with(notebook, f"def {exercise.name}("))

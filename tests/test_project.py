@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from labcore import cli, requirements, shipped
+from tests.workbook import NOTEBOOKS
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "data/README.md"])
@@ -21,8 +22,11 @@ MAY_IMPORT = {
     "tables": {"estimators", "tables", "shipped"},
     "explore": {"estimators", "tables", "explore", "homework", "requirements"},
     "homework": {"estimators", "tables", "homework", "shipped"},
-    "handout": {"tables", "homework", "shipped", "requirements"},
-    "grading": {"estimators", "tables", "homework", "shipped", "grading"},
+    "labs": {"estimators", "homework", "labs"},
+    "editions": {"homework", "shipped", "editions"},
+    "pages": {"editions", "pages"},
+    "handout": {"tables", "homework", "shipped", "requirements", "editions", "handout"},
+    "grading": {"tables", "homework", "shipped", "editions", "pages", "grading"},
 }
 
 
@@ -72,7 +76,9 @@ def test_conda_and_pip_ask_for_the_same_packages():
     *packages, from_pip = conda["dependencies"]
     assert from_pip == {"pip": ["-e ."]}
     wanted = [*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["test"]]
-    wanted = [each for each in wanted if "language-pack" not in each]  # pip adds that one
+    wanted = [
+        each for each in wanted if not re.search("language-pack|math-core", each)
+    ]  # pip adds those
     wanted += ["pip", f"python{PROJECT['project']['requires-python']}"]
     assert sorted(name.replace("matplotlib-base", "matplotlib") for name in packages) == sorted(
         wanted
@@ -105,13 +111,15 @@ def test_open_copies_but_never_overwrites(tmp_path, monkeypatch, arguments, fold
     monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", started.append)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
+    monkeypatch.setenv("LABCORE_DATA", "")
     cli.main(["open", *arguments])
-    first, second, _ = (tmp_path / folder / path.name for path in shipped.NOTEBOOKS.values())
+    first, second, _ = (tmp_path / folder / path.name for path in NOTEBOOKS.values())
     first.write_bytes(b"my answers")
     second.unlink()
     cli.main(["open", *arguments])
     assert first.read_bytes() == b"my answers"
-    assert second.read_bytes() == shipped.NOTEBOOKS[2].read_bytes()
+    assert second.read_bytes() == NOTEBOOKS[2].read_bytes()
+    assert shipped.table("wdbc") == (tmp_path / folder / "data/wdbc.csv").resolve()
     assert started[1] == [f"--ServerApp.root_dir={(tmp_path / folder).resolve()}", *passed_on]
 
 

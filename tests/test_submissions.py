@@ -1,20 +1,21 @@
-"""From a download to files, and from a file to its student and its written answers."""
+"""From a download to files, and from a file to its student."""
 
+import io
+import struct
 import zipfile
+import zlib
 from pathlib import Path
 
-import nbformat
 import openpyxl
 import pytest
 
-from labcore.grading import collect
-from labcore.grading.cells import read_notebook
+from labcore.grading import collect, upgrade
 from labcore.grading.errors import CannotGrade
-from labcore.grading.identify import Claim, Class
-from labcore.grading.render import render
+from labcore.grading.identify import Class
+from labcore.grading.ledger import Ledger
 from labcore.grading.roster import Student, read_roster
-from labcore.grading.submission import read_submission
-from tests.workbook import PICTURE, answered, as_bytes, blank, cell_with, zipped
+from labcore.handout.pack import students_package
+from tests.workbook import answered, blank, grade, hand_in, rows_of, solved, zipped
 
 ZHANG, LI, OTHER_LI = ROSTER = [
     Student("002301004", "张三"),
@@ -23,57 +24,84 @@ ZHANG, LI, OTHER_LI = ROSTER = [
 ]
 ROWS = [["2023 级 模式识别 名单"], [], ["序号", "学号", "姓 名", "班级"]]
 ROWS += [[str(n), *student, "自动化1班"] for n, student in enumerate(ROSTER, 1)]
+WEI, TOM, ADA, BO = WESTERN = [
+    Student("20240315", "Li Wei"),
+    Student("20240316", "Tom Hall"),
+    Student("730100001", "Okafor, Ada"),
+    Student("20240302", "Bo Chen"),
+]
 
 
 def collected(tmp_path, content):
     (tmp_path / "download.zip").write_bytes(content)
-    (tmp_path / "unpacked").mkdir()
-    files = collect.collect(tmp_path / "download.zip", tmp_path / "unpacked", [])
-    return {str(f.path): f.location.read_bytes() if f.location else f.problem for f in files}
+    with upgrade.opened(tmp_path / "out") as store:
+        arrivals = collect.collect(tmp_path / "download.zip", store, [])
+        return {a.path: a.problem.get("en") or store.bytes_of(a.digest) for a in arrivals}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])
 def test_zips_in_zips_keep_their_chinese_names(tmp_path, encoding):
     inner = zipped({"实验一\\郑伟.ipynb": "a", "__MACOSX/._a": "x"}, encoding)
-    found = collected(tmp_path, zipped({"1-张三.zip": inner, "郑伟": "b"}, encoding))
-    assert found == {"1-张三.zip/实验一/郑伟.ipynb": b"a", "郑伟": b"b"}
+    files = {
+        "1-张三.zip": inner,
+        "张三/实验μσ.ipynb": "b",
+        "c.zip": zipped({"郑伟": "c"}, encoding),
+    }
+    assert collected(tmp_path, zipped(files, encoding)) == {
+        "1-张三.zip/实验一/郑伟.ipynb": b"a",
+        "张三/实验μσ.ipynb": b"b",
+        "c.zip/郑伟": b"c",
+    }
+
+
+def test_a_name_that_is_only_in_the_unicode_path_field(tmp_path):
+    entry, name = zipfile.ZipInfo("__.ipynb"), "张三.ipynb".encode()
+    entry.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32(b"__.ipynb")) + name
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr(entry, "a")
+    assert collected(tmp_path, packed.getvalue()) == {"张三.ipynb": b"a"}
 
 
 def test_no_entry_is_written_outside_our_folder(tmp_path):
-    assert len(collected(tmp_path, zipped({"../out": "a", f"{tmp_path}/absolute": "b"}))) == 2
-    assert {path.name for path in tmp_path.iterdir()} == {"download.zip", "unpacked"}
+    assert len(collected(tmp_path, zipped({"../outside": "a", f"{tmp_path}/absolute": "b"}))) == 2
+    assert {path.name for path in tmp_path.iterdir()} == {"download.zip", "out"}
 
 
 def test_one_students_bad_zip_costs_only_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr(collect, "MOST_IN_ONE", (1000, 3))
+    monkeypatch.setattr(collect, "MOST_IN_ONE", collect.Amount(1000, 3))
     deep = "a"
     for _ in range(5):
         deep = zipped({"in.zip": deep})
     files = {"big.zip": zipped({"a": bytes(1001)}), "many.zip": zipped(dict.fromkeys("abcd", ""))}
     found = collected(tmp_path, zipped(files | {"cut.zip": "PK", "deep.zip": deep, "z": "fine"}))
+    assert found.pop("z") == b"fine"
     for problem, cause in zip(
-        found.values(), ("GB", "damaged", "deeper", "limit of 3 files"), strict=False
+        found.values(), ("GB", "damaged", "deeper", "limit of 3 files"), strict=True
     ):
         assert cause in problem
-    assert found["z"] == b"fine"
 
 
 def test_a_download_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(collect, "MOST_IN_ALL", (1000, 3))
-    monkeypatch.setattr(zipfile.ZipFile, "read", None)
+    content = zipped({"a": bytes(1001)})
+    monkeypatch.setattr(collect, "MOST_IN_ALL", collect.Amount(1000, 3))
+    monkeypatch.setattr(zipfile.ZipFile, "open", None)
     with pytest.raises(CannotGrade, match="more than the limit"):
-        collected(tmp_path, zipped({"a": bytes(1001)}))
-    assert not list((tmp_path / "unpacked").iterdir())
+        collected(tmp_path, content)
+
+
+def roster_from(tmp_path, text, saved_as="utf-8", read_as="utf-8-sig"):
+    (tmp_path / "a.csv").write_text(text.replace(" / ", "\n"), encoding=saved_as)
+    return read_roster(tmp_path / "a.csv", read_as)
 
 
 @pytest.mark.parametrize(
     ("separator", "encoding", "header"),
-    [(",", "gbk", None), (";", "utf-8-sig", None), ("\t", "utf-8", ["No.", "Student ID", "NAME"])],
+    [(",", "gbk", None), (";", "utf-8-sig", None), ("\t", "utf-16", ["No.", "Student ID", "NAME"])],
 )
 def test_a_roster_as_text(tmp_path, separator, encoding, header):
     rows = [*ROWS[:2], header or ROWS[2], *ROWS[3:], ["", "", "教师签名："]]
-    (tmp_path / "a.csv").write_text("\n".join(map(separator.join, rows)), encoding=encoding)
-    assert read_roster(tmp_path / "a.csv") == ROSTER
+    roster = roster_from(tmp_path, "\n".join(map(separator.join, rows)), encoding, encoding)
+    assert (roster.students, roster.left_out) == (ROSTER, ["row 7: 教师签名："])
 
 
 def test_a_roster_as_a_workbook(tmp_path):
@@ -83,150 +111,168 @@ def test_a_roster_as_a_workbook(tmp_path):
     book.active["B4"], book.active["B5"] = 2301004, 202301006
     book.active["B4"].number_format = "000000000"
     book.save(tmp_path / "a.xlsx")
-    assert read_roster(tmp_path / "a.xlsx") == ROSTER
-    assert read_roster(Path(__file__).with_name("tables") / "roster.xls") == ROSTER
+    assert read_roster(tmp_path / "a.xlsx").students == ROSTER
+    old = (Path(__file__).with_name("tables") / "roster.xls").read_bytes()
+    for content in (old, old + zipped({"theme/theme1.xml": "Excel embeds its theme as a ZIP"})):
+        (tmp_path / "a.xls").write_bytes(content)
+        assert read_roster(tmp_path / "a.xls").students == ROSTER
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "students", "left_out"),
     [
-        ("a,b\n1,2", "学号 and 姓名"),
-        ("学号,姓名\n1,甲\n1,乙", "row 3"),
-        ("学号,姓名\n2.02301E+11,甲", "rounded"),
-        ("学号,姓名\n1,甲\n,乙", "row 3 has 乙"),
+        ("学号,姓名,备注 / 1,张三,μ / 2,Иван,", ["1 张三", "2 Иван"], []),
+        ("\ufeff学号;姓名 / A1;张三 / B2;μ", ["A1 张三", "B2 μ"], []),
+        (
+            "Student ID,Name,Enrolled / 1001,Ann,10:00 / 2024 1002,Bo,10:05 / ,Ed,10:08 / 1003,,",
+            ["1001 Ann", "2024 1002 Bo", "1003"],
+            ["row 4: Ed 10:08"],
+        ),
+        (
+            "Student,ID,SIS User ID,SIS Login ID,Section / Points Possible,,,, / "
+            '"Okafor, Ada",51201,730100001,aokafor,A',
+            ["730100001 Okafor, Ada"],
+            ["row 2: Points Possible"],
+        ),
+        ("First name,Surname,ID number / Ada,Okafor,7 / 三,张,8", ["7 Ada Okafor", "8 张三"], []),
+        ("Last Name,First Name,Username,Student ID / Okafor,Ada,ao,7", ["7 Ada Okafor"], []),
+        ("学号,姓名,学号,姓名 / 1,甲,3,丙 / 2,乙,,", ["1 甲", "3 丙", "2 乙"], []),
     ],
 )
-def test_a_faulty_roster_names_its_fault(tmp_path, text, cause):
-    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+def test_each_row_of_a_roster_is_a_student_or_is_named(tmp_path, text, students, left_out):
+    roster = roster_from(tmp_path, text)
+    assert (list(map(str, roster.students)), roster.left_out) == (students, left_out)
+
+
+@pytest.mark.parametrize(
+    ("text", "saved_as", "cause"),
+    [
+        ("a,b / 1,2", "utf-8", "学号 and 姓名"),
+        ("学号,姓名 / 1,甲 / 1,乙", "utf-8", "row 3"),
+        ("学号,姓名 / 2.02301E+11,甲", "utf-8", "rounded"),
+        ("学号,姓名 / 1,甲", "gbk", "--encoding"),
+        ("ID,Name / 1,José García", "cp1252", "--encoding"),
+        ("<html><table>", "utf-8", "web page"),
+    ],
+)
+def test_a_faulty_roster_names_its_fault(tmp_path, text, saved_as, cause):
     with pytest.raises(CannotGrade, match=cause):
-        read_roster(tmp_path / "a.csv")
+        roster_from(tmp_path, text, saved_as)
 
 
 @pytest.mark.parametrize(
-    ("path", "number", "name", "student"),
+    ("path", "number", "name", "student", "likely"),
     [
-        ("002301004-张三/lab1.ipynb", "", "", ZHANG),
-        ("a.ipynb", "2301004", "", ZHANG),
-        ("张三_LATE_4711_90210_lab1.ipynb", "", "", ZHANG),
-        ("张三_4711_assignsubmission_file/a.ipynb", "", "", ZHANG),
-        ("李四.ipynb", "202301007", "李四", OTHER_LI),
-        ("202301006.zip/a.ipynb", "", "李四", LI),
-        ("李四.ipynb", "", "李四", None),
-        ("002301004-张三/a.ipynb", "202301006", "张三", None),
-        ("张三丰.ipynb", "", "", None),
-        ("张三.ipynb", "999", "张三", None),
+        ("002301004-张三/lab1.ipynb", "", "", ZHANG, []),
+        ("a.ipynb", "2301004", "", ZHANG, []),
+        ("a.ipynb", "", "张 三", ZHANG, []),
+        ("a.ipynb", "", "Ada Okafor", ADA, []),
+        ("李四.ipynb", "202301007", "李四", OTHER_LI, []),
+        ("202301006李四.ipynb", "", "", LI, []),
+        ("okaforada_LATE_20240315_90210_lab1.ipynb", "730100001", "", ADA, []),
+        ("张三_20240315_assignsubmission_file/a.ipynb", "", "张三", ZHANG, []),
+        ("张三_4711_assignsubmission_file/a.ipynb", "", "", None, [ZHANG]),
+        ("202301006.zip/a.ipynb", "", "李四", None, [LI]),
+        ("李四.ipynb", "", "李四", None, [LI, OTHER_LI]),
+        ("002301004-张三/a.ipynb", "202301006", "张三", None, [ZHANG, LI]),
+        ("002301004-张三_202301006-李四.ipynb", "", "", None, [ZHANG, LI]),
+        ("张三丰.ipynb", "", "", None, [ZHANG]),
+        ("张三.ipynb", "999", "张三", None, [ZHANG]),
+        ("lab1_20240315.ipynb", "", "", None, [WEI]),
+        ("a.ipynb", "", "Li Wei Ming", None, [WEI]),
+        ("Tom Hall-Smith.ipynb", "", "", None, [TOM]),
+        ("a.ipynb", "", "", None, []),
     ],
 )
-def test_whose_file_it_is(path, number, name, student):
-    found = Class(ROSTER, []).identify(Claim(path, number, name))
-    assert found.student == student
-    assert bool(found.problem) == (student is None)
-
-
-def read(notebook):
-    return read_submission(*read_notebook(as_bytes(notebook)))
+def test_whose_file_it_is(path, number, name, student, likely):
+    found = Class(ROSTER + WESTERN).identify(Student(number, name), path)
+    assert (found.student, found.likely) == (student, set(likely))
+    assert bool(found.doubt) == (student is None)
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("signed", "credited"),
     [
-        "**Name (姓名):** 张三\n\n**Student number (学号):** 0012 自动化1班",
-        "**Name (姓名):** *张三*\n\n**Student number (学号):** *００１２*",
-        "**Name (姓名):**张三 *type here*\n\n**Student number (学号):**\n0012",
-        "姓名：张三　学号：0012 班级：2班",
-        "姓名：张三学号：0012",
-        "**Name（姓名）：** *type here*\n张三<br>\n\n学号 0012",
-        "- name: 张三\n- student id: 0012",
+        ([("1", "王伟"), ("", "王伟")], ["1 王伟", "None"]),
+        ([("1", "王伟"), ("2", "王伟")], ["1 王伟", "2 王伟"]),
+        ([("1", "王伟"), ("1", "李四")], ["None", "None"]),
+        ([("1", "王伟"), ("01", ""), ("", "李四")], ["1 王伟", "1 王伟", "李四"]),
     ],
 )
-def test_names_as_students_type_them(text):
-    cell_with(notebook := blank(1), "**Name").source = text
-    found = read(notebook)
-    assert (found.name, found.student_id, found.written.answers) == ("张三", "0012", {})
+def test_whose_it_is_with_no_roster(signed, credited):
+    signed = [Student(*each) for each in signed]
+    assert [str(Class([], signed).identify(each, "a.ipynb").student) for each in signed] == credited
 
 
-@pytest.fixture(params=["with ids", "ids lost"])
-def written(request):
-    def of(notebook):
-        if request.param == "ids lost":
-            for cell in notebook.cells:
-                cell.pop("id", None)
-        return read(notebook).written
-
-    return of
-
-
-def with_text(notebook, after, *texts):
-    place = notebook.cells.index(cell_with(notebook, after)) + 1
-    notebook.cells[place:place] = map(nbformat.v4.new_markdown_cell, texts)
-    return notebook
+def ledger_of(tmp_path, files, source):
+    """Grade these files, as a folder or as a ZIP. Give each row's hand-in."""
+    roster = "ID,Name\n" + "".join(f'{each.number},"{each.name}"\n' for each in WESTERN)
+    hand_in(tmp_path, {"class.csv": roster})
+    if source.endswith(".zip"):
+        hand_in(tmp_path, {source: zipped(files)})
+    else:
+        hand_in(tmp_path / source, files)
+    grade(tmp_path / source, tmp_path / "out", "--roster", tmp_path / "class.csv")
+    with upgrade.opened(tmp_path / "out") as store:
+        return {each.file: each for each in Ledger(store).hand_ins}
 
 
-def test_a_blank_notebook_has_no_text_of_its_own(written):
-    found = written(blank(2))
-    assert (found.answers, found.unplaced) == ({}, [])
-    assert "Let h grow" in found.questions["2.1"]
-
-
-def test_a_numbered_heading_is_no_answer(written):
-    found = written(with_text(answered(blank(1), q1="Mine."), "**Name", "1.1 实验目的\n掌握方法"))
-    assert (found.answers, found.unplaced) == ({"1.1": "Mine."}, ["1.1 实验目的\n掌握方法"])
-
-
-def test_an_answer_may_mention_another_question(written):
-    found = written(answered(blank(1), q1="One.", q2="Two.\nQuestion 1.1. is related."))
-    assert found.answers == {"1.1": "One.", "1.2": "Two.\nQuestion 1.1. is related."}
-
-
-def test_two_answers_in_the_first_ones_cell(written):
-    found = written(answered(blank(1), q1="One.\n\n**Answer 1.2:** Two."))
-    assert found.answers == {"1.1": "One.", "1.2": "Two."}
-
-
-@pytest.mark.parametrize("after", ["progress(1", "## Hand in"])
-def test_answers_at_the_end(written, after):
-    found = written(with_text(blank(1), after, "1.1 One.\n\n1.3：Three.", "And a thought."))
-    assert (found.answers, found.unplaced) == ({"1.1": "One.", "1.3": "Three."}, ["And a thought."])
-
-
-def test_the_teachers_own_questions(written):
-    notebook = with_text(blank(1), "**Answer 1.3", "**Question 1.9.** New?", "**Answer 1.9:** Yes.")
-    cell_with(notebook, "**Question 1.1").source = "**Question 1.1.** Reworded?"
-    found = written(with_text(answered(notebook, q2="Two."), "**Question 1.2", "提示：看对数。"))
-    assert found.answers == {"1.2": "Two.", "1.9": "Yes."}
-    assert (found.questions["1.1"], found.questions["1.9"]) == ("Reworded?", "New?")
-    assert found.questions["1.2"].endswith("提示：看对数。")
-
-
-def test_translated_and_lost_markers(written):
-    notebook = blank(1)
-    cell_with(notebook, "**Question 1.1").source = "问题 1.1　为什么？"
-    cell_with(notebook, "**Answer 1.1").source = "答 1.1：因为。"
-    cell_with(notebook, "**Answer 1.2").source = "I replaced the marker.\n\n# My heading"
-    found = written(notebook)
-    assert found.answers == {"1.1": "因为。", "1.2": "I replaced the marker.\n\n# My heading"}
-
-
-def test_an_answer_in_the_questions_cell_is_shown(written):
-    cell_with(notebook := blank(1), "**Question 1.1").source += "\n乘以100"
-    assert written(notebook).unplaced == ["乘以100"]
-
-
-def test_markdown_formulas_and_pictures_are_rendered():
-    page = render(r"**a** $x_i^2 < y_i$ ![p](attachment:1)", {"attachment:1": PICTURE})
-    for part in ("<strong>a</strong>", "<msubsup>", "<mo>&lt;</mo>", f'src="{PICTURE}"'):
-        assert part in page
+WEIS, TOMS = solved(1, "Li Wei"), solved(1, "Tom Hall")
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("source", "files", "readable"),
     [
-        "<script>alert(1)</script> <img src=x onerror=alert(1)>",
-        r"$\text{<script>alert(1)</script>}$ $\href{javascript:alert(1)}{x}$",
-        "[a](javascript:alert(1)) ![b](https://example.com/b.png)",
-        '![a](data:image/png;base64,"><script>) ![b](data:image/svg+xml;base64,AAAA)',
-        r"$\def\a{\a\a}\a$ $\frac{$",
+        ("in", {"a.ipynb": WEIS, "midterm.csv": "x", "lab1.py": "x"}, []),
+        ("in", {"a.ipynb": WEIS, "20240315 Li Wei.py": "x"}, []),
+        ("in", {"w/a.ipynb": WEIS, "w/lib/t.py": "x", "midterm.csv": "x"}, ["lib/t.py"]),
+        ("in", {"w/a.ipynb": WEIS, "w/t.py": "x", "w/tom/b.ipynb": TOMS}, []),
+        ("in", {"w.zip": zipped({"a.ipynb": WEIS, "t.py": "x"}), "b.ipynb": TOMS}, ["t.py"]),
+        ("in.zip", {"a.ipynb": WEIS, "t.py": "x"}, ["t.py"]),
+        ("in.zip", {"a.ipynb": WEIS, "b.ipynb": TOMS, "t.py": "x"}, []),
+        ("in.zip", {"top/a.ipynb": WEIS, "top/20240302_Bo Chen.py": "x"}, []),
     ],
+    ids=range(8),
 )
-def test_text_never_becomes_markup(text):
-    assert not any(each in render(text, {}) for each in ("<script", "<img", "<a ", "href="))
+def test_a_notebook_reads_only_what_is_surely_its_students(
+    tmp_path, quick, source, files, readable
+):
+    found = ledger_of(tmp_path, files, source)
+    (notebook,) = (each for each in found.values() if each.student == WEI and each.lab)
+    assert list(notebook.helpers) == readable
+    for name in (name for name in files if not name.endswith(".zip")):
+        assert name in found or name.removeprefix("w/") in notebook.came_with
+
+
+def test_a_file_that_is_no_notebook_has_a_row_under_its_student(tmp_path, quick):
+    ledger_of(tmp_path, {"download/a.ipynb": WEIS, "download/20240302_Bo Chen.py": "x"}, "in.zip")
+    row = rows_of(tmp_path / "out")["download/20240302_Bo Chen.py"]
+    assert (row["student_id"], row["status"]) == (BO.number, "unreadable")
+    assert "Bo Chen.py" in rows_of(tmp_path / "out", "gradebook", "name")["Bo Chen"]["note"]
+
+
+def test_blackboards_receipts_are_nothing_to_settle(tmp_path, quick):
+    files = {}
+    for user, notebook in (("lw", WEIS), ("th", TOMS)):
+        attempt = f"Lab 1_{user}_attempt_2024-03-01-10-00-00"
+        files |= {f"{attempt}.txt": f"Name: {user}", f"{attempt}_lab1.ipynb": notebook}
+    found = ledger_of(tmp_path, files, "in.zip")
+    assert [(each.status, len(each.came_with)) for each in found.values()] == [("graded", 1)] * 2
+
+
+def test_a_whole_handout_that_is_sent_back_is_one_hand_in(tmp_path, quick):
+    folder = students_package() | {"README.txt": "x", "starter/start.py": "x", "data/wdbc.csv": "x"}
+    folder |= {
+        "01.ipynb": answered(solved(1, "Li Wei"), q1="A."),
+        "02.ipynb": blank(2),
+        "03.ipynb": blank(3),
+    }
+    files = {"w.zip": zipped({f"labs-1/{name}": each for name, each in folder.items()})}
+    found = ledger_of(tmp_path, files | {"20240316 Tom Hall.ipynb": blank(1)}, "in.zip")
+    assert {file: each.note for file, each in found.items()} == {
+        "20240316 Tom Hall.ipynb": "it is just as it was handed out: ask for the saved notebook",
+        "w.zip/labs-1/01.ipynb": "",
+    }
+    assert "lab2" not in str(
+        [row["note"] for row in rows_of(tmp_path / "out", "gradebook", "name").values()]
+    )

@@ -213,18 +213,21 @@ def test_the_shipped_tables_read_as_any_other():
 
 
 def test_a_workbook_named_as_text(tmp_path):
-    (tmp_path / "t.csv").write_bytes((TABLES / "workbook.xlsx").read_bytes())
-    with pytest.raises(ValueError, match="is a workbook"):
-        read_table(tmp_path / "t.csv")
+    (tmp_path / "a.csv").write_bytes((TABLES / "workbook.xlsx").read_bytes())
+    assert_frame_equal(read_table(tmp_path / "a.csv")[0], read_table(TABLES / "clean.csv")[0])
 
 
-def test_a_save_that_fails_leaves_the_old_file(tmp_path):
-    save_table(X, tmp_path / "t.xlsx")
-    before = (tmp_path / "t.xlsx").read_bytes()
-    dates = pd.DataFrame({"when": pd.date_range("2026-01-01", periods=2, tz="UTC")})
-    with pytest.raises(ValueError, match="timezones"):
-        save_table(dates, tmp_path / "t.xlsx", overwrite=True)
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+def test_a_save_that_fails_leaves_the_old_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "a.xlsx").write_bytes(b"old")
+    monkeypatch.setattr("os.fsync", full)
+    with pytest.raises(OSError, match="No space"):
+        save_table(
+            pd.DataFrame({"a": [pd.Timestamp(0, tz="UTC")]}), tmp_path / "a.xlsx", overwrite=True
+        )
+    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("a.xlsx", b"old")]
 
 
 def test_dropped_rows_are_counted_and_described():
@@ -275,7 +278,7 @@ def test_limits(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="unpacks"):
         read_table(tmp_path / "packed.xlsx")
     (tmp_path / "text.xlsx").write_bytes(CLEAN.encode())
-    with pytest.raises(ValueError, match=r"not an \.xlsx"):
+    with pytest.raises(ValueError, match=r"save it again as \.xlsx"):
         read_table(tmp_path / "text.xlsx")
 
 

@@ -1,52 +1,61 @@
 """A term's marking: the gradebook, marks.xlsx, and running the command again."""
 
+import contextlib
 import errno
 import os
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+import zipfile
 from itertools import zip_longest
 from pathlib import Path
-from types import SimpleNamespace
 
 import openpyxl
 import psutil
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.worksheet.table import Table
 
-from labcore import cli
-from labcore.grading import grade as grading
+from labcore.editions.cells import Cell
+from labcore.editions.submission import Submission
+from labcore.grading import folder, jobs
 from labcore.grading.similar import alike
-from labcore.grading.submission import Submission
-from labcore.homework.exercises import EXERCISES, LABS
+from tests import workbook
 from tests.answers_corpus import entries
 from tests.workbook import (
+    EXERCISES,
+    LABS,
     PICTURE,
     answered,
+    blank,
     cell_with,
+    grade,
     hand_in,
     insert,
     rows_of,
+    sheet_rows,
     solved,
+    stand_in_for_the_worker,
     type_into,
     zipped,
 )
 
-RELEASED = Path(__file__).with_name("released")
+GRADE = [sys.executable, "-m", "labcore", "grade"]
 FULL = len(LABS[1])
-ROSTER = "名单\n学号,姓名\n0001,张三\n0002,李四\n0003,王五\n0004,赵六\n0005,=孙七\n"
+ROSTER = "名单\n班级,学号,姓名\n2班,0001,张三\n,0002,李四\n,0003,王五\n,0004,赵六\n,0005,=孙七\n"
 ESSAY = (
     "单位换成厘米以后，均值的第一个分量乘以一百，方差乘以一万，相关系数保持不变，对数似然整体下降。"
 )
-WRONG = "def mle_mean(X): return X.sum(axis=0)"
+WRONG = "def mle_mean(X): return X.sum(axis=0)  # WRONG"
 
 
 def zhang(answer=ESSAY):
-    notebook = answered(
-        solved(1, "张三", "0001"), q1=answer, q2="=1+1 <b>$x^2$ ![](attachment:a.png)"
-    )
+    notebook = answered(solved(1, "张三", "0001"), q1=answer, q2="=1+1 $x^2$ ![](attachment:a.png)")
     cell_with(notebook, "=1+1").attachments = {"a.png": {"image/png": PICTURE.partition(",")[2]}}
     cell = cell_with(insert(notebook, "progress(", "print('my own')"), "my own")
     cell.outputs = [dict(output_type="stream", name="stdout", text="saved result")]
@@ -67,33 +76,45 @@ def download():
 def first_run(tmp_path_factory):
     root = hand_in(tmp_path_factory.mktemp("term"), {"a.zip": zipped(download(), "gbk")})
     hand_in(root, {"class.csv": ROSTER.encode("gbk")})
-    run(root, "--roster", str(root / "class.csv"))
+    with pytest.MonkeyPatch.context() as patch:
+        stand_in_for_the_worker(patch)
+        run(root, "--roster", root / "class.csv", "--encoding", "gbk")
     return root
 
 
 @pytest.fixture
-def term(first_run, tmp_path):
+def term(first_run, tmp_path, quick):
     return shutil.copytree(first_run, tmp_path / "term")
 
 
 def run(root, *options, source="a.zip"):
-    cli.main(["grade", str(root / source), "--out", str(root / "out"), *options])
-    return rows_of(root / "out", "gradebook", "student_id")
+    return grade(root / source, root / "out", *options)
 
 
 def page(root, name):
-    return (root / f"out/{name}.html").read_text(encoding="utf-8")
+    return workbook.page(root / "out", name)
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """All but the record, which may have grown."""
+    files = [path for path in folder.rglob("*") if path.is_file() and path.parent.name != "state"]
+    return {path: path.read_bytes() for path in files}
 
 
 def test_the_gradebook_has_every_student_and_says_what_is_outstanding(term):
     book = rows_of(term / "out", "gradebook", "student_id")
-    assert list(book["0001"]) == ["student_id", "name", "lab1", "lab2", "lab3", "total", "note"]
+    assert list(book["0001"]) == [
+        "student_id",
+        "name",
+        "lab1",
+        "lab2",
+        "lab3",
+        "total",
+        "note",
+        "班级",
+    ]
     assert [row["lab1"] for row in book.values()] == [str(FULL), str(FULL), "", "", ""]
-    notes = ("1.1, 1.2 unmarked", "late", "to review", "0004-赵六.rar", "not handed in")
+    notes = ("1.1, 1.2, 1.3, 1.4 unmarked", "late", "to review", "0004-赵六.rar", "not handed in")
     for row, note in zip(book.values(), notes, strict=True):
         assert note in row["note"]
     files = rows_of(term / "out")
@@ -104,7 +125,7 @@ def test_the_gradebook_has_every_student_and_says_what_is_outstanding(term):
 
 def test_a_report_holds_its_own_students_work_alone(term):
     report = page(term, "feedback/0001_张三_lab1")
-    for part in ("def mle_mean", "saved result", ESSAY, "<msup>", PICTURE, "&lt;b&gt;", "so far"):
+    for part in ("def mle_mean", "saved result", ESSAY, "<msup>", PICTURE, "so far"):
         assert part in report
     assert not re.search("李四|王五|Nearly|<script|://", report)
     assert re.search("Nearly the same 1.1.*张三.*李四", page(term, "summary"))
@@ -119,11 +140,10 @@ def test_text_stays_text_in_every_sheet(term):
     assert rows_of(term / "out", "gradebook", "student_id")["0005"]["name"] == "'=孙七"
 
 
-def test_the_teacher_decides(term, monkeypatch):
-    monkeypatch.setattr(grading, "run_notebook", None)  # nothing is new, so nothing is run
+def test_the_teacher_decides(term):
     out = term / "out"
-    type_into(out, "written", dict(student_id="0001"), mark=1, comment="<i>好")
-    type_into(out, "written", dict(student_id="0001", question="1.1"), mark="２.５")
+    type_into(out, "written", dict(student_id="0001"), mark=1, comment="<i>好 $y^3$")
+    type_into(out, "written", dict(student_id="0001", question="1.1"), mark="２.５", out_of=3)
     type_into(out, "points", dict(item="1.1"), points=3)
     type_into(out, "points", dict(item="mle_covariance"), points=2)
     type_into(out, "files", dict(file="0002-李四/first.ipynb"), use="Yes")
@@ -134,7 +154,7 @@ def test_the_teacher_decides(term, monkeypatch):
     totals = [FULL + 1 + 2.5 + questions - 1, FULL, FULL + 1, 2]
     assert [float(row["total"]) for row in list(book.values())[:4]] == totals
     assert book["0001"]["note"] == book["0003"]["note"] == ""
-    assert "&lt;i&gt;好" in page(term, "feedback/0001_张三_lab1")
+    assert re.search("<i>好 .*<mi>y</mi><mn>3", page(term, "feedback/0001_张三_lab1"))
     assert "张三" not in page(term, "feedback/0003_王五_lab1")
 
 
@@ -144,6 +164,8 @@ def test_the_teacher_decides(term, monkeypatch):
         ("written", dict(mark="good"), "written, cell F2: 'good'"),
         ("written", dict(mark=2), "from 0 to 1"),
         ("written", dict(mark="=1/2"), "not a formula"),
+        ("written", dict(comment="=bank!A1"), "plain text, not a formula"),
+        ("written", dict(version="v0", mark=1), "in a row as labcore wrote it"),
         ("points", dict(points=-1), "points, cell C2"),
         ("files", dict(use="maybe"), "yes or no"),
         ("files", dict(assign_to="9999"), "files, cell G2"),
@@ -165,7 +187,9 @@ def test_a_late_file_loses_nothing(term, options):
     book["written"].insert_cols(2)
     book["written"]["B1"], book["written"]["B2"] = "my column", "my note"
     book.save(term / "out/marks.xlsx")
-    hand_in(term, {"赵六.ipynb": answered(solved(1), q1="Late."), "a.zip": zipped(download())})
+    hand_in(
+        term, {"赵六.ipynb": answered(solved(1, "赵六"), q1="Late."), "a.zip": zipped(download())}
+    )
     run(term, *options, source="赵六.ipynb")
     totals = [row["total"] for row in run(term, *options).values()]
     assert totals == [str(FULL + 0.5), str(FULL), "", str(FULL), ""]
@@ -175,15 +199,17 @@ def test_a_late_file_loses_nothing(term, options):
 
 def test_a_replaced_answer_keeps_its_old_mark_in_view_but_not_in_the_total(term):
     type_into(term / "out", "written", dict(student_id="0001"), mark=1)
+    type_into(term / "out", "files", dict(file="0003-王五/a.ipynb"), use="no")
     before = float(run(term)["0001"]["total"])
-    again = download() | {"0001-张三.zip": zipped({"实验一.ipynb": zhang("Another answer.")})}
-    row = run(hand_in(term, {"a.zip": zipped(again)}))["0001"]
+    row = run(hand_in(term, {"b.ipynb": zhang("Another answer.")}), source="b.ipynb")["0001"]
     assert (float(row["total"]), row["note"]) == (before - 1, "lab1: 1.1 unmarked")
+
     rows = openpyxl.load_workbook(term / "out/marks.xlsx")["written"].values
     old, new = (each for each in rows if each[:4] == ("0001", "张三", 1, "1.1"))
     assert (old[4:6], new[4:6]) == ((ESSAY, 1), ("Another answer.", None))
     assert "NOT APPLIED" in old[7]
-    assert "Replaced since you marked it" in page(term, "summary")
+    assert "Replaced since you marked it" in new[7]
+    assert new[10].startswith("on another version: 1 (marks.xlsx")
 
 
 def test_typing_in_a_rebuilt_sheet_is_kept(term):
@@ -192,72 +218,254 @@ def test_typing_in_a_rebuilt_sheet_is_kept(term):
     assert [p.read_bytes() for p in term.glob("out/kept/*/gradebook.csv")] == [b"typed by hand"]
 
 
-@pytest.mark.parametrize(("call", "code"), [("fsync", errno.ENOSPC), ("replace", errno.EACCES)])
-def test_a_full_disk_or_a_locked_file_leaves_every_file_whole(term, monkeypatch, call, code):
-    def fail(*_):
-        raise OSError(code, os.strerror(code))
+def test_a_later_file_by_the_same_path_takes_nothing_away(term):
+    week_2 = {"0002-李四/补交.ipynb": blank(1), "0001-张三.zip": zipped({"实验一.ipynb": blank(1)})}
+    book = run(hand_in(term, {"a.zip": zipped(week_2)}))
+    assert [book[number]["lab1"] for number in ("0001", "0002")] == [str(FULL)] * 2
 
-    type_into(term / "out", "written", {}, mark=1)
+
+def test_two_nameless_files_by_one_path_are_both_kept(term):
+    for number, answer in (("0004", "First."), ("0005", "Second.")):
+        run(hand_in(term, {"x.ipynb": answered(solved(1), q1=answer)}), source="x.ipynb")
+        (row,) = (r for r in sheet_rows(term / "out", "files", status="review") if "x" in r["file"])
+        type_into(term / "out", "files", dict(file=row["file"]), assign_to=number)
+    book = run(term)
+    assert [book[number]["lab1"] for number in ("0004", "0005")] == [str(FULL)] * 2
+
+
+def test_a_mark_is_a_share_of_its_question(term):
+    for question, mark in (("1.1", 0), ("1.2", 0.5), ("1.3", 1)):
+        type_into(term / "out", "written", dict(student_id="0001", question=question), mark=mark)
+        type_into(term / "out", "points", dict(item=question), points=10)
+    assert run(term)["0001"]["lab1"] == str(FULL + 15)
+    rows = sheet_rows(term / "out", "written", student_id="0001")
+    assert [(row["mark"], row["out_of"]) for row in rows] == [(0, 10), (5, 10), (10, 10), (None, 1)]
+
+
+def test_where_two_markers_differ_the_teacher_is_asked(term):
+    out, first = term / "out", dict(student_id="0001", question="1.1")
+    copy = shutil.copy(out / "marks.xlsx", term / "assistant.xlsx")
+    type_into(out, "written", first, mark=1)
+    type_into(copy, "files", dict(file="0003-王五/a.ipynb"), use="no")
+    type_into(out, "adjust", None, student_id="0004", lab=1, points=2)
+    type_into(copy, "written", dict(student_id="0001"), mark=0.5)
+    type_into(copy, "adjust", None, student_id="0005", lab=1, points=3)
+    book = run(term, "--marks", copy)
+    assert [row["lab1"] for row in book.values()] == [str(FULL + 1.5), str(FULL), "", "2", "3"]
+    assert book["0001"]["note"] == "lab1: 1.1 unmarked"
+    (row,) = sheet_rows(out, "written", **first)
+    assert (row["mark"], row["note"]) == (
+        "?",
+        "Markers differ. marks.xlsx: 1 | assistant.xlsx: 0.5",
+    )
+    type_into(out, "written", first, mark=0.75)
+    type_into(out, "adjust", dict(student_id="0005"), student_id=None, lab=None, points=None)
+    book = run(term, "--marks", copy)
+    assert (book["0001"]["lab1"], book["0001"]["note"], book["0005"]["lab1"]) == ("7.25", "", "")
+
+
+@pytest.mark.parametrize("loss", [lambda path: path.write_bytes(b""), Path.unlink])
+def test_a_lost_workbook_comes_back_with_the_teachers_own_sheet(term, loss):
+    type_into(term / "out", "written", dict(student_id="0001"), mark=1, comment="Good.")
+    changed(term, lambda book: book.create_sheet("mine").append(["kept"]))
+    before = run(term)
+    loss(term / "out/marks.xlsx")
+    assert run(term) == before
+    assert openpyxl.load_workbook(term / "out/marks.xlsx")["mine"]["A1"].value == "kept"
+    assert sheet_rows(term / "out", "written", student_id="0001")[0]["comment"] == "Good."
+
+
+def changed(term, change):
+    book = openpyxl.load_workbook(term / "out/marks.xlsx")
+    change(book)
+    book.save(term / "out/marks.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda book: setattr(book["points"], "title", "分值"), "no sheet named points"),
+        (lambda book: book.remove(book["adjust"]), "no sheet named adjust"),
+        (lambda book: book["written"].merge_cells("F2:F3"), "unmerge the cells F2:F3"),
+        (lambda book: book["written"].delete_cols(6), "one column headed mark"),
+    ],
+)
+def test_a_workbook_that_has_lost_its_shape_gets_a_message(term, change, message):
+    changed(term, change)
     before = contents(term)
-    monkeypatch.setattr(*((os, call) if call == "fsync" else (Path, call)), fail)
-    with pytest.raises(SystemExit, match=rf"marks\.xlsx: {os.strerror(code)}"):
+    with pytest.raises(SystemExit, match=message):
         run(term)
     assert contents(term) == before
 
 
+def test_a_table_bold_words_and_a_filter_leave_a_valid_workbook(term):
+    def decorate(book):
+        sheet, bold = book["written"], InlineFont(b=True)
+        sheet.title = "Temporary"
+        sheet.title = "Written"
+        sheet.add_table(Table(displayName="Marks", ref=sheet.dimensions))
+        sheet["G2"] = CellRichText(TextBlock(bold, "two"), " ", TextBlock(bold, "words"))
+        book["files"].auto_filter.add_filter_column(4, ["review"])
+
+    changed(term, decorate)
+    run(hand_in(term, {"赵六.ipynb": solved(1, "赵六")}), source="赵六.ipynb")
+    with zipfile.ZipFile(term / "out/marks.xlsx") as archive:
+        xml = archive.read("xl/worksheets/sheet1.xml").decode()
+    assert "<autoFilter" not in xml
+    assert not re.search(r"<t>\s|\s</t>", xml)
+    sheet = openpyxl.load_workbook(term / "out/marks.xlsx")["Written"]
+    assert (sheet.tables["Marks"].ref, sheet["G2"].value) == (sheet.dimensions, "two words")
+
+
+def test_the_zips_name_says_late_and_the_language_is_remembered(term):
+    hand_in(term, {"补交.zip": zipped({"a.ipynb": solved(1, "赵六")})})
+    run(term, "--language", "zh", source="补交.zip")
+    assert run(term)["0004"]["note"].startswith("lab1: 迟交;")
+    assert '<html lang="zh">' in page(term, "summary")
+    for name, sheet in (("marks", "written"), ("gradebook", "Sheet1")):
+        book = openpyxl.load_workbook(term / f"out/{name}.xlsx")
+        assert (book[sheet]["A1"].value, book[sheet]["A1"].comment.text) == ("student_id", "学号")
+        assert "每" in book["about (说明)"]["C1"].value
+
+
+def test_finished_reports_go_back_as_the_download_came(term, capsys):
+    files = {
+        "赵六_71_assignsubmission_file/sub/a.zip": zipped({"b.ipynb": solved(1, "赵六")}),
+        "孙七_72_assignsubmission_file_a.ipynb": answered(
+            solved(1, "孙七", "0005"), q1="Unmarked."
+        ),
+        "zhangsan_5_6_lab2.ipynb": solved(2, "张三"),
+        "第一组/0002.zip": zipped({"deep/a.ipynb": solved(2, "李四")}),
+    }
+    run(hand_in(term, {"in/moodle.zip": zipped(files)}), source="in")
+    assert "Lab 1: finished reports in return/lab1.zip: 1. Held back: 3." in capsys.readouterr().out
+    type_into(term / "out", "written", dict(student_id="0005"), mark=1)
+    run(term)
+    with zipfile.ZipFile(term / "out/return/lab1.zip") as archive:
+        names = [
+            "赵六_71_assignsubmission_file/lab1_report.html",
+            "孙七_72_assignsubmission_file_lab1_report.html",
+        ]
+        assert archive.namelist() == names
+        assert archive.read(names[0]).decode() == page(term, "feedback/0004_赵六_lab1")
+    with zipfile.ZipFile(term / "out/return/lab2.zip") as archive:
+        assert archive.namelist() == ["zhangsan_5_6_lab2.html", "第一组/0002.html"]
+
+
+def test_a_run_with_nothing_new_rewrites_nothing(term, monkeypatch):
+    monkeypatch.setattr(jobs, "run_notebook", None)
+    monkeypatch.setattr(folder, "write_whole", None)
+    assert run(term)["0001"]["lab1"] == str(FULL)
+
+
+@pytest.mark.parametrize(("call", "code"), [("fsync", errno.ENOSPC), ("replace", errno.EACCES)])
+def test_a_file_that_cannot_be_written_stays_whole_and_no_mark_is_lost(
+    term, monkeypatch, call, code
+):
+    def fail(*_):
+        raise OSError(code, os.strerror(code))
+
+    type_into(term / "out", "written", dict(student_id="0001"), mark=1)
+    before = contents(term)
+    with monkeypatch.context() as patch:
+        patch.setattr(*((os, call) if call == "fsync" else (Path, call)), fail)
+        with pytest.raises(SystemExit, match=os.strerror(code)):
+            run(term)
+    assert contents(term) == before
+    (term / "out/marks.xlsx").unlink()
+    assert run(term)["0001"]["lab1"] == str(FULL + 4)
+
+
+def test_a_workbook_that_excel_holds_keeps_back_nothing_else(term, monkeypatch):
+    def replace(draft, target, real=Path.replace):
+        if target == term / "out/marks.xlsx":
+            raise PermissionError(errno.EACCES, "in use")
+        return real(draft, target)
+
+    type_into(term / "out", "written", dict(student_id="0001"), mark=1)
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(SystemExit, match=r"marks\.xlsx could not be brought up to date"):
+        run(term)
+    assert rows_of(term / "out", "gradebook", "student_id")["0001"]["lab1"] == str(FULL + 4)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX limit on the size of files")
+def test_a_disk_that_fills_loses_nothing(term):
+    import resource
+
+    type_into(term / "out", "written", dict(student_id="0001"), mark=1)
+    run(hand_in(term, {"b.ipynb": solved(2, "赵六")}))
+    room = (term / "out/state/record.sqlite").stat().st_size + 10_000
+    done = subprocess.run(
+        [*GRADE, term / "b.ipynb", "--out", term / "out"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        capture_output=True,
+    )
+    assert re.fullmatch(rb"labcore: .*record\.sqlite cannot be used: .*\n", done.stderr)
+    book = run(term, source="b.ipynb")
+    assert (book["0001"]["lab1"], book["0004"]["lab2"]) == (str(FULL + 4), str(len(LABS[2])))
+
+
+def verdicts_in(out):
+    try:
+        with contextlib.closing(
+            sqlite3.connect(f"file:{out}/state/record.sqlite?mode=ro", uri=True)
+        ) as record:
+            return record.execute("SELECT count(*) FROM verdicts").fetchone()[0]
+    except sqlite3.Error:
+        return 0
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM"])
-def test_stopping_keeps_finished_marks_and_leaves_nothing_behind(tmp_path, ending):
-    endless = insert(solved(1), "def mle_mean", "while True: pass")
-    hand_in(tmp_path, {"in/a.ipynb": solved(1), "in/b.ipynb": endless, "temp/.keep": ""})
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_run_that_is_stopped_is_finished_by_the_next(tmp_path, ending, quick, capsys):
+    endless = insert(solved(1, "李四", "2"), "def mle_mean", "while True: pass")
+    hand_in(
+        tmp_path, {"in/a.ipynb": solved(1, "张三", "1"), "in/b.ipynb": endless, "temp/.keep": ""}
+    )
     grader = psutil.Popen(
-        [sys.executable, "-m", "labcore", "grade", "in", "--out", "out", "--timeout", "99"],
+        [*GRADE, "in", "--out", "out", "--timeout", "99"],
         cwd=tmp_path,
         env=os.environ | {"TMPDIR": str(tmp_path / "temp")},
         stderr=subprocess.PIPE,
     )
-    while not (list(tmp_path.glob("out/state/files/*.json")) and (workers := grader.children())):
+    while not (verdicts_in(tmp_path / "out") and (workers := grader.children())):
         assert grader.poll() is None
         time.sleep(0.1)
     grader.send_signal(getattr(signal, ending))
-    assert grader.communicate(timeout=60)[1] == b"labcore: stopped.\n"
-    assert not any(worker.is_running() for worker in workers)
-    assert [path.name for path in (tmp_path / "temp").iterdir()] == [".keep"]
-    run(hand_in(tmp_path, {"c.ipynb": solved(2)}), source="c.ipynb")
-    assert list(rows_of(tmp_path / "out")) == ["a.ipynb", "c.ipynb"]
+    last_words = grader.communicate(timeout=60)[1]
+    if ending != "SIGKILL":
+        assert last_words == b"labcore: stopped.\n"
+        assert not any(worker.is_running() for worker in workers)
+        assert [path.name for path in (tmp_path / "temp").iterdir()] == [".keep"]
+    book = run(hand_in(tmp_path, {"c.ipynb": solved(1, "王五", "3")}), source="c.ipynb")
+    assert [row["total"] for row in book.values()] == [str(FULL)] * 3
+    assert "a.ipynb" not in capsys.readouterr().out
 
 
-def test_results_from_0_1_0_are_kept_whole_and_their_scores_stand(tmp_path):
-    shutil.unpack_archive(RELEASED / "results-0.1.0.zip", tmp_path / "out")
-    before = contents(tmp_path / "out")
-    book = run(hand_in(tmp_path, {"late.ipynb": solved(1, "王五", "0003")}), source="late.ipynb")
-    assert [row["total"] for row in book.values()] == ["4", "5", str(FULL)]
-    assert set(before.values()) <= set(contents(tmp_path / "out/kept").values())
-    assert "grades.xlsx" in page(tmp_path, "summary")
+def test_two_runs_at_once_keep_both_files(tmp_path):
+    hand_in(tmp_path, {f"{n}.ipynb": solved(1, f"Student {n}", n) for n in "12"})
+    runs = [subprocess.Popen([*GRADE, f"{n}.ipynb", "--out", "out"], cwd=tmp_path) for n in "12"]
+    assert [each.wait() for each in runs] == [0, 0]
+    book = rows_of(tmp_path / "out", "gradebook", "student_id")
+    assert [row["total"] for row in book.values()] == [str(FULL)] * 2
 
 
-def test_results_from_0_2_0_keep_their_typed_marks(tmp_path):
-    shutil.unpack_archive(RELEASED / "results-0.2.0.zip", tmp_path / "out")
-    book = run(hand_in(tmp_path, {"late.ipynb": solved(1, "王五", "0003")}), source="late.ipynb")
-    assert [row["total"] for row in book.values()] == ["5.5", "5", str(FULL)]
-    assert "A comment." in page(tmp_path, "feedback/0001_张三_lab1")
-    assert "这是总和" in page(tmp_path, "feedback/0002_李四_lab1")
-
-
-def test_a_better_score_does_not_hide_written_answers(tmp_path):
+def test_a_better_score_does_not_hide_written_answers(tmp_path, quick):
     first = answered(solved(1, "张三", "0001", mle_mean=WRONG), q1=ESSAY)
     hand_in(tmp_path, {"in/a.ipynb": first, "in/b.ipynb": solved(1, "张三", "0001")})
     assert run(tmp_path, source="in")["0001"]["note"] == "lab1: to review"
+    assert ESSAY in page(tmp_path, "uncounted/a_lab1")
 
 
 def test_honest_code_is_never_called_alike_but_a_renamed_copy_is():
-    def work(name, code):
-        return SimpleNamespace(student=name, answers={}, submission=Submission(1, code=code))
+    def work(code):
+        cells = {name: Cell(1, "code", source) for name, source in code.items()}
+        return Submission("", 1, "en", "", code=cells)
 
     styles = [[(n, source) for n, _, source in entries("right") if n == e] for e in EXERCISES]
-    codes = [dict(filter(None, each)) for each in zip_longest(*styles)]
-    honest = [work(str(place), code) for place, code in enumerate(codes)]
-    assert alike(honest) == {}
+    honest = [work(dict(filter(None, each))) for each in zip_longest(*styles)]
+    assert alike(honest) == []
     name, longest = max((pair for each in styles for pair in each), key=lambda pair: len(pair[1]))
-    (group,) = alike([*honest, work("copy", {name: re.sub(r"\bX\b", "rows", longest)})])
-    assert "copy" in group
+    ((group, items),) = alike([*honest, work({name: re.sub(r"\bX\b", "rows", longest)})])
+    assert (group[-1], items) == (len(honest), [name])

@@ -1,6 +1,7 @@
 """The shipped notebooks, and ways to fill them in as a student would."""
 
 import csv
+import functools
 import inspect
 import io
 import itertools
@@ -11,17 +12,33 @@ import zipfile
 import nbformat
 import openpyxl
 
-from labcore import shipped
-from labcore.homework.exercises import LABS
+from labcore import cli
+from labcore.grading import jobs
+from labcore.grading.records import Verdict
+from labcore.homework import course
+from labcore.homework.judge import Result
+from labcore.language import LANGUAGES
 from tests import solutions
 
+EXERCISES = course.exercises()
+LABS = {number: lab.exercises for number, lab in course.labs().items()}
+EDITIONS = {
+    language: {number: lab.notebook(language) for number, lab in course.labs().items()}
+    for language in LANGUAGES
+}
+NOTEBOOKS = EDITIONS["en"]
 PICTURE = "data:image/png;base64," + (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
 )
 
 
 def blank(lab, language="en"):
-    return nbformat.read(shipped.EDITIONS[language][lab], as_version=4)
+    return nbformat.from_dict(json.loads(_lesson(lab, language)))
+
+
+@functools.cache
+def _lesson(lab, language):
+    return json.dumps(nbformat.read(EDITIONS[language][lab], as_version=4))
 
 
 def solved(lab, name="", number="", language="en", **answers):
@@ -103,9 +120,10 @@ def rows_of(out, sheet="grades", key="file"):
         return {row[key]: row for row in csv.DictReader(file)}
 
 
-def type_into(out, sheet, where, **entries):
-    """Type into each row of marks.xlsx that has the values of `where`, or into a new row."""
-    book = openpyxl.load_workbook(out / "marks.xlsx")
+def type_into(path, sheet, where, **entries):
+    """Type into each row of a marks.xlsx that has the values of `where`, or into a new row."""
+    path = path / "marks.xlsx" if path.is_dir() else path
+    book = openpyxl.load_workbook(path)
     header, *rows = book[sheet].iter_rows()
     rows = [dict(zip((cell.value for cell in header), row, strict=True)) for row in rows]
     if where is None:
@@ -115,4 +133,53 @@ def type_into(out, sheet, where, **entries):
         assert found
         for row, (key, value) in itertools.product(found, entries.items()):
             row[key].value = value
-    book.save(out / "marks.xlsx")
+    book.save(path)
+
+
+def sheet_rows(out, sheet, **where):
+    header, *rows = openpyxl.load_workbook(out / "marks.xlsx")[sheet].values
+    rows = [dict(zip(header, row, strict=True)) for row in rows if any(row)]
+    return [row for row in rows if all(row[key] == value for key, value in where.items())]
+
+
+def with_text(notebook, after, *texts):
+    place = notebook.cells.index(cell_with(notebook, after)) + 1
+    notebook.cells[place:place] = map(nbformat.v4.new_markdown_cell, texts)
+    return notebook
+
+
+def without(notebook, *texts):
+    notebook.cells = [c for c in notebook.cells if not any(text in c.source for text in texts)]
+    return notebook
+
+
+def signed(notebook, name, number):
+    cell_with(
+        notebook, "学号"
+    ).source = f"**Name (姓名):** {name}\n\n**Student number (学号):** {number}"
+    return notebook
+
+
+def grade(source, out, *options):
+    """Run the command, and give the gradebook by student number."""
+    cli.main(["grade", str(source), "--out", str(out), *map(str, options)])
+    return rows_of(out, "gradebook", "student_id")
+
+
+def page(out, name):
+    return (out / f"{name}.html").read_text(encoding="utf-8")
+
+
+def stand_in_for_the_worker(monkeypatch):
+    """Grade at once: an exercise passes if its cell has a return, and is not marked WRONG."""
+
+    def run_notebook(job):
+        results = []
+        for name in job.edition.exercises:
+            cells = [cell.source for cell in job.cells if f"def {name}(" in cell.source]
+            passes = cells and "\n    return " in cells[-1] and "WRONG" not in cells[-1]
+            results.append(Result(name, "passed" if passes else "wrong", {}))
+        return Verdict(results)
+
+    monkeypatch.setattr(jobs, "run_notebook", run_notebook)
+    monkeypatch.setattr(jobs, "what_holds", lambda: "")

@@ -1,9 +1,9 @@
-"""The two ways in which grading fails. Each message says why, in words for the teacher."""
+"""How a command on a results folder fails."""
 
 
 class CannotGrade(Exception):
-    """The whole command must stop."""
+    """The whole command must stop. The message says why, in words for the teacher."""
 
 
-class Unreadable(Exception):
-    """One file cannot be graded."""
+class OpenInExcel(CannotGrade):
+    """All was done but to rewrite a sheet that another program holds."""

@@ -1,259 +1,315 @@
-"""Put the records and the teacher's entries together: whose, which counts, and how many points."""
+"""Put the facts together: which file counts for each student, and how many points it earns."""
 
-import re
-from collections import Counter
-from dataclasses import dataclass, field
-from pathlib import PurePosixPath
+from dataclasses import dataclass
+from typing import Any
 
-from labcore.grading.identify import Class
-from labcore.grading.marks import Marks
+from labcore.editions.submission import Submission, Written
+from labcore.grading.company import keep_company, may_hold_work
+from labcore.grading.decisions import Criterion, Decisions
+from labcore.grading.handins import HandIn, credit, hand_ins_of, roster_of
+from labcore.grading.records import Verdict
 from labcore.grading.roster import Student
-from labcore.grading.sheet import Row
-from labcore.grading.store import Record, Store, digest
-from labcore.grading.submission import Submission
-from labcore.language import N_, tr
-
-MOST_SHOWN = 8_000  # characters of an answer in a cell of the workbook
-_LATE = re.compile(r"(?<![a-z])late(?![a-z])|[迟补]交", re.IGNORECASE)
+from labcore.grading.store import Key, Store
+from labcore.language import shown, tr
 
 
-@dataclass
-class Entry:
-    """One file."""
-
-    record: Record
-    student: Student | None
-    candidates: frozenset[Student]  # whose it may be, if that is not settled
-    use: bool | None
-    doubts: list[str]  # what the teacher has yet to settle
-    notes: list[str]
-
-    @property
-    def lab(self) -> int | None:
-        return self.record.submission.lab if self.record.submission else None
-
-    @property
-    def status(self) -> str:
-        return N_("unreadable") if not self.lab else N_("review") if self.doubts else N_("graded")
-
-    @property
-    def note(self) -> str:
-        return "; ".join(dict.fromkeys(self.doubts + self.notes))
-
-    @property
-    def answers(self) -> int:
-        return len(self.record.submission.written.answers) if self.record.submission else 0
-
-    @property
-    def late(self) -> bool:
-        return bool(_LATE.search(self.record.path))
-
-
-@dataclass
+@dataclass(eq=False)
 class Answer:
-    row: Row  # of the sheet `written`
-    text: str
-    points: float
-    mark: float | None
-    comment: str
-    replaced: bool  # since it was marked
+    """A written answer. Its marks are looked up each time, so they are never stale."""
+
+    work: "Work"
+    number: str
+    written: Written
+
+    def key(self, kind: str) -> Key:
+        """The key of its mark or its comment.
+
+        A student who was known only by name when it was marked may have a number by now.
+        """
+        work = self.work
+        known_as = [work.student, Student("", work.hand_in.signed.name)]
+        if work.hand_in.inherited and work.hand_in.inherited.credited_to:
+            known_as.append(work.hand_in.inherited.credited_to)
+        keys = [(kind, s.key, str(work.lab), self.number, self.written.version) for s in known_as]
+        return next((key for key in keys if key in work.decisions.history), keys[0])
+
+    @property
+    def points(self) -> float:
+        return self.work.decisions.points(self.work.lab, self.number)
+
+    @property
+    def given(self) -> float | None:
+        """The mark that a teacher gave."""
+        decisions = self.work.decisions
+        share = decisions.share(decisions.get(self.key("mark")))
+        return None if share is None else share * self.points
+
+    @property
+    def mark(self) -> float | None:
+        """An empty answer earns 0 by itself, unless something else may have been meant for it."""
+        given = self.given
+        is_surely_empty = not self.written.answer and not self.written.elsewhere
+        return 0 if given is None and is_surely_empty and not self.is_disputed else given
+
+    @property
+    def comment(self) -> str:
+        return str(self.work.decisions.get(self.key("comment")) or "")
+
+    @property
+    def criteria(self) -> list[tuple[Criterion, bool]]:
+        """Each criterion, and whether it was met, if it was marked by criteria."""
+        mark = self.work.decisions.get(self.key("mark"))
+        if not isinstance(mark, dict):
+            return []
+        return [
+            (each, each.id in mark["met"]) for each in self.work.decisions.criteria(mark["topic"])
+        ]
+
+    @property
+    def is_disputed(self) -> bool:
+        return any(self.work.decisions.dispute(self.key(kind)) for kind in ("mark", "comment"))
+
+    @property
+    def is_finished(self) -> bool:
+        return self.mark is not None and not self.is_disputed
 
 
-@dataclass
 class Work:
-    """One student's lab."""
+    """One student's lab, or a notebook that counts for nobody."""
 
-    student: Student
-    entry: Entry
-    submission: Submission
-    worth: dict[str, float]  # each exercise
-    answers: dict[str, Answer] = field(default_factory=dict)
-    unplaced: list[str] = field(default_factory=list)
-    adjustment: float = 0
+    def __init__(self, student: Student, hand_in: HandIn, decisions: Decisions) -> None:
+        assert hand_in.submission
+        self.student, self.hand_in, self.decisions = student, hand_in, decisions
+        self.submission: Submission = hand_in.submission
+        self.lab = self.submission.lab
+        self.verdict = hand_in.verdict or Verdict()
+        self.answers = {n: Answer(self, n, each) for n, each in self.submission.written.items()}
+        self.adjustments: list[Key] = []
+
+    @property
+    def worth(self) -> dict[str, float]:
+        """Of each exercise."""
+        return {
+            each.name: self.decisions.points(self.lab, each.name) for each in self.verdict.results
+        }
+
+    @property
+    def adjustment(self) -> float:
+        return adjusted_by(self.adjustments, self.decisions)
 
     @property
     def total(self) -> float:
-        passed = (r.name for r in self.entry.record.outcome.results if r.status == "passed")
-        marks = (answer.mark or 0 for answer in self.answers.values())
-        return sum(self.worth[name] for name in passed) + sum(marks) + self.adjustment
+        worth = self.worth
+        for_exercises = sum(worth[name] for name in self.verdict.passed)
+        for_answers = sum(answer.mark or 0 for answer in self.answers.values())
+        return for_exercises + for_answers + self.adjustment
 
     @property
     def most(self) -> float:
         return sum(self.worth.values()) + sum(answer.points for answer in self.answers.values())
 
     @property
-    def unmarked(self) -> list[str]:
-        return [number for number, answer in self.answers.items() if answer.mark is None]
+    def outstanding(self) -> list[str]:
+        """What keeps the total from being final."""
+        found = []
+        if unmarked := [number for number, each in self.answers.items() if not each.is_finished]:
+            found.append(tr("{numbers} unmarked", numbers=", ".join(unmarked)))
+        points = [("points", str(self.lab), item) for item in (*self.worth, *self.answers)]
+        if any(self.decisions.dispute(key) for key in points + self.adjustments):
+            found.append(tr("markers differ on its points"))
+        if self.hand_in.doubts:
+            found.append(tr("to review"))
+        return found
 
 
 class Ledger:
-    def __init__(self, store: Store, marks: Marks) -> None:
-        self._marks, self._marked = marks, marks.earlier_marks()
-        records = sorted(store.records.values(), key=lambda record: record.file)
-        self._class = Class(store.roster, [record.claim for record in records])
-        self.entries = list(map(self._entry, records))
-        self._adjustments = marks.adjustments(self._class)
-        nameless = {entry.student for entry in self.entries if entry.student} - {
-            *self._class.students
-        }
-        self.students = [*self._class.students, *sorted(nameless)]
-        versions: dict[tuple[Student, int], list[Entry]] = {}
-        for entry in self.entries:
-            if entry.student and entry.lab and entry.use is not False:
-                versions.setdefault((entry.student, entry.lab), []).append(entry)
-        counted = {key: _choose(entries) for key, entries in versions.items()}
+    """A pure function of the store's facts. The order in which they came has no say."""
+
+    def __init__(self, store: Store, decisions: Decisions | None = None) -> None:
+        self.decisions = decisions or Decisions(store)
+        self.roster = roster_of(self.decisions)
+        everything = hand_ins_of(store)
+        self.group = credit(everything, self.decisions)
+        self.hand_ins = keep_company(everything, self.group)
+        verdicts = store.verdicts()
+        for hand_in in self.hand_ins:
+            old = hand_in.inherited
+            hand_in.verdict = verdicts.get(hand_in.job) or (old.verdict if old else None)
+        self.ungraded = [
+            h for h in self.hand_ins if h.submission and h.digest and h.job not in verdicts
+        ]
+        self.hand_ins = _without_those_given_again(self.hand_ins)
+        for hand_in in self.hand_ins:
+            self._weigh(hand_in)
+
+        self.adjustments: dict[tuple[str, int], list[Key]] = {}
+        for key in self.decisions.history:
+            if key[0] == "adjust" and self.decisions.latest(key) is not None:
+                self.adjustments.setdefault((key[1], int(key[2])), []).append(key)
+        self.students = self._students()
+        self.works = self._works()
         self.labs = sorted(
-            {entry.lab for entry in self.entries if entry.lab} | {n for _, n in self._adjustments}
+            {h.lab for h in self.hand_ins if h.lab} | {n for _, n in self.adjustments}
         )
-        self.handout = {
-            lab: _in_most([e for e in counted.values() if e.lab == lab]) for lab in self.labs
-        }
-        self.works = {
-            (student, lab): self._work(student, counted[student, lab])
-            for lab in self.labs
-            for student in self.students
-            if (student, lab) in counted
-        }
-        folders = {(e.student, PurePosixPath(e.record.path).parent) for e in self.entries if e.lab}
-        for entry in self.entries:  # a PDF beside its student's notebook needs nothing
-            beside = (entry.student, PurePosixPath(entry.record.path).parent) in folders
-            if not entry.lab and entry.student and beside and ".ipynb" not in entry.record.path:
-                entry.doubts, entry.notes = [], entry.doubts + entry.notes
+        self._excuse_what_is_no_loss()
 
-    def gradebook(self) -> list[Row]:
-        return list(map(self._row, self.students))
+    def works_of(self, lab: int) -> list[Work]:
+        return [work for work in self.works.values() if work.lab == lab]
 
-    def _entry(self, record: Record) -> Entry:
-        student, problem, candidates = self._class.identify(record.claim)
-        use, notes = self._marks.file(record).use, list(record.outcome.refusals)
-        if assigned := self._marks.assigned(record, self._class):
-            student, problem = assigned, ""
-        elif not (student or candidates or self._class.has_roster or record.claim.student_id):
-            student = Student("", record.file) if record.submission else None
-            problem, notes = "", notes + [tr("no name; no student number")] * bool(student)
-        doubts = [record.problem] if record.problem else list(record.outcome.doubts)
-        drawn = record.submission.sample_number if record.submission else ""
+    def work_of(self, hand_in: HandIn) -> Work:
+        """Any notebook as a work, whether or not it counts."""
+        counted = (
+            self.works.get((hand_in.student.key, hand_in.lab or 0)) if hand_in.student else None
+        )
+        if counted and counted.hand_in is hand_in:
+            return counted
+        return Work(hand_in.student or hand_in.signed, hand_in, self.decisions)
+
+    def _weigh(self, hand_in: HandIn) -> None:
+        """Gather its doubts. The teacher's `use` settles all but whose it is."""
+        verdict, student = hand_in.verdict or Verdict(), hand_in.student
+        doubts = hand_in.doubts + [shown(each) for each in hand_in.reading.doubts + verdict.doubts]
+        if hand_in.reading.submission and not hand_in.submission:
+            doubts = [tr("it is just as it was handed out: ask for the saved notebook")]
+        drawn = verdict.sample_number
         if student and student.number and drawn and Student(drawn, "").key != student.key:
             doubts.append(tr("its experiment uses the student number {number}", number=drawn))
-        if use is not None:
-            doubts, notes = (
-                [],
-                [*doubts, *notes, tr("accepted by you") if use else tr("set aside by you")],
-            )
-        doubts += [problem] * bool(problem and use is not False)
-        entry = Entry(record, student, candidates, use, doubts, notes)
-        entry.notes += [tr("late")] * entry.late
-        return entry
+        notes = [shown(each) for each in verdict.refusals]
+        if hand_in.use is not None:
+            notes = [
+                *doubts,
+                *notes,
+                tr("accepted by you") if hand_in.use else tr("set aside by you"),
+            ]
+            doubts = []
+        if hand_in.submission and hand_in.use is not False:
+            if hand_in.whose_doubt:
+                doubts.append(hand_in.whose_doubt)
+            if not hand_in.verdict:
+                doubts.append(tr("it has not been graded: run grade again"))
+        if any(self.decisions.dispute(hand_in.key(kind)) for kind in ("assign_to", "use")):
+            doubts.append(tr("markers differ on it"))
+        if hand_in.likely and not student:
+            notes.append(tr("likely: {who}", who=" / ".join(map(str, sorted(hand_in.likely)))))
+        if hand_in.late:
+            notes.append(tr("late"))
+        if hand_in.came_with:
+            more = ["…"] if len(hand_in.came_with) > 10 else []
+            notes.append(tr("came with {files}", files=", ".join(hand_in.came_with[:10] + more)))
+        hand_in.doubts, hand_in.notes = doubts, notes
 
-    def _work(self, student: Student, entry: Entry) -> Work:
-        submission, marks = entry.record.submission, self._marks
-        assert submission
-        lab, written = submission.lab, submission.written
-        worth = {r.name: marks.points(lab, r.name) for r in entry.record.outcome.results}
-        work = Work(student, entry, submission, worth)
-        work.adjustment = self._adjustments.get((student, lab), 0)
-        work.unplaced = [text for text in written.unplaced if text not in self.handout[lab]]
-        for number in written.questions:
-            text, points = written.answers.get(number, ""), marks.points(lab, number)
-            # An empty answer earns 0 by itself, unless other text may have been meant for it.
-            elsewhere = "" if text else "\n\n".join(work.unplaced)
-            shown = text or elsewhere
-            pictures = (
-                submission.pictures.get(n, "") for n in re.findall(r"attachment:\d+", shown)
-            )
-            version = digest(
-                *(part.encode() for part in (re.sub(r"attachment:\d+", "", shown), *pictures))
-            )
-            row: Row = dict(student_id=student.number, name=student.name, lab=lab, question=number)
-            row |= dict(answer=_for_a_cell(text), version=version)
-            mark, comment = marks.written(row, points)
-            notes = [tr("No answer.")] * (not text)
-            notes += [tr("But this was typed elsewhere:"), _for_a_cell(elsewhere)] * bool(elsewhere)
-            if replaced := mark is None and (student.key, str(lab), number) in self._marked:
-                notes.append(tr("Replaced since you marked it: the old row has that mark."))
-            elif mark is None and not shown:
-                mark = 0
-            row["note"] = " ".join(notes)
-            work.answers[number] = Answer(row, text, points, mark, comment, replaced)
-        return work
+    def _students(self) -> list[Student]:
+        """The roster in its order, and then anyone else who has work or points."""
+        students = {student.key: student for student in self.roster.students}
+        for student in sorted({each.student for each in self.hand_ins if each.student}):
+            students.setdefault(student.key, student)
+        for student in self.group.students:
+            if student.number:
+                students.setdefault(student.key, student)
+        for key, _ in sorted(self.adjustments):
+            students.setdefault(key, Student(key, ""))
+        return list(students.values()) if self.roster.students else sorted(students.values())
 
-    def _row(self, student: Student) -> Row:
-        points, notes = {}, []
-        unsettled = [
-            e
-            for e in self.entries
-            if e.doubts and student in ({e.student} if e.student else e.candidates)
-        ]
-        for lab in self.labs:
-            work, adjustment = self.works.get((student, lab)), self._adjustments.get((student, lab))
-            points[f"lab{lab}"] = _tidy(work.total if work else adjustment)
-            if work:
-                said = [tr("{numbers} unmarked", numbers=", ".join(work.unmarked))] * bool(
-                    work.unmarked
-                )
-                said += [tr("to review")] * bool(work.entry.doubts) + [tr("late")] * work.entry.late
-            elif any(entry.lab == lab for entry in unsettled):
-                said = [tr("a file to review may be theirs")]
+    def _works(self) -> dict[tuple[str, int], Work]:
+        """By the student's key and the lab, in the order of labs and of the class."""
+        versions: dict[tuple[str, int], list[HandIn]] = {}
+        for hand_in in self.hand_ins:
+            if hand_in.student and hand_in.lab and hand_in.use is not False:
+                versions.setdefault((hand_in.student.key, hand_in.lab), []).append(hand_in)
+        works = {}
+        for lab in sorted({lab for _, lab in versions}):
+            for student in self.students:
+                if (key := (student.key, lab)) in versions:
+                    works[key] = Work(student, _choose(versions[key]), self.decisions)
+                    works[key].adjustments = self.adjustments.get(key, [])
+        return works
+
+    def _excuse_what_is_no_loss(self) -> None:
+        """A PDF or an untouched notebook needs no decision if its student's work is here too."""
+        came_together = {
+            (work.student.key, arrival.delivery)
+            for work in self.works.values()
+            for arrival in work.hand_in.arrivals
+        }
+        for file in self.hand_ins:
+            students = [file.student] if file.student else list(file.likely)
+            if file.submission or len(students) != 1:
+                continue
+            key = students[0].key
+            if untouched := file.reading.submission:
+                is_no_loss = (key, untouched.lab) in self.works
+            elif file.arrivals:
+                with_work = any((key, each.delivery) in came_together for each in file.arrivals)
+                is_no_loss = with_work and not may_hold_work(file)
             else:
-                said = [tr("not handed in")] * (adjustment is None)
-            notes += [f"lab{lab}: {', '.join(said)}"] * bool(said)
-        notes += [f"{tr('unreadable')}: {e.record.file}" for e in unsettled if not e.lab]
-        given = [each for each in points.values() if each is not None]
-        row: Row = dict(
-            student_id=student.number, name=student.name, lab1=None, lab2=None, lab3=None
-        )
-        return (
-            row | points | dict(total=_tidy(sum(given) if given else None), note="; ".join(notes))
-        )
+                is_no_loss = not may_hold_work(file) and any(
+                    (key, n) in self.works for n in self.labs
+                )
+            if is_no_loss:
+                file.doubts, file.notes = [], file.doubts + file.notes
 
 
-def _tidy(points: float | None) -> float | None:
+def adjusted_by(keys: list[Key], decisions: Decisions) -> float:
+    return float(sum(decisions.get(key) or 0 for key in keys))
+
+
+def tidy(points: float | None) -> float | None:
+    """Points as a sheet shows them."""
     if points is None:
         return None
-    return int(points) if points % 1 == 0 else round(points, 6)
+    points = round(points, 6)
+    return int(points) if points % 1 == 0 else points
 
 
-def _choose(entries: list[Entry]) -> Entry:
+def _without_those_given_again(hand_ins: list[HandIn]) -> list[HandIn]:
+    """0.1.0 kept no digest. Its score gives way to a file by the same path that does as well."""
+    best: dict[Any, int] = {}
+    for each in hand_ins:
+        if each.digest:
+            same_work = (each.path, each.lab, each.signed.key)
+            best[same_work] = max(best.get(same_work, 0), each.score)
+    return [
+        each
+        for each in hand_ins
+        if each.version
+        or each.arrivals
+        or each.score > best.get((each.path, each.lab, each.signed.key), -1)
+    ]
+
+
+def _choose(versions: list[HandIn]) -> HandIn:
     """The one of a student's files for a lab that counts. Each gets a note that says why."""
 
-    def merits(entry: Entry) -> dict[str, object]:
-        record = entry.record
+    def merits(hand_in: HandIn) -> dict[str, object]:
         return {
-            tr("you chose it"): bool(entry.use),
-            tr("it passes more exercises"): record.score,
-            tr("it has more written answers"): entry.answers,
-            tr("it was saved later"): record.saved,
-            tr("its name sorts last"): record.file.removesuffix(".ipynb"),
-            tr("its name is longer"): record.file,
+            tr("you chose it"): bool(hand_in.use),
+            tr("it passes more exercises"): hand_in.score,
+            tr("it has more written answers"): hand_in.answered,
+            tr("it was saved later"): hand_in.saved,
+            tr("its name sorts last"): (hand_in.path.removesuffix(".ipynb"), hand_in.path),
+            tr("nothing tells them apart"): hand_in.version,
         }
 
-    best, *others = sorted(entries, key=lambda entry: [*merits(entry).values()], reverse=True)
+    if len(versions) == 1:
+        return versions[0]
+    best, *others = sorted(versions, key=lambda each: list(merits(each).values()), reverse=True)
     for other in others:
         why = next(why for why, merit in merits(best).items() if merit != merits(other)[why])
-        best.notes.append(
-            tr("counts in place of {file}, since {why}", file=other.record.file, why=why)
-        )
-        other.notes.append(
-            tr("does not count: {file} does, since {why}", file=best.record.file, why=why)
-        )
+        best.notes.append(tr("counts in place of {file}, since {why}", file=other.file, why=why))
+        other.notes.append(tr("does not count: {file} does, since {why}", file=best.file, why=why))
         if other.use:
-            best.doubts.append(tr("{file} has use = yes as well", file=other.record.file))
-        elif not best.use and other.answers > best.answers:
-            best.doubts.append(tr("{file} has more written answers", file=other.record.file))
-        elif other.doubts and not best.use:  # settling those doubts might change the choice
-            best.doubts += [tr("{file} is theirs too, and is to review", file=other.record.file)]
+            best.doubts.append(tr("{file} has use = yes as well", file=other.file))
+        elif best.use:
+            other.doubts, other.notes = [], other.doubts + other.notes
+        elif other.answered > best.answered:
+            best.doubts.append(tr("{file} has more written answers", file=other.file))
+        elif why == tr("nothing tells them apart") and _answers(other) != _answers(best):
+            best.doubts.append(tr("{file} has other written answers", file=other.file))
+        elif other.doubts:  # settling those doubts might change the choice
+            best.doubts.append(tr("{file} is theirs too, and is to review", file=other.file))
     return best
 
 
-def _in_most(entries: list[Entry]) -> set[str]:
-    """Text that most of a class has word for word came with the handout."""
-    submissions = filter(None, (entry.record.submission for entry in entries))
-    counts = Counter(text for each in submissions for text in set(each.written.unplaced))
-    return {text for text, count in counts.items() if count > max(1, len(entries) / 2)}
-
-
-def _for_a_cell(text: str) -> str:
-    text = re.sub(
-        r"!\[[^\]\n]*\]\((attachment|data):[^)]*\)", tr("[a picture: see summary.html]"), text
-    )
-    return text[:MOST_SHOWN] + tr("[the rest is in summary.html]") * (len(text) > MOST_SHOWN)
+def _answers(hand_in: HandIn) -> list[str]:
+    assert hand_in.submission
+    return [each.version for each in hand_in.submission.written.values()]

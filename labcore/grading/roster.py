@@ -1,29 +1,24 @@
-"""Read a class list as a registrar gives it."""
+"""Read a class list as a registrar, Canvas, Moodle or Blackboard gives it."""
 
-import csv
-import io
 import re
 import unicodedata
-import warnings
-import zipfile
-from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from labcore.grading.collect import decoded
 from labcore.grading.errors import CannotGrade
 from labcore.language import bad_input, tr
+from labcore.tables.files import NotThatEncoding, Row, read_sheets
 
-MOST_BYTES = 20 * 10**6
-MOST_ROWS, MOST_COLUMNS = 10_000, 200
+MOST_ROWS = 10_000
 # The first that a header has decides, since `No.` or `ID` beside 学号 only counts the rows.
 _NUMBERS = (
-    r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id|number|no).*|idnumber",
+    r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id|number|no).*|idnumber|sisuserid",
     r"s?id|number",
 )
-_NAME = r"(学生|学员)?姓名.*|(student|full)?name(姓名)?"
-
-Rows = list[list[str]]
+_NAME = r"(学生|学员)?姓名.*|(student|full)?name(姓名)?|student"
+_GIVEN_NAME, _FAMILY_NAME = r"(first|given)name|名字?", r"(last|family|sur)name|姓氏?"
+_A_NUMBER = re.compile(r"[A-Za-z-]*\d[A-Za-z\d -]*")
 
 
 class Student(NamedTuple):
@@ -39,106 +34,111 @@ class Student(NamedTuple):
         return f"{self.number} {self.name}".strip()
 
 
+@dataclass
+class Roster:
+    students: list[Student] = field(default_factory=list)
+    other_columns: dict[str, dict[str, str]] = field(default_factory=dict)  # by header, and student
+    left_out: list[str] = field(default_factory=list)  # the rows that have no student number
+
+
+class _Block(NamedTuple):
+    """The columns of one list. A printed roster may have two side by side."""
+
+    number: int
+    names: tuple[int, ...]  # the whole name, or the given and the family name
+    others: dict[int, str]
+
+
 def fold(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
-def read_roster(path: Path) -> list[Student]:
-    students: dict[str, Student] = {}
+def read_roster(path: Path, encoding: str = "utf-8-sig") -> Roster:
+    roster, by_key = Roster(), dict[str, Student]()
     try:
-        for rows in _sheets(path):
-            for row, student in _students(rows):
-                if students.setdefault(student.key, student).name != student.name:
-                    raise bad_input(
-                        "row {row} gives {id} to a second student", row=row, id=student.number
-                    )
-        if not students:
+        for title, rows in read_sheets(path, encoding)[0].items():
+            _read_sheet(title, rows, roster, by_key)
+        if not by_key:
             raise bad_input(
                 "it has no students under a header with 学号 and 姓名, or Student ID and Name"
             )
-    except ValueError as problem:
+    except NotThatEncoding:
+        advice = tr(
+            "the roster {path} isn't {code} text. Save it as .xlsx, or pass --encoding gbk for a "
+            "CSV from Chinese Excel or WPS (cp1252 from a Western one)"
+        )
+        code = encoding.upper().removesuffix("-SIG")
+        raise CannotGrade(advice.format(path=path, code=code)) from None
+    except (ValueError, LookupError) as problem:
         raise CannotGrade(tr("the roster {path}: {why}", path=path, why=problem)) from None
-    return list(students.values())
+    roster.students = list(by_key.values())
+    return roster
 
 
-def _students(rows: Rows) -> Iterator[tuple[int, Student]]:
+def _read_sheet(title: str, rows: list[Row], roster: Roster, by_key: dict[str, Student]) -> None:
     if len(rows) > MOST_ROWS:
         raise bad_input("it has more rows than the limit of {n:,}", n=MOST_ROWS)
-    columns: list[tuple[int, int]] = []  # a printed list may have two blocks side by side
-    for row, cells in enumerate(rows, start=1):
-        if header := _header(cells):
-            columns = header
+    blocks: list[_Block] = []
+    for row in rows:
+        if header := _header(row):
+            blocks = header
             continue
-        for places in columns:
-            number, name = (cells[place] if place < len(cells) else "" for place in places)
-            number = unicodedata.normalize("NFKC", number).strip("'=\" ")
-            if re.fullmatch(r"[\d.]+e\+\d+", number, re.IGNORECASE):
-                raise bad_input(
-                    "row {row} has {id}: a spreadsheet has rounded it", row=row, id=number
+        place = f"{title} " + tr("row {n}", n=row.number)
+        if not blocks and any(_A_NUMBER.fullmatch(_text(cell)) for cell in row.cells):
+            roster.left_out.append(f"{place.strip()}: {' '.join(map(_text, row.filled))}")
+        for block in blocks:
+            student = _student(row, block)
+            if _A_NUMBER.fullmatch(student.number):
+                if by_key.setdefault(student.key, student).name != student.name:
+                    raise bad_input(
+                        "row {row} gives {id} to a second student",
+                        row=row.number,
+                        id=student.number,
+                    )
+                for column, heading in block.others.items():
+                    roster.other_columns.setdefault(heading, {})[student.key] = _text(
+                        row.at(column)
+                    )
+            elif any(student) or len(blocks) == 1:
+                roster.left_out.append(f"{place.strip()}: {' '.join(map(_text, row.filled))}")
+
+
+def _student(row: Row, block: _Block) -> Student:
+    number = unicodedata.normalize("NFKC", _text(row.at(block.number))).strip("'=\" ")
+    if re.fullmatch(r"[\d.]+e\+\d+", number, re.IGNORECASE):
+        raise bad_input(
+            "row {row} has {id}: a spreadsheet has rounded it", row=row.number, id=number
+        )
+    parts = [_text(row.at(column)) for column in block.names]
+    if re.fullmatch("[\u3400-\u9fff]+", "".join(parts)):  # the family name leads
+        return Student(number, "".join(reversed(parts)))
+    return Student(number, " ".join(parts).strip())
+
+
+def _header(row: Row) -> list[_Block]:
+    headings = [_text(cell) for cell in row.cells]
+
+    def columns(pattern: str) -> list[int]:
+        return [place for place, each in enumerate(headings) if re.fullmatch(pattern, fold(each))]
+
+    numbers = columns(_NUMBERS[0]) or columns(_NUMBERS[1])
+    names: list[tuple[int, ...]] = [(place,) for place in columns(_NAME)]
+    names = names or list(zip(columns(_GIVEN_NAME), columns(_FAMILY_NAME), strict=False))
+    pairs = list(zip(numbers, names, strict=False))
+    blocks = []
+    for place, (number, name) in enumerate(pairs):
+        others: dict[int, str] = {}
+        for column, heading in enumerate(headings):
+            is_this_blocks = len(pairs) == 1 or headings[:column].count(heading) == place
+            if heading and is_this_blocks and column not in (number, *name):
+                others[column] = (
+                    heading if heading not in others.values() else f"{heading} {column + 1}"
                 )
-            if name and re.fullmatch(r"[A-Za-z]*\d[A-Za-z\d-]*", number):
-                yield row, Student(number, name)
-            elif name and not re.search(
-                r"[:：]|合计|总计|教师|签[名字]|total", " ".join(cells), re.I
-            ):
-                raise bad_input("row {row} has {name}, but no student number", row=row, name=name)
+        blocks.append(_Block(number, name, others))
+    return blocks
 
 
-def _header(cells: list[str]) -> list[tuple[int, int]]:
-    def places(pattern: str) -> list[int]:
-        return [place for place, cell in enumerate(cells) if re.fullmatch(pattern, fold(cell))]
-
-    numbers = next(filter(None, map(places, _NUMBERS)), [])
-    return list(zip(numbers, places(_NAME), strict=False))
-
-
-def _sheets(path: Path) -> list[Rows]:
-    if path.stat().st_size > MOST_BYTES:
-        raise bad_input("the file is over the limit of {size:g} MB", size=MOST_BYTES / 1e6)
-    content = path.read_bytes()
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about styles
-            if zipfile.is_zipfile(path):
-                return _xlsx(content)
-            if content.startswith(b"\xd0\xcf"):
-                return _xls(content)
-    except Exception as error:  # a damaged workbook can raise anything
-        raise bad_input("it cannot be read ({why}): save it again as .xlsx", why=error) from None
-    text = decoded(content)
-    if "\0" in text or text.lstrip("\ufeff \r\n").startswith("<"):
-        raise bad_input("it is a web page or UTF-16 text: open it, and save it as .xlsx")
-    tables = ([*csv.reader(io.StringIO(text, newline=None), delimiter=mark)] for mark in ",;\t|，")
-    return [[list(map(_text, row)) for row in rows] for rows in tables]  # only one has a header
-
-
-def _xlsx(content: bytes) -> list[Rows]:
-    import openpyxl
-
-    sheets = []
-    for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True):
-        if sheet.sheet_state == "visible":
-            sheet.reset_dimensions()  # writers misstate them
-            rows = sheet.iter_rows(max_row=MOST_ROWS + 1, max_col=MOST_COLUMNS)
-            sheets.append([[_text(c.value, c.number_format) for c in row] for row in rows])
-            while sheets[-1] and not any(sheets[-1][-1]):
-                sheets[-1].pop()
-    return sheets
-
-
-def _xls(content: bytes) -> list[Rows]:
-    import xlrd
-
-    book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
-
-    def text(cell: Any) -> str:
-        return _text(cell.value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str)
-
-    sheets = (sheet for sheet in book.sheets() if not sheet.visibility)
-    return [[list(map(text, row)) for row in sheet.get_rows()] for sheet in sheets]
-
-
-def _text(value: Any, shown_as: str | None = None) -> str:
-    """A cell as it is shown: the format 00000 gives a number its leading zeros."""
-    if isinstance(value, int | float) and value % 1 == 0:
-        return str(int(value)).zfill(len(shown_as) if shown_as and set(shown_as) == {"0"} else 0)
-    return "" if value is None else " ".join(str(value).strip("\ufeff").split())
+def _text(cell: object) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return " ".join(str(cell).split())

@@ -1,201 +1,265 @@
-"""The results folder: a record of each file, from which every sheet and page is rebuilt."""
+"""The results folder's record. Facts are only ever added, and each is whole or absent."""
 
 import contextlib
-import dataclasses
-import hashlib
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import datetime
-from itertools import chain, count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self, TypeVar
 
-import pandas as pd
+import msgspec
 
-from labcore.grading.cells import Cell
+from labcore.editions.cells import Cell, digest
+from labcore.editions.submission import Submission
 from labcore.grading.errors import CannotGrade
-from labcore.grading.identify import Claim
-from labcore.grading.roster import Student
-from labcore.grading.run import Outcome
-from labcore.grading.submission import Submission
-from labcore.grading.written import Written
-from labcore.homework.judge import Result
-from labcore.language import tr
-from labcore.tables.save import write_whole
+from labcore.grading.records import Arrival, Inherited, Reading, Verdict
+from labcore.language import Text, tr
 
-FORMAT = 1
-NAMES = (
-    *("marks.xlsx", "gradebook.csv", "gradebook.xlsx", "grades.csv", "grades.xlsx"),
-    *("summary.html", "feedback", "state", "kept"),
-)
+FORMAT = 2
+DATABASE = "state/record.sqlite"
+WAIT = 600  # seconds, for another command that is writing
+_TABLES = """
+    contents (digest TEXT PRIMARY KEY, bytes BLOB)
+    handouts (digest TEXT PRIMARY KEY)
+    arrivals (delivery, source, path, digest, problem, saved, UNIQUE(delivery,path,digest,saved))
+    readings (digest, handouts, reading)
+    verdicts (job, verdict)
+    inherited (record)
+    decisions (id INTEGER PRIMARY KEY, at, who, key, value)
+    states (state TEXT PRIMARY KEY, last_decision, shown)
+    workbooks_read (digest TEXT PRIMARY KEY)
+    edits (state, key, typed, PRIMARY KEY (state, key, typed))
+    published (name, digest, made_from, PRIMARY KEY (name, digest))
+    memos (key TEXT PRIMARY KEY, value)
+"""
 
-
-@dataclass
-class Record:
-    path: str
-    file: str = ""  # the path, with a number added if another record has it too
-    source: str = ""  # what the teacher gave to the command
-    saved: str = ""
-    version: str = ""  # of the file's own bytes
-    helpers: str = ""  # the same for what came with it
-    submission: Submission | None = None
-    outcome: Outcome = field(default_factory=Outcome)
-    problem: str = ""  # why there is no submission
-
-    @property
-    def claim(self) -> Claim:
-        work = self.submission
-        return Claim(self.path, work.student_id if work else "", work.name if work else "")
-
-    @property
-    def score(self) -> int:
-        return sum(result.status == "passed" for result in self.outcome.results)
+T = TypeVar("T")
+Key = tuple[str, ...]
 
 
-def digest(*contents: bytes) -> str:
-    """Short, and with a letter first, so that no spreadsheet takes it for a number."""
-    return "v" + hashlib.sha256(b"\0".join(contents)).hexdigest()[:12]
+class Decision(NamedTuple):
+    id: int
+    at: str
+    who: str
+    key: Key
+    value: Any
+
+
+class State(NamedTuple):
+    """What a copy of marks.xlsx showed when we wrote it."""
+
+    last_decision: int
+    shown: dict[Key, str]
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._index = folder, folder / "state/index.json"
-        self.records: dict[str, Record] = {}
-        self._stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
-        index = _read(self._index) if self._index.exists() else {}
-        if index.get("format", FORMAT) > FORMAT:
-            raise CannotGrade(
-                tr("{path} was written by a later labcore: upgrade this one", path=folder)
-            )
-        self.roster = [Student(*each) for each in index.get("roster", [])]
-        self._published: dict[str, str] = index.get("published", {})
-        (folder / "state/files").mkdir(parents=True, exist_ok=True)
-        for path in sorted(folder.glob("state/files/*.json")):
-            record = _record(_read(path))
-            self.records[record.file] = record
-        if not index:
-            for record in _from_0_1_0(folder / "grades.csv"):
-                self.save(record)
-            self.save_index()
+    def __init__(self, folder: Path, wait: float = WAIT) -> None:
+        self.folder = folder
+        (folder / "state").mkdir(parents=True, exist_ok=True)
+        self._db = sqlite3.connect(folder / DATABASE, timeout=wait, isolation_level=None)
 
-    def give_names(self, records: list[Record], owner: Callable[[Record], Student | None]) -> None:
-        """A new record takes the name, and so the place, of the one that it is a new version of.
+    def __enter__(self) -> Self:
+        return self
 
-        Its path alone cannot say so: the next lab, or another student's late file, may share it.
-        """
-        taken: set[str] = set()
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-        def follows(new: Record, old: Record) -> bool:
-            if old.submission and not (new.submission and new.submission.lab == old.submission.lab):
-                return False
-            if (now := owner(new)) and (then := owner(old)):
-                return now == then
-            return old.source in (new.source, "")
+    def close(self) -> None:
+        self._db.close()
 
-        for record in records:
-            earlier = [
-                r for r in self.records.values() if r.path == record.path and r.file not in taken
-            ]
-            same = (old.file for old in earlier if old.version == record.version)
-            replaced = (old.file for old in earlier if follows(record, old))
-            numbered = (f"{record.path} ({n})" if n > 1 else record.path for n in count(1))
-            unused = (name for name in numbered if name not in taken and name not in self.records)
-            record.file = next(chain(same, replaced, unused))
-            taken.add(record.file)
+    @property
+    def format(self) -> int:
+        """It is 0 until `create` has been committed."""
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
 
-    def is_new(self, record: Record) -> bool:
-        old = self.records.get(record.file, Record(""))
-        keys = ("version", "helpers", "problem")
-        return any(getattr(old, key) != getattr(record, key) for key in keys)
+    def create(self) -> None:
+        for table in _TABLES.strip().split("\n"):
+            self._db.execute(f"CREATE TABLE {table}")
+        self._db.execute(f"PRAGMA user_version = {FORMAT}")
 
-    def save(self, record: Record) -> None:
-        path = self.folder / f"state/files/{digest(record.file.encode())}.json"
-        write_whole(path, json.dumps(dataclasses.asdict(record)).encode())
-        self.records[record.file] = record
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All that is added within it is kept, or none is. Nobody else adds anything meanwhile."""
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
 
-    def save_index(self) -> None:
-        index = dict(format=FORMAT, roster=self.roster, published=self._published)
-        write_whole(self._index, json.dumps(index, indent=1).encode())
+    @contextlib.contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keep other commands from the folder's own files. A killed command lets go at once."""
+        lock = sqlite3.connect(self.folder / "state/lock", timeout=WAIT, isolation_level=None)
+        with contextlib.closing(lock):
+            lock.execute("BEGIN EXCLUSIVE")
+            yield
 
-    def keep_what_was_edited(self, names: Iterable[str]) -> None:
-        """A file that is not as we left it may hold a teacher's typing."""
-        old_pages = (
-            f"feedback/{page.name}" for page in self.folder.glob("feedback/*.feedback.html")
-        )
-        for name in {*names, "summary.html", *self._published, *old_pages}:
-            if (self.folder / name).is_file():
-                version = digest((self.folder / name).read_bytes())
-                if version != self._published.get(name):
-                    self.keep(name)
-                self._published[name] = version
-            else:
-                self._published.pop(name, None)
+    # Files
 
-    def publish(self, contents: dict[str, bytes]) -> None:
-        """Write these files, and remove the pages that are no longer among them."""
-        (self.folder / "feedback").mkdir(exist_ok=True)
-        try:
-            for name, content in contents.items():
-                if self._published.get(name) != digest(content):
-                    write_whole(self.folder / name, content)
-                    self._published[name] = digest(content)
-            for name in self._published.keys() - contents.keys():
-                (self.folder / name).unlink()
-                del self._published[name]
-        except BaseException:
-            with contextlib.suppress(OSError):  # the first failure is the one to report
-                self.save_index()
-            raise
-        self.save_index()
+    def keep_bytes(self, content: bytes) -> str:
+        name = digest(content)
+        if not self._db.execute("SELECT 1 FROM contents WHERE digest = ?", [name]).fetchone():
+            self._add("contents", name, content)
+        return name
 
-    def keep(self, name: str) -> None:
-        content, copy = (self.folder / name).read_bytes(), self.folder / "kept" / self._stamp / name
-        while copy.exists() and copy.read_bytes() != content:
-            copy = copy.with_stem(f"{copy.stem}+")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(copy, content)
+    def bytes_of(self, name: str) -> bytes:
+        row = self._db.execute("SELECT bytes FROM contents WHERE digest = ?", [name]).fetchone()
+        return bytes(row[0])
 
-    def edited_sheets(self) -> list[str]:
-        """The kept copies of rebuilt sheets that someone had typed in."""
-        copies = sorted(self.folder.glob("kept/*/grade*"))
-        return [copy.relative_to(self.folder).as_posix() for copy in copies]
+    def add_handout(self, content: bytes) -> None:
+        self._add("handouts", self.keep_bytes(content))
 
+    def handouts(self) -> list[str]:
+        return [name for (name,) in self._db.execute("SELECT digest FROM handouts ORDER BY 1")]
 
-def _read(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except ValueError:
-        said = tr("{path} is damaged: delete it, and give all the files again", path=path)
-        raise CannotGrade(said) from None
+    def add_arrivals(self, arrivals: Iterable[Arrival]) -> None:
+        with self.transaction():
+            for each in arrivals:
+                self._add("arrivals", *each[:4], _json(each.problem), each.saved)
 
+    def arrivals(self) -> list[Arrival]:
+        rows = self._db.execute("SELECT * FROM arrivals ORDER BY rowid").fetchall()
+        return [Arrival(*row)._replace(problem=json.loads(row[4])) for row in rows]
 
-def _record(data: Any) -> Record:
-    if work := data["submission"]:
-        cells = {key: [Cell(**cell) for cell in work[key]] for key in ("own_cells", "experiment")}
-        work = Submission(**work | cells | dict(written=Written(**work["written"])))
-    results = [Result(**result) for result in data["outcome"]["results"]]
-    outcome = Outcome(**data["outcome"] | dict(results=results))
-    return Record(**data | dict(submission=work, outcome=outcome))
+    def add_inherited(self, record: Inherited) -> None:
+        self._add("inherited", _json(record))
 
+    def inherited(self) -> list[Inherited]:
+        rows = self._db.execute("SELECT record FROM inherited ORDER BY rowid").fetchall()
+        return [_restored(text, Inherited) for (text,) in rows]
 
-def _from_0_1_0(sheet: Path) -> list[Record]:
-    """That release stored only its sheets. Their scores stand until the files are given again."""
-    try:
-        rows = pd.read_csv(sheet, dtype=str, keep_default_na=False).to_dict("records")
-        return [_row_from_0_1_0({str(k): v for k, v in row.items()}) for row in rows]
-    except (OSError, ValueError, KeyError):  # not ours, or edited past reading: a copy is kept
-        return []
+    # What was found in them
 
+    def reading_of(self, submission: Submission | None, doubts: list[Text]) -> Reading:
+        """Keep a submission whole, and give the light copy that goes into a reading."""
+        if submission is None:
+            return Reading(doubts=doubts)
+        whole = self.keep_bytes(_json(submission).encode())
+        return Reading(_without_outputs(submission), whole, doubts)
 
-def _row_from_0_1_0(row: dict[str, str]) -> Record:
-    record = Record(row["file"], row["file"], problem=row["note"])
-    if row["score"]:
-        marks = {name: mark for name, mark in list(row.items())[8:21] if mark}
-        results = [
-            Result(name, "passed" if mark == "1" else "wrong", {}) for name, mark in marks.items()
+    def whole(self, reading: Reading) -> Submission:
+        return _restored(self.bytes_of(reading.whole), Submission)
+
+    def add_reading(self, file: str, handouts: list[str], reading: Reading) -> None:
+        self._add("readings", file, digest(*handouts), _json(reading))
+
+    def readings(self) -> dict[str, Reading]:
+        """Each file's latest, under the handouts that the folder now has."""
+        query = "SELECT digest, reading FROM readings WHERE handouts = ? ORDER BY rowid"
+        latest = dict(self._db.execute(query, [digest(*self.handouts())]))
+        return {file: _restored(text, Reading) for file, text in latest.items()}
+
+    def files_read(self) -> set[str]:
+        query = "SELECT digest FROM readings WHERE handouts = ?"
+        return {file for (file,) in self._db.execute(query, [digest(*self.handouts())])}
+
+    def add_verdict(self, job: str, verdict: Verdict) -> None:
+        self._add("verdicts", job, _json(verdict))
+
+    def verdicts(self) -> dict[str, Verdict]:
+        latest = dict(self._db.execute("SELECT job, verdict FROM verdicts ORDER BY rowid"))
+        return {job: _restored(text, Verdict) for job, text in latest.items()}
+
+    def growth(self) -> list[int]:
+        """Numbers that change whenever a fact about files is added."""
+        tables = ("handouts", "arrivals", "readings", "verdicts")
+        return [self._db.execute(f"SELECT max(rowid) FROM {name}").fetchone()[0] for name in tables]
+
+    # What the teacher decided
+
+    def add_decision(self, who: str, key: Key, value: Any) -> None:
+        now = datetime.now().isoformat(" ", timespec="minutes")
+        self._add("decisions", None, now, who, _json(key), _json(value))
+
+    def decisions(self, after: int) -> list[Decision]:
+        rows = self._db.execute("SELECT * FROM decisions WHERE id > ? ORDER BY id", [after])
+        return [
+            Decision(number, at, who, tuple(json.loads(key)), json.loads(value))
+            for number, at, who, key, value in rows.fetchall()
         ]
-        doubt = tr("labcore 0.1.0 graded it: give the file again, to mark its written answers")
-        record.submission = Submission(int(row["lab"]), row["name"], row["student_id"])
-        record.outcome, record.problem = Outcome(results, [doubt]), ""
-    return record
+
+    def add_state(self, state: State) -> str:
+        """Give the name by which a workbook says that it was written from this state."""
+        shown = _json(list(state.shown.items())).encode()
+        name = "s" + digest(str(state.last_decision), shown)[:24]
+        self._add("states", name, state.last_decision, zlib.compress(shown, 1))
+        return name
+
+    def state(self, name: str) -> State | None:
+        query = "SELECT last_decision, shown FROM states WHERE state = ?"
+        row = self._db.execute(query, [name]).fetchone()
+        if row is None:
+            return None
+        return State(
+            row[0], {tuple(key): text for key, text in json.loads(zlib.decompress(row[1]))}
+        )
+
+    def add_read(self, workbook: str) -> None:
+        """Note that the workbook with this digest has nothing more to tell us."""
+        self._add("workbooks_read", workbook)
+
+    def has_read(self, workbook: str) -> bool:
+        query = "SELECT 1 FROM workbooks_read WHERE digest = ?"
+        return bool(self._db.execute(query, [workbook]).fetchone())
+
+    def is_new_edit(self, state: str, key: Key, typed: str) -> bool:
+        """Note an edit to a workbook, and say whether this is the first time that it is seen."""
+        return self._add("edits", state, _json(key), typed)
+
+    # What we have made of it all
+
+    def add_published(self, name: str, content: str, made_from: str) -> None:
+        self._db.execute("REPLACE INTO published VALUES (?, ?, ?)", [name, content, made_from])
+
+    def published(self) -> dict[tuple[str, str], str]:
+        """For each name and digest of a file that we have written, what it was made from."""
+        rows = self._db.execute("SELECT * FROM published").fetchall()
+        return {(name, content): made_from for name, content, made_from in rows}
+
+    def memo(self, key: str, kind: type[T], work_out: Callable[[], T]) -> T:
+        """The result of slow work, which `key` decides."""
+        row = self._db.execute("SELECT value FROM memos WHERE key = ?", [key]).fetchone()
+        if row:
+            return _restored(row[0], kind)
+        value = work_out()
+        self._add("memos", key, _json(value))
+        return value
+
+    def _add(self, table: str, *values: Any) -> bool:
+        places = ", ".join("?" for _ in values)
+        return bool(
+            self._db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", values).rowcount
+        )
+
+
+@contextlib.contextmanager
+def plain_errors(folder: Path) -> Iterator[None]:
+    """Turn a full disk or a damaged record into a message."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise CannotGrade(
+            tr("{path} cannot be used: {why}", path=folder / DATABASE, why=error)
+        ) from None
+
+
+def _json(value: Any) -> str:
+    return json.dumps(msgspec.to_builtins(value))
+
+
+def _restored(text: str | bytes, kind: type[T]) -> T:
+    return msgspec.convert(json.loads(text), kind)
+
+
+def _without_outputs(submission: Submission) -> Submission:
+    def bare(cell: Cell) -> Cell:
+        return replace(cell, outputs=[], attachments={})
+
+    written = {
+        number: replace(each, question=bare(each.question), answer=list(map(bare, each.answer)))
+        for number, each in submission.written.items()
+    }
+    code = {name: bare(cell) for name, cell in submission.code.items()}
+    other = list(map(bare, submission.other))
+    return replace(submission, written=written, code=code, other=other, experiment=[])

@@ -1,13 +1,16 @@
 """The confined process that runs a student's code. It is told code and arguments, and gives values.
 
-Only labcore's table readers work in here. Answers may not use the rest, so no mark can depend on
-it; the lesson's own cells end at once; and there is no right answer in the process to be found.
+Of labcore, only the table readers and the student's sample work in here. Answers may not use the
+rest, so no mark can depend on it, and there is no right answer in the process to be found.
 """
 
+import ast
 import builtins
 import codeop
+import contextlib
 import functools
 import importlib.machinery
+import io
 import json
 import linecache
 import math
@@ -27,18 +30,19 @@ from labcore import shipped
 from labcore.grading.confinement import hook, system
 from labcore.homework.answers import Answers
 from labcore.homework.attempt import NO_KEYBOARD, Attempt, Stopped, attempt
+from labcore.homework.experiments import LONGER
 from labcore.language import N_
 
 ABSENT = N_("This uses labcore, which does not run in the grader.")
-_readers: dict[str, Any] = {}
+_present: dict[str, Any] = {}  # the names of labcore that do work
 
 
 class _Absent(ModuleType):
     """Any part of labcore. It can be imported, but not called."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in _readers:
-            return _readers[name]
+        if name in _present:
+            return _present[name]
         if name.startswith("__"):
             raise AttributeError(name)
         return self
@@ -47,62 +51,129 @@ class _Absent(ModuleType):
         raise Stopped(ABSENT)
 
 
+class _NoPictures:
+    """In place of `explore`: the grader draws nothing."""
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return lambda *_, **__: None
+
+
 class _Importer:
     def find_spec(self, name: str, *_: Any) -> Any:
-        ours = name.partition(".")[0] == "labcore"
-        return importlib.machinery.ModuleSpec(name, self, is_package=True) if ours else None  # type: ignore[arg-type]
+        if name.partition(".")[0] != "labcore":
+            return None
+        return importlib.machinery.ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: Any) -> ModuleType:
         return _Absent(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__all__"] = list(_readers)
+        vars(module)["__all__"] = list(_present)
 
 
-def serve() -> None:
-    """Answer the grader's requests, a line of JSON each, until it closes the pipe."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+class _Grader:
+    """The other end of the pipe. Each message is a line of JSON."""
 
-    def ask(reply: Any) -> Any:
-        replies.write(json.dumps(reply).encode() + b"\n")
-        replies.flush()
-        return json.loads(requests.readline() or os._exit(0))
+    def __init__(self) -> None:
+        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 
-    def stand_in(name: str, *arguments: Any, **named: Any) -> Any:
-        answer = ask({"stand_in": name, "arguments": arguments, "named": named})
+    def listen(self) -> Any:
+        return json.loads(self._requests.readline() or os._exit(0))
+
+    def tell(self, reply: Any) -> None:
+        self._replies.write(json.dumps(reply).encode() + b"\n")
+        self._replies.flush()
+
+    def call(self, name: str, /, *arguments: Any, **named: Any) -> Any:
+        """Have the grader call one of its own functions."""
+        self.tell({"stand_in": name, "arguments": arguments, "named": named})
+        answer = self.listen()
         if "error" in answer:
             raise ValueError(answer["error"])
         return answer["value"]
 
-    setup = json.loads(requests.readline())
-    if setup["tables"]:
-        from labcore.tables.read import load, read_cases, read_table
 
-        _readers.update(load=load, read_cases=read_cases, read_table=read_table)
+class _Notebook:
+    """What the grader can ask for."""
+
+    def __init__(self, grader: _Grader, seconds: float) -> None:
+        self._grader, self._answers = grader, Answers(_like_a_notebook(), seconds)
+        self._compile: Callable[..., Any] = codeop.Compile()  # it remembers `from __future__`
+        self._lines: dict[str, list[str]] = {}
+
+    def run(self, source: str, exercises: list[str], cell: int, line: int) -> Attempt:
+        file = f"<cell {cell}>"
+        lines = self._lines.setdefault(file, [])
+        lines[line:] = ["\n"] * (line - len(lines)) + f"{source}\n".splitlines(keepends=True)
+        linecache.cache[file] = (0, None, lines, file)
+
+        def job() -> None:
+            tree = ast.increment_lineno(ast.parse(source, file), line)
+            exec(self._compile(tree, file, "exec"), self._answers.names)
+
+        tried = attempt(job, (), self._answers.seconds)
+        self._answers.note_definitions(exercises)
+        return tried
+
+    def experiment(self, source: str, number: str) -> Attempt:
+        """Give what the statement itself prints, without the prints of the student's functions."""
+        names, results = self._answers.names, io.StringIO()
+
+        def show(*things: Any) -> None:
+            for thing in things:
+                if thing is not None:
+                    print(repr(thing), file=results)
+
+        def job() -> None:
+            if number and not str(names.get("student_number", "")).strip():
+                names["student_number"] = number
+            names.update(_our_print=functools.partial(print, file=results), _our_display=show)
+            tree = ast.parse(source)
+            for node in ast.walk(tree):
+                if isinstance(node, ast.Name) and node.id in ("print", "display"):
+                    node.id = f"_our_{node.id}"
+            exec(compile(tree, file, "exec"), names)
+
+        file = "<experiment>"
+        linecache.cache[file] = (0, None, source.splitlines(keepends=True), file)
+        tried = attempt(job, (), LONGER * self._answers.seconds, traced=False)
+        tried.printed = results.getvalue()[:100_000]
+        return tried
+
+    def call(self, stand_ins: list[str], **request: Any) -> Attempt:
+        functions = {name: functools.partial(self._grader.call, name) for name in stand_ins}
+        return self._answers.call(stand_ins=functions, **request)
+
+
+def serve() -> None:
+    """Answer the grader's requests until it closes the pipe."""
+    grader = _Grader()
+    setup = grader.listen()
+    if setup["for_a_lab"]:
+        _bring_in_the_tables(grader)
     refusals: list[tuple[str, str]] = []
-    answers = Answers(_like_a_notebook(), setup["seconds"])
+    notebook = _Notebook(grader, setup["seconds"])
     _confine(setup["layers"], [*setup["readable"], str(shipped.DATA)], refusals.append)
-    compiler, request = codeop.Compile(), ask("ready")
-    for number in range(sys.maxsize):
+    grader.tell("ready")
+    while True:
+        request = grader.listen()
         refusals.clear()
-        if "source" in request:
-            file, source = f"<statement {number}>", request["source"] + "\n"
-            linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
-            job = lambda: exec(compiler(source, file, "exec"), answers.names)  # noqa: B023, E731
-            tried = attempt(job, (), answers.seconds)
-            answers.note_definitions(request["exercises"])
-        else:
-            request["stand_ins"] = {n: functools.partial(stand_in, n) for n in request["stand_ins"]}
-            tried = answers.call(**request)
-        request = ask(vars(_explained(tried, refusals)))
+        tried = getattr(notebook, request.pop("act"))(**request)
+        if tried.error == ABSENT:
+            tried.delegate = "labcore"
+        elif refusals:
+            tried.obstacle, tried.cause = refusals[-1]
+        grader.tell(vars(tried))
 
 
-def _explained(tried: Attempt, refusals: list[tuple[str, str]]) -> Attempt:
-    if tried.error == ABSENT:
-        tried.delegate = "labcore"
-    elif refusals:
-        tried.obstacle, tried.cause = refusals[-1]
-    return tried
+def _bring_in_the_tables(grader: _Grader) -> None:
+    from labcore.tables.read import load, read_cases, read_table
+
+    def own_sample(lab: int, student_number: str | int) -> tuple[Any, ...]:
+        return tuple(map(np.array, grader.call("own_sample", int(lab), str(student_number))))
+
+    _present.update(load=load, read_cases=read_cases, read_table=read_table, own_sample=own_sample)
+    _present.update(experiment=contextlib.nullcontext, explore=_NoPictures())
 
 
 def _like_a_notebook() -> dict[str, Any]:

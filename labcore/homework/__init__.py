@@ -1,6 +1,8 @@
-"""The exercises, and the checks that a student runs on them."""
+"""The checks that a student runs, and what a teacher needs to declare an exercise."""
 
 from labcore.homework.checking import check, progress
-from labcore.homework.experiments import experiment, own_sample
+from labcore.homework.exercise import Exercise, table
+from labcore.homework.experiments import experiment
+from labcore.homework.samples import own_sample
 
-__all__ = ["check", "experiment", "own_sample", "progress"]
+__all__ = ["Exercise", "check", "experiment", "own_sample", "progress", "table"]

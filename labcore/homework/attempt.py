@@ -22,7 +22,7 @@ from typing import Any
 
 import numpy as np
 
-from labcore.language import N_
+from labcore.language import N_, tr
 
 SECONDS = 10  # of processor time for one call, so that a busy computer changes no mark
 MOST_VALUES = 10_000
@@ -62,7 +62,9 @@ def attempt(
     delegates: Sequence[str],
     seconds: float,
     clock: Callable[[], float] = time.process_time,
+    traced: bool = True,
 ) -> Attempt:
+    """Run the job. Only if it is `traced` do we learn which names and packages it uses."""
     result, log, tracer = Attempt(), _ShortLog(), sys.gettrace()
     prefixes, entered = tuple(f"{name}." for name in delegates), set()
     harmless: dict[int, CodeType] = {}
@@ -84,7 +86,7 @@ def attempt(
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
         try:
             with time_limit(seconds, clock):
-                sys.settrace(on_call)
+                sys.settrace(on_call if traced else tracer)
                 try:
                     result.value = plain(job())
                 finally:
@@ -155,9 +157,21 @@ def describe(error: BaseException, result: Attempt) -> None:
         )
         code, number = own[-1][0].f_code, own[-1][1]
         result.function, result.line = code.co_name, f"{number}: {last.strip()[:200]}"
-        result.caller = first.strip()[:200] * (len(own) > 1)
+        if len(own) > 1:
+            result.caller = first.strip()[:200]
         if isinstance(error, NotImplementedError):
             result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
+
+
+def where(tried: Attempt) -> str:
+    """The student's line at which it went wrong."""
+    lines = []
+    if tried.line:
+        number, _, code = tried.line.partition(": ")
+        lines.append(tr("In {name}, line {n}: {code}", name=tried.function, n=number, code=code))
+    if tried.caller:
+        lines.append(tr("Called from: {line}", line=tried.caller))
+    return "\n".join(lines)
 
 
 def _has_more_than_a_raise(code: CodeType) -> bool:

@@ -2,17 +2,18 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from labcore.homework import course
 from labcore.homework.answers import Answers
-from labcore.homework.exercises import EXERCISES, LABS, exercises_of
-from labcore.homework.hints import say
+from labcore.homework.exercise import Exercise
 from labcore.homework.judge import Judge, Result
-from labcore.language import bad_input, tr
+from labcore.language import bad_input, say, tr
 
-_checked: set[str] = set()
+_checked: dict[str, Exercise] = {}  # the teacher's own, which this notebook has checked
 
 
 @dataclass(frozen=True, repr=False)
@@ -20,11 +21,12 @@ class Progress:
     results: list[Result]
 
     def __repr__(self) -> str:
-        lines = [
-            each.headline
-            + f" {each.advice}" * bool(each.status in ("wrong", "error") or each.at_fault)
-            for each in self.results
-        ]
+        lines = []
+        for result in self.results:
+            if result.status in ("wrong", "error") or result.at_fault:
+                lines.append(f"{result.headline} {result.advice}")
+            else:
+                lines.append(result.headline)
         passed = sum(result.status == "passed" for result in self.results)
         closing = tr(
             "{passed} of {n} exercises pass.\n\n"
@@ -37,34 +39,73 @@ class Progress:
 def check(function: Callable[..., Any]) -> Result:
     """Try an exercise's function on many inputs. The function's name says which exercise."""
     caller = inspect.stack(0)[1].frame.f_globals
-    own = str(getattr(function, "__name__", function))
-    known = [name for name in (own, *EXERCISES) if name == own or caller.get(name) is function]
-    for name in known:
-        if name in EXERCISES and callable(function):
-            if caller is _NOTEBOOK.names:
-                _checked.add(name)
-            lab = next(lab for lab in LABS.values() if EXERCISES[name] in lab)
-            names = caller if caller.get(name) is function else caller | {name: function}
-            return Judge(lab, Answers(names).call, look_back=False).result(EXERCISES[name])
-    hint = say("Give check a function, with no brackets: one of {all}.", all=", ".join(EXERCISES))
-    return Result(own[:60], "error", hint)
+    own_name = str(getattr(function, "__name__", function))
+    # A lambda, or a decorated function, has its name only in the notebook.
+    names = [own_name, *(name for name, value in caller.items() if value is function)]
+    declared = course.exercises()
+    if declared.keys().isdisjoint(names):
+        declared = _with_the_teachers()
+    name = next((name for name in names if name in declared), None)
+    if name is None or not callable(function):
+        hint = say(
+            "Give check a function, with no brackets: one of {all}.", all=", ".join(declared)
+        )
+        return Result(own_name[:60], "error", hint)
+
+    if caller is _NOTEBOOK.names and name not in course.exercises():
+        _checked[name] = declared[name]
+    if caller.get(name) is not function:
+        caller = caller | {name: function}
+    related = [each for each in (declared | _checked).values() if each.name in caller]
+    for lab in course.labs().values():
+        if declared[name] in lab.exercises:
+            related = list(dict.fromkeys(lab.exercises + related))
+    return Judge(related, Answers(caller).call, look_back=False).result(declared[name])
 
 
-def progress(lab: int, *added: str) -> Progress:
-    """Check a lab's exercises, as the grader will. `added` are those since the first edition."""
-    if lab not in LABS:
-        raise bad_input("lab must be one of {all}; got {lab!r}", all=list(LABS), lab=lab)
+def progress(lab: int, *names: str) -> Progress:
+    """Check the exercises named, and any others of this lab that the notebook defines."""
     caller = inspect.stack(0)[1].frame.f_globals
+    of_the_lab = [each.name for each in course.lab_numbered(lab).exercises]
+    defined = [name for name in [*of_the_lab, *_checked] if name in caller]
+    exercises = _named(dict.fromkeys([*names, *defined]))
     answers = _NOTEBOOK if caller is _NOTEBOOK.names else Answers(caller)
-    exercises = exercises_of(lab, {*added, *_checked})
-    return Progress(list(map(Judge(exercises, answers.call, look_back=True).result, exercises)))
+    judge = Judge(exercises, answers.call, look_back=True)
+    return Progress([judge.result(exercise) for exercise in exercises])
+
+
+def _named(names: Iterable[str]) -> list[Exercise]:
+    declared = course.exercises()
+    found = []
+    for name in names:
+        if name not in declared:
+            declared = _with_the_teachers()
+        if name not in declared:
+            raise bad_input(
+                "{name} is not declared in an exercises.py beside this notebook", name=name
+            )
+        found.append(declared[name])
+    return found
+
+
+def _with_the_teachers() -> dict[str, Exercise]:
+    """All the exercises. The file is read each time, so that a teacher's edit counts at once."""
+    path = Path(course.OWN_FILE)
+    if not path.is_file():
+        return course.exercises()
+    return course.exercises() | course.own_exercises(path.read_bytes())
 
 
 def _follow_the_notebook() -> Answers:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    answers = Answers(shell.user_ns if shell else {})
-    if shell:
-        shell.events.register("post_run_cell", lambda _: answers.note_definitions(EXERCISES))
+    if shell is None:
+        return Answers({})
+    answers = Answers(shell.user_ns)
+
+    def after_each_cell(_result: object) -> None:
+        answers.note_definitions([*course.exercises(), *_checked])
+
+    shell.events.register("post_run_cell", after_each_cell)
     return answers
 
 

@@ -1,22 +1,15 @@
 """Name the mistake behind an answer's values, where the values reveal it."""
 
-from functools import partial
-
 import numpy as np
 
 from labcore.homework.attempt import Attempt
-from labcore.homework.exercises.exercise import Case, Exercise, same, value_of
-from labcore.language import in_each_language, tr
+from labcore.homework.exercise import Case, Exercise, same, value_of
+from labcore.language import Text, say
 
 CLOSE = 5e-3  # as close as 3.14 for π leaves a result
-Hint = dict[str, str]  # by language
 
 
-def say(text: str, **values: object) -> Hint:
-    return in_each_language(partial(tr, text, **values))
-
-
-def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]) -> Hint:
+def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]) -> Text:
     """The hint for the first input that went wrong. An error that explains itself gets none."""
     case, tried = tries[right.index(False)]
     if tried.ending == "leftover":
@@ -52,7 +45,7 @@ def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[
     return say("Your result has shape {shape}. It should be a single value.", shape=shape)
 
 
-def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Hint:
+def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Text:
     for symbol in cases[0].sizes:
         sizes = [case.sizes[symbol] for case in cases]
         good = [size for size, ok in zip(sizes, right, strict=False) if ok]

@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from labcore.homework.answers import StandIns
-from labcore.homework.attempt import Attempt, plain, revived
-from labcore.homework.exercises.exercise import Case, Exercise, same
-from labcore.homework.hints import Hint, hint_for, say
-from labcore.language import N_, current, in_each_language, tr
+from labcore.homework.attempt import Attempt, plain, revived, where
+from labcore.homework.exercise import Case, Exercise, same
+from labcore.homework.hints import hint_for
+from labcore.language import N_, Text, in_each_language, say, shown, tr
 
 Call = Callable[[str, list[Any], Sequence[str], StandIns, bool], Attempt]  # as Answers.call
 Status = Literal["passed", "wrong", "error", "not attempted"]
@@ -29,17 +29,17 @@ class Result:
 
     name: str
     status: Status
-    hints: Hint
-    listings: Hint = field(default_factory=dict)
-    at_fault: Sequence[str] = ()  # the earlier exercises for which right ones stood in
+    hints: Text
+    listings: Text = field(default_factory=dict)
+    at_fault: Sequence[str] = ()  # the other exercises for which right ones stood in
 
     @property
     def hint(self) -> str:
-        return self.hints.get(current(), "")
+        return shown(self.hints)
 
     @property
     def details(self) -> str:
-        return self.listings.get(current(), "")
+        return shown(self.listings)
 
     @property
     def headline(self) -> str:
@@ -79,22 +79,26 @@ class Judge:
         self._exercises, self._call, self._seed = list(exercises), call, seed
         self._moments = (True, False) if look_back else (False,)
         self._results: dict[str, Result] = {}
+        self._under_way: set[str] = set()
         self.attempts: dict[str, list[Attempt]] = {each.name: [] for each in exercises}
 
     def result(self, exercise: Exercise) -> Result:
         if exercise.name not in self._results:
-            self._results[exercise.name] = self._with_earlier_ones_right(exercise)
+            self._under_way.add(exercise.name)
+            self._results[exercise.name] = self._with_the_others_right(exercise)
+            self._under_way.remove(exercise.name)
         return self._results[exercise.name]
 
-    def _with_earlier_ones_right(self, exercise: Exercise) -> Result:
+    def _with_the_others_right(self, exercise: Exercise) -> Result:
         """One mistake costs one exercise: a right function stands in for each faulty one."""
         alone = self._best(exercise, {})
-        earlier = self._exercises[: self._exercises.index(exercise)]
-        used = {name for tried in self.attempts[exercise.name] for name in tried.names}
-        unknown = self.attempts[exercise.name][-1].ending == "stopped" and not used  # it crashed
-        if alone.status == "passed" or not (unknown or any(each.name in used for each in earlier)):
+        if alone.status == "passed":
             return alone
-        faulty = [each for each in earlier if self.result(each).status != "passed"]
+        faulty = [
+            each for each in self._relied_on(exercise) if self.result(each).status != "passed"
+        ]
+        if not faulty:
+            return alone
         called: set[str] = set()
 
         def stand_in(other: Exercise) -> Callable[..., Any]:
@@ -104,8 +108,20 @@ class Judge:
 
             return answer
 
-        helped = faulty and self._best(exercise, {each.name: stand_in(each) for each in faulty})
-        return replace(helped, at_fault=sorted(called)) if helped and called else alone
+        helped = self._best(exercise, {each.name: stand_in(each) for each in faulty})
+        return replace(helped, at_fault=sorted(called)) if called else alone
+
+    def _relied_on(self, exercise: Exercise) -> list[Exercise]:
+        """The other exercises that this answer uses, or may use once those are right."""
+        attempts = self.attempts[exercise.name]
+        names = {name for tried in attempts for name in tried.names}
+        others = [each for each in self._exercises if each.name not in self._under_way]
+        used = [each for each in others if each.name in names]
+        crashed = attempts[-1].ending == "stopped" and not names
+        if not used and not crashed:
+            return []
+        earlier = self._exercises[: self._exercises.index(exercise)]
+        return [each for each in others if each in earlier or each in used]
 
     def _best(self, exercise: Exercise, stand_ins: StandIns) -> Result:
         results = []
@@ -147,12 +163,6 @@ def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
             name, "error", both or errors, in_each_language(lambda: _listing(case, tried))
         )
     return Result(name, "wrong", hint, in_each_language(lambda: _listing(case, tried)))
-
-
-def where(tried: Attempt) -> str:
-    n, _, code = tried.line.partition(": ")
-    said = n and tr("In {name}, line {n}: {code}", name=tried.function, n=n, code=code)
-    return said + (tried.caller and "\n" + tr("Called from: {line}", line=tried.caller))
 
 
 def _listing(case: Case, tried: Attempt) -> str:

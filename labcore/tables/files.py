@@ -1,19 +1,20 @@
-"""From a CSV, TSV or .xlsx file to rows of cells, numbered as a spreadsheet numbers them."""
+"""From a CSV, TSV, .xlsx or .xls file to rows of cells, numbered as a spreadsheet numbers them."""
 
 import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from labcore.language import bad_input
+from labcore.language import bad_input, tr
 from labcore.tables.numbers import Cell, is_number
 
 MOST_BYTES, MOST_UNPACKED_BYTES, MOST_CELLS = 20 * 10**6, 200 * 10**6, 4 * 10**6
 SEPARATORS = "\t;|,，"
+_XLS_START, _XLSX_START = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 
 
 class Row(NamedTuple):
@@ -28,26 +29,56 @@ class Row(NamedTuple):
         return self.cells[place] if place < len(self.cells) else ""
 
 
+Sheets = dict[str, list[Row]]
+
+
+class TooLarge(ValueError):
+    """The file is past one of our limits."""
+
+
+class NotThatEncoding(ValueError):
+    """The file is not text in the encoding that was named."""
+
+
 def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[list[Row], str]:
-    """The rows that are not empty, and the separator ("" in a workbook)."""
+    """One table's rows that are not empty, and the separator ("" in a workbook)."""
+    sheets, separator = read_sheets(path, encoding, sheet)
+    if separator:
+        return sheets[""], separator
+    if sheet is not None and not sheets:
+        raise bad_input("the workbook has no sheet named {sheet!r}", sheet=sheet)
+    tables = {name: rows for name, rows in sheets.items() if _looks_like_a_table(rows)}
+    tables = tables or {name: rows for name, rows in sheets.items() if rows}
+    if len(tables) > 1:
+        raise bad_input("several sheets hold a table: pass sheet= one of {all}", all=list(tables))
+    return next(iter(tables.values()), []), ""
+
+
+def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[Sheets, str]:
+    """The sheet that is wanted, or else all the visible ones. Text is one sheet, named ""."""
     if path.stat().st_size > MOST_BYTES:
         raise bad_input("the file is over the limit of {size:g} MB", size=MOST_BYTES / 1e6)
-    if path.suffix.lower() in (".xls", ".et", ".ods", ".numbers"):
+    suffix = path.suffix.lower()
+    if suffix in (".et", ".ods", ".numbers"):
         raise bad_input("{kind} files are not read: save it as .xlsx", kind=path.suffix)
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        return _workbook_rows(path, sheet), ""
-    if zipfile.is_zipfile(path):
-        raise bad_input("this is a workbook, not text: end its name in .xlsx")
+    content = path.read_bytes()
+    if content.startswith(_XLS_START):
+        return _workbook(_xls_sheets, content, wanted), ""
+    if content.startswith(_XLSX_START) or suffix in (".xlsx", ".xlsm"):
+        return _workbook(_xlsx_sheets, content, wanted), ""
     try:
-        text = path.read_text(encoding=encoding)
-        separator = max(SEPARATORS, key=lambda each: _numbers_found(text[:100_000], each))
-        return _numbered(_split(text, separator, strict=True)), separator
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
+        if text.lstrip().startswith("<"):
+            raise bad_input("it is a web page: open it in Excel or WPS, and save it as .xlsx")
+        separator = max(SEPARATORS, key=lambda each: _set_free(text[:100_000], each))
+        return {"": _numbered(_split(text, separator, strict=True))}, separator
     except UnicodeError:
-        raise bad_input(
+        advice = tr(
             'the file isn\'t {code} text. Save it as .xlsx or as "CSV UTF-8", or pass '
             'encoding="gbk" for a CSV from Chinese Excel or WPS ("utf-16" for "Unicode Text").',
             code=encoding.upper().removesuffix("-SIG"),
-        ) from None
+        )
+        raise NotThatEncoding(advice) from None
     except csv.Error as error:
         raise bad_input("a quote mark is left open or out of place ({why})", why=error) from None
 
@@ -56,10 +87,15 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterable[list[str
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _numbers_found(text: str, separator: str) -> int:
+def _set_free(text: str, separator: str) -> tuple[int, int]:
     """The right separator sets the most numbers free. Counting separators fails on `1,5;2,5`."""
-    rows = (row for row in islice(_split(text, separator), 100) if len(row) > 1)
-    return sum(is_number(cell.strip()) for row in rows for cell in row)
+    rows = [row for row in islice(_split(text, separator), 100) if len(row) > 1]
+    return sum(is_number(cell.strip()) for row in rows for cell in row), len(rows)
+
+
+def _looks_like_a_table(rows: list[Row]) -> bool:
+    """A sheet of notes has no second row that sets a number beside another cell."""
+    return sum(len(row.filled) > 1 and any(map(is_number, row.cells)) for row in rows[:100]) > 1
 
 
 def _numbered(lines: Iterable[Iterable[object]]) -> list[Row]:
@@ -68,7 +104,7 @@ def _numbered(lines: Iterable[Iterable[object]]) -> list[Row]:
         cells = [_cell(value) for value in line]
         width = max(width, len(cells))
         if number * width > MOST_CELLS:
-            raise bad_input("the table spans more than the limit of {n:,} cells", n=MOST_CELLS)
+            raise TooLarge(tr("the table spans more than the limit of {n:,} cells", n=MOST_CELLS))
         if cells.count("") < len(cells):
             rows.append(Row(number, cells))
     return rows
@@ -80,42 +116,64 @@ def _cell(value: object) -> Cell:
     return "" if value is None else str(value).strip().strip("\x00\u200b\ufeff")
 
 
-def _as_shown(cell: Any) -> object:
-    padded = isinstance(cell.value, int) and set(cell.number_format) == {"0"}
-    return str(cell.value).zfill(len(cell.number_format)) if padded else cell.value
+def _as_shown(value: object, number_format: str) -> object:
+    """The format 00000 gives a whole number its leading zeros."""
+    if isinstance(value, int) and set(number_format) == {"0"}:
+        return str(value).zfill(len(number_format))
+    return value
 
 
-def _workbook_rows(path: Path, sheet: str | None) -> list[Row]:
-    sheets = _sheets(path, sheet)
-    if sheet is not None and not sheets:
-        raise bad_input("the workbook has no sheet named {sheet!r}", sheet=sheet)
-    # A sheet of notes has no second row that sets a number beside another cell.
-    tables = {
-        name: rows
-        for name, rows in sheets.items()
-        if sum(len(row.filled) > 1 and any(map(is_number, row.cells)) for row in rows[:100]) > 1
-    }
-    tables = tables or {name: rows for name, rows in sheets.items() if rows}
-    if len(tables) > 1:
-        raise bad_input("several sheets hold a table: pass sheet= one of {all}", all=list(tables))
-    return next(iter(tables.values()), [])
+def _workbook(
+    read: Callable[[bytes, str | None], Sheets], content: bytes, wanted: str | None
+) -> Sheets:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles
+            return read(content, wanted)
+    except TooLarge:
+        raise
+    except Exception as error:  # a damaged or unusual workbook can raise anything
+        raise bad_input(
+            "it is not a workbook that we can read ({why}): save it again as .xlsx", why=error
+        ) from None
 
 
-def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
+def _xlsx_sheets(content: bytes, wanted: str | None) -> Sheets:
     import openpyxl  # slow to import, and most lessons never open a workbook
 
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-                raise bad_input("it unpacks to over {size:g} MB", size=MOST_UNPACKED_BYTES / 1e6)
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
-            sheets = {}
-            for page in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                if page.title == wanted or (wanted is None and page.sheet_state == "visible"):
-                    page.reset_dimensions()  # writers misstate them
-                    sheets[page.title] = _numbered(map(_as_shown, row) for row in page.rows)
-            return sheets
-    except (zipfile.BadZipFile, KeyError, SyntaxError, OSError) as error:
-        raise bad_input(
-            "it is not an .xlsx workbook, or it is damaged ({why})", why=error
-        ) from None
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
+            raise TooLarge(tr("it unpacks to over {size:g} MB", size=MOST_UNPACKED_BYTES / 1e6))
+    sheets = {}
+    book: Any = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    for page in book.worksheets:
+        if page.title == wanted or (wanted is None and page.sheet_state == "visible"):
+            page.reset_dimensions()  # writers misstate them
+            lines = (
+                [_as_shown(cell.value, cell.number_format) for cell in row] for row in page.rows
+            )
+            sheets[page.title] = _numbered(lines)
+    return sheets
+
+
+def _xls_sheets(content: bytes, wanted: str | None) -> Sheets:
+    import xlrd  # a student's computer may lack it, and is then told to save the file as .xlsx
+
+    book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
+
+    def value(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return xlrd.error_text_from_code[cell.value]
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+        if cell.ctype == xlrd.XL_CELL_NUMBER and cell.value.is_integer():
+            shown_as = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
+            return _as_shown(int(cell.value), shown_as)
+        return cell.value
+
+    sheets = {}
+    for page in book.sheets():
+        if page.name == wanted or (wanted is None and not page.visibility):
+            sheets[page.name] = _numbered(map(value, row) for row in page.get_rows())
+    return sheets

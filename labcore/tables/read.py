@@ -1,5 +1,6 @@
 """Read a table into a DataFrame of floats and a Series of labels."""
 
+import io
 import warnings
 from collections.abc import Collection
 from pathlib import Path
@@ -22,7 +23,11 @@ TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """One of the workbook's own tables, as (X, y)."""
     one_of(TABLES, "name", name)
-    table = pd.read_csv(shipped.DATA / f"{name}.csv")
+    return lesson_table(shipped.table(name).read_bytes())
+
+
+def lesson_table(content: bytes) -> "tuple[pd.DataFrame, pd.Series[Any]]":
+    table = pd.read_csv(io.BytesIO(content))
     table = table.set_index("id") if "id" in table else table
     return table.iloc[:, 1:].astype(float), table.iloc[:, 0]
 

@@ -1,8 +1,11 @@
 """Write a table that Excel and WPS open rightly, and in which text stays text."""
 
+import csv
 import io
+import math
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,18 +27,38 @@ def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False
 def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
     if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
         table = table.reset_index(allow_duplicates=True)
-    cells = pd.DataFrame([table.columns, *table.astype(object).to_numpy()]).map(printable)
-    if suffix == ".csv":  # the byte-order mark is how Excel knows that the text is UTF-8
-        return cells.map(_no_formula).to_csv(header=False, index=False).encode("utf-8-sig")
-    with pd.ExcelWriter(file := io.BytesIO(), engine="openpyxl") as workbook:
-        cells.to_excel(workbook, header=False, index=False, freeze_panes=(1, 0))
-        (sheet,) = workbook.sheets.values()
-        for column in sheet.columns:
-            for cell in column:
-                put(cell, cell.value)
-            width = min(max(len(str(cell.value or "").encode()) for cell in column) + 2, 50)
-            sheet.column_dimensions[column[0].column_letter].width = width
+    rows = [
+        list(table.columns),
+        *table.astype(object).where(table.notna(), None).to_numpy().tolist(),
+    ]
+    if suffix == ".csv":
+        return csv_bytes(rows)
+    import openpyxl  # slow to import, and most lessons never save a workbook
+
+    book = openpyxl.Workbook()
+    book.worksheets[0].title = "Sheet1"
+    fill_sheet(book.worksheets[0], rows)
+    book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows([_no_formula(printable(value)) for value in row] for row in rows)
+    return text.getvalue().encode(
+        "utf-8-sig"
+    )  # by the byte-order mark, Excel knows that it is UTF-8
+
+
+def fill_sheet(sheet: Any, rows: Sequence[Sequence[object]]) -> None:
+    """Write a header and its rows into an empty sheet of a workbook."""
+    for column, values in enumerate(zip(*rows, strict=True), start=1):
+        for row, value in enumerate(values, start=1):
+            if value is not None:
+                put(sheet.cell(row, column), value)
+        longest = max(len(str(printable(value) or "").encode()) for value in values)
+        sheet.column_dimensions[sheet.cell(1, column).column_letter].width = min(longest + 2, 50)
+    sheet.freeze_panes = "A2"
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -55,7 +78,10 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def put(cell: Any, value: object) -> None:
     """Fill a workbook's cell, so that text can never be taken for a formula."""
-    cell.value = None if value == "" else printable(value)
+    try:
+        cell.value = None if value == "" else printable(value)
+    except ValueError:  # a workbook has no such kind of value
+        cell.value = printable(str(value))
     if isinstance(cell.value, str):
         cell.data_type, cell.number_format = "s", "@"
 
@@ -64,6 +90,9 @@ def printable(value: object) -> object:
     """Workbooks cannot hold control characters, and no encoding can hold half a character."""
     if isinstance(value, int) and abs(value) >= 10**15:
         return str(value)  # an id: as a number, a spreadsheet would keep only 15 digits of it
+    is_infinite = isinstance(value, float) and math.isinf(value)
+    if is_infinite or getattr(value, "tzinfo", None):
+        return str(value)  # a workbook has neither infinity nor time zones
     if not isinstance(value, str):
         return value
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", value)

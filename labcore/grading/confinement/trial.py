@@ -39,7 +39,7 @@ def gets_through(layers: Sequence[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         (private := Path(folder, "private")).touch()
         targets = dict(private=str(private), port=server.getsockname()[1])
-        with Worker(layers=layers, tables=False) as worker:
+        with Worker(layers=layers) as worker:
             try:
                 return [
                     act

@@ -1,0 +1,35 @@
+"""How long a teacher waits on the marking page."""
+
+import statistics
+
+from benchmarks.timing import duration, heading, row
+from tests.browser import chromium, marking, press
+
+# Two criteria, and then the time from the key for the next answer to the frame that shows it.
+MARK_ONE = """async () => {
+    const key = code =>
+        document.body.dispatchEvent(new KeyboardEvent('keydown', {code, bubbles: true}));
+    const frame = () => new Promise(requestAnimationFrame);
+    const answer = document.querySelector('#answer');
+    for (const code of ['Digit1', 'Digit2']) {
+        key(code);
+        while (document.body.ariaBusy === 'true') await frame();
+    }
+    const start = performance.now();
+    key('Enter');
+    while (document.querySelector('#answer') === answer) await frame();
+    await frame();
+    return (performance.now() - start) / 1000;
+}"""
+
+
+def next_answer(results):
+    with marking(results) as (_, address), chromium() as page:
+        page.goto(address)
+        press(page)
+        times = []
+        for _ in range(12):
+            times += [page.evaluate(MARK_ONE) for _ in range(20)]
+            press(page, "]")
+    heading("On the marking page, over 240 answers", "Median", "Worst")
+    row("From the key to the next answer", duration(statistics.median(times)), duration(max(times)))

@@ -1,0 +1,76 @@
+"""The visible words that give a cell its role. A teacher types these, and no metadata."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+PROMPTS = ("*write your answer here*", "*在此作答*")
+_MARKER = re.compile(
+    r"[#*_> \t]{0,9}(?:(?P<question>question|问题|思考题|题目?)|answer|[回解]?答案?) ?"
+    r"(?P<number>[1-9]\d?(?:\.\d\d?)?[a-z]?)(?!\.?\d)"
+    r"(?:[*_]{0,2}[.:：、．。][*_]{0,2}|[*_]{1,2}|[ \t]{0,9}$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NAME = r"(?:(?:your )?name|姓 ?名)(?: ?\([^()\n]{1,9}\))?"
+_NUMBER = r"(?:student[ _](?:number|id|no\.?)|学 ?号)(?: ?\([^()\n]{1,16}\))?"
+_DECORATION = re.compile(r"[*`\\]|__|type here|在此填写|<br ?/?>")
+_LONGEST_NAME_CELL = 5_000  # characters
+
+
+class Marker(NamedTuple):
+    kind: str  # question or answer
+    number: str
+    rest: str  # the text after it
+
+
+class Signature(NamedTuple):
+    """What a name cell says."""
+
+    name: str = ""
+    number: str = ""
+
+
+def marker_of(text: str) -> Marker | None:
+    """The `**Question 1.1.**` or `**Answer 1.1:**` with which this text begins."""
+    text = text.strip()
+    match = _MARKER.match(text)
+    if not match:
+        return None
+    kind = "question" if match["question"] else "answer"
+    return Marker(kind, match["number"], text[match.end() :].strip())
+
+
+def is_name_cell(text: str) -> bool:
+    return _field(_NAME, text) is not None and _field(_NUMBER, text) is not None
+
+
+def signature_in(text: str) -> Signature:
+    after_the_label = _field(_NUMBER, text) or ""
+    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", after_the_label)  # a class may follow it
+    return Signature(_field(_NAME, text) or "", max(numbers, key=len, default=""))
+
+
+def holds_more_than_a_name(text: str, blank: str) -> bool:
+    """Whether a name cell has any word beyond those of the `blank` one, a name and a number."""
+    expected = _words(" ".join([blank, *signature_in(text), "name student id 姓名 学号"]))
+    return not _words(text) <= expected
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", _undecorated(text).casefold()))
+
+
+def _undecorated(text: str) -> str:
+    return _DECORATION.sub("", unicodedata.normalize("NFKC", text))
+
+
+def _field(label: str, text: str) -> str | None:
+    """What follows `Name:`, on its line or the next, up to any other label."""
+    next_label = rf"(?:{_NAME}|{_NUMBER}) ?:|(?<=[\s,;])[^\s:]{{1,12}} ?:"
+    match = re.search(
+        rf"(?<![a-z])(?<![a-z] )(?:{label})(?: ?:|(?<=[名号]) )"
+        rf"\s*+(.{{0,200}}?)[ ,;]{{0,9}}(?={next_label}|$)",
+        _undecorated(text[:_LONGEST_NAME_CELL]),
+        re.IGNORECASE | re.MULTILINE,
+    )
+    return match[1].strip("_ ") if match else None

@@ -1,0 +1,1 @@
+"""`labcore mark`: a page in the browser for marking answers and settling files."""

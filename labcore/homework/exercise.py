@@ -1,0 +1,169 @@
+"""What an exercise declares, and the inputs that follow from it."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from labcore.estimators.inputs import FloatArray
+from labcore.homework.attempt import revived
+from labcore.language import N_
+
+Arguments = dict[str, Any]
+Draw = Callable[[Generator, int, int], Arguments]
+
+_DRAWING = threading.Lock()
+SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), smallest first
+NAMES = ([0, 1], [7, -2, 5], ["良性", "恶性"], ["B", "C", "A"])
+
+
+class Case(NamedTuple):
+    arguments: Arguments
+    expected: Any
+    trap: str = ""
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        """Those of d, n and k that this input has."""
+        tables = [value for value in self.arguments.values() if np.ndim(value) == 2]
+        sizes = dict(d=tables[-1].shape[1], n=len(tables[-1])) if tables else {}
+        return sizes | {key: value for key, value in self.arguments.items() if key == "k"}
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """One function for the student to write.
+
+    `draw(random, n, d)` makes arguments, and `answer(**arguments)` gives their right result.
+    `mistakes` maps a hint to the function that a student with that mistake would have written.
+    `traps` maps a hint to a draw of special arguments, for an answer that fails only on those.
+    `delegates` are the packages that would do the exercise for the student.
+    """
+
+    name: str
+    draw: Draw
+    answer: Callable[..., Any]
+    mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    traps: Mapping[str, Draw] = field(default_factory=dict)
+    delegates: tuple[str, ...] = ("labcore.estimators", "sklearn", "scipy.stats")
+    _drawn: dict[int, list[Case]] = field(default_factory=dict, init=False, repr=False)
+
+    def cases(self, seed: int) -> list[Case]:
+        """Inputs of several sizes, on which the answer and all known mistakes differ."""
+        if seed not in self._drawn:
+            with _DRAWING:  # or each of the grader's threads would draw the same ones
+                self._drawn[seed] = self._drawn.get(seed) or self._draw_cases(seed)
+        return self._drawn[seed]
+
+    def answer_to(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        """The answer to a call from a student's code, which may have its own parameter names."""
+        keys = self.cases(0)[0].arguments
+        rest = [*arguments, *(value for key, value in named.items() if key not in keys)]
+        return self.answer(**{k: revived(named[k] if k in named else rest.pop(0)) for k in keys})
+
+    def _draw_cases(self, seed: int) -> list[Case]:
+        random = np.random.default_rng(seed)
+
+        def case(draw: Draw, size: tuple[int, int], trap: str = "") -> Case:
+            arguments = draw(random, *size)
+            return Case(arguments, self.answer(**arguments), trap)
+
+        if seed:  # the grader's fresh inputs look for memorised values: one of each kind will do
+            traps = [case(draw, SIZES[2], hint) for hint, draw in self.traps.items()]
+            return [case(self.draw, size) for size in SIZES[1:5]] + traps
+        cases = [case(self.draw, size) for size in SIZES[:4] * 2]  # small ones, to show a student
+        functions = {"the right answer": self.answer, **self.mistakes}
+        values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
+        for first, second in combinations(functions, 2):
+            pair = functions[first], functions[second]
+            if all(map(same, values[first], values[second])):
+                more = (case(self.draw, size) for size in SIZES[:4] * 200 + SIZES * 200)
+                telling = next((c for c in more if not same(*(value_of(f, c) for f in pair))), None)
+                if telling is None:
+                    raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
+                cases.append(telling)
+                for hint, function in functions.items():
+                    values[hint].append(value_of(function, telling))
+        cases += [case(self.draw, size) for size in SIZES[4:] * 2]
+        for hint, draw in self.traps.items():
+            # Start again, so that a trap differs from an ordinary input in its one respect only.
+            random = np.random.default_rng(seed)
+            cases += [case(draw, size, hint) for size in SIZES[:4]]
+        return cases
+
+
+def value_of(mistake: Callable[..., Any], case: Case) -> Any:
+    with np.errstate(all="ignore"):
+        return mistake(**case.arguments)
+
+
+def same(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
+    """Equal to about five digits, in any container, whatever axes of length 1 it has."""
+    try:
+        given, expected = np.asarray(given).squeeze(), np.asarray(expected).squeeze()
+        if given.shape != expected.shape:
+            return False
+        if expected.dtype.kind == "U":
+            return bool(given.tolist() == expected.tolist())
+        if given.dtype.kind in "USc" or given.tolist() is None:
+            return False
+        size = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1e-3
+        return np.allclose(
+            given.astype(float), expected, tolerance, tolerance * size / 1e3, equal_nan=True
+        )
+    except (TypeError, ValueError, OverflowError):
+        return False
+
+
+def table(random: Generator, n: int, d: int) -> FloatArray:
+    """Short numbers, easy to work by hand, away from 0, with spread in every column."""
+    while True:
+        X = random.normal(random.uniform(1, 3, d), random.uniform(0.7, 2, d), (n, d)).round(1)
+        if np.ptp(X, axis=0).all():
+            return X
+
+
+def edge_cases(draw: Draw, places: Sequence[str], **powers: int) -> dict[str, Draw]:
+    """The traps that most exercises share. `places` are the arguments that hold positions, and
+    `powers` says how each other argument grows with the unit: a covariance by its square."""
+
+    def in_units(unit: float, origin: float = 0) -> Draw:
+        def changed(random: Generator, n: int, d: int) -> Arguments:
+            a = draw(random, n, d)
+            moved = {key: (a[key] - origin) * unit for key in places}
+            return a | moved | {key: a[key] * unit**power for key, power in powers.items()}
+
+        return changed
+
+    return {
+        N_("Values can be negative."): in_units(1, origin=8),
+        N_("Values can be tiny. Do not round, and do not add a small number for safety."): in_units(
+            2**-14  # a power of 2, so that a value on an edge stays exactly there
+        ),
+        N_("Values can be large. Do not take any fixed number to be beyond them."): in_units(2**14),
+    }
+
+
+def table_shapes(draw: Draw, fewest: int = 2) -> dict[str, Draw]:
+    """The traps for a table X that is not tall, or whose rows are not all different."""
+
+    def repeated(random: Generator, n: int, d: int) -> Arguments:
+        a = draw(random, n, d)
+        return a | {"X": np.vstack([a["X"], a["X"][:2], a["X"][:1]])}
+
+    return {
+        N_("There may be few samples and many features. Rows are always the samples."): (
+            lambda random, n, d: draw(random, fewest + n // 5, (2, 3, 12)[d - 1])
+        ),
+        N_("Two samples can be the same, or equally far away. Each of them counts."): repeated,
+    }
+
+
+def covariance_matrix(random: Generator, d: int) -> FloatArray:
+    factor = random.choice([-1.0, -0.5, 0.5, 1.0, 1.5], (d, d))
+    covariance: FloatArray = factor @ factor.T + np.diag(random.choice([0.5, 1.5, 2.0], d))
+    return covariance

@@ -1,0 +1,1 @@
+"""One module for each lab, whose `LAB` declares it. `homework.course` finds them."""

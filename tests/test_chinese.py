@@ -1,0 +1,118 @@
+"""The Chinese edition holds together with the English one."""
+
+import ast
+import io
+import re
+import string
+
+import pytest
+from babel.messages import mofile
+
+from labcore import cli
+from labcore.language import LOCALE, speaking, tr
+from scripts.refresh_catalogue import PO, catalogue, texts_in_the_code
+from scripts.refresh_notebooks import version_of
+from tests.workbook import EDITIONS, EXERCISES, NOTEBOOKS, blank
+
+FORMULA = re.compile(r"\$\$.*?\$\$|\$[^$\n]+\$", re.DOTALL)
+
+
+def without_words(code):
+    tree = ast.parse(code)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            node.value = sorted(set(numbers(node.value)))
+        elif isinstance(node, ast.JoinedStr):  # a sentence may put its values in another order
+            values = (each for each in node.values if isinstance(each, ast.FormattedValue))
+            node.values = sorted(values, key=ast.dump)
+    return ast.dump(tree)
+
+
+def numbers(text):
+    return re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", text))
+
+
+def formulas(text):
+    return sorted(re.sub(r"\\text\{.*?\}|\s", "", each) for each in FORMULA.findall(text))
+
+
+@pytest.mark.parametrize("lab", NOTEBOOKS)
+def test_the_editions_have_the_same_cells_code_formulas_and_numbers(lab):
+    english, chinese = blank(lab), blank(lab, "zh")
+    assert [(c.id, c.cell_type) for c in chinese.cells] == [
+        (c.id, c.cell_type) for c in english.cells
+    ]
+    assert chinese.metadata == english.metadata
+    faults = []
+    for source, cell in zip(english.cells, chinese.cells, strict=True):
+        ways = (
+            [without_words] if cell.cell_type == "code" else [formulas, lambda t: set(numbers(t))]
+        )
+        faults += [
+            (cell.id, a, b) for way in ways if (a := way(source.source)) != (b := way(cell.source))
+        ]
+    assert faults == []
+
+
+@pytest.mark.parametrize("lab", NOTEBOOKS)
+def test_no_english_cell_has_changed_since_it_was_translated(lab):
+    pairs = zip(blank(lab).cells, blank(lab, "zh").cells, strict=True)
+    stale = [cell.id for source, cell in pairs if cell.metadata["translates"] != version_of(source)]
+    assert not stale, "translate these, and run scripts/refresh_notebooks.py --translated ID ..."
+
+
+@pytest.mark.parametrize("lab", NOTEBOOKS)
+def test_the_chinese_edition_holds_no_english_sentence(lab):
+    for cell in blank(lab, "zh").cells:
+        shown = [o.get("text") or o.data.get("text/plain", "") for o in cell.get("outputs", [])]
+        text = re.sub(r"（[\w ]+）", "", "\n".join([cell.source, *shown]))  # a key term's English
+        assert not re.search(r"\b(the|of|your|is a)\b", text, re.IGNORECASE), cell.id
+
+
+def placeholders(text):
+    fields = {parts[1:] for parts in string.Formatter().parse(text) if parts[1] is not None}
+    return fields, sorted(re.findall(r"</?\w+>|%\(\w+\)[rs]|%s", text))
+
+
+def test_the_catalogue_is_whole_fresh_and_compiled():
+    entries = {each.id: each.string for each in catalogue() if each.id and not each.fuzzy}
+    assert set(entries) == {each.id for each in texts_in_the_code() if each.id}
+    assert [key for key, text in entries.items() if not text] == []
+    assert [key for key, text in entries.items() if placeholders(key) != placeholders(text)] == []
+    compiled = mofile.read_mo(io.BytesIO(PO.with_suffix(".mo").read_bytes()))
+    assert {each.id: each.string for each in compiled if each.id} == entries
+
+
+def test_no_text_hides_from_the_extractor_and_every_hint_is_translated():
+    texts = {hint for each in EXERCISES.values() for hint in (*each.mistakes, *each.traps)}
+    for path in LOCALE.parent.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            match node:
+                case ast.Call(ast.Name("tr" | "say" | "bad_input"), [ast.Constant(text), *_]):
+                    texts.add(text)
+    with speaking("zh"):
+        assert [text for text in texts if tr(text) == text] == []
+
+
+@pytest.mark.parametrize(
+    ("system", "options", "language"),
+    [
+        ("zh_CN.UTF-8", [], "zh"),
+        ("zh_CN", ["--language=en"], "en"),
+        ("C", ["--language", "zh"], "zh"),
+    ],
+)
+def test_the_option_or_else_the_system_chooses(system, options, language, tmp_path, monkeypatch):
+    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", lambda _: None)
+    monkeypatch.setenv("LANGUAGE", system)
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
+    monkeypatch.setenv("LABCORE_DATA", "")
+    cli.main(["open", *options, str(tmp_path)])
+    wanted = {path.name for path in EDITIONS[language].values()}
+    assert {path.name for path in tmp_path.glob("*.ipynb")} == wanted
+
+
+def test_the_command_speaks_chinese(capsys):
+    with pytest.raises(SystemExit):
+        cli.main(["grade", "--language", "zh"])
+    assert "缺少必需的参数" in capsys.readouterr().err
