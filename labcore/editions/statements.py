@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 MOST_CELL = 200_000  # characters
+MOST_MAGICS = 20  # in a cell: IPython reads all of it again for each one
 _START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _CANNOT_PARSE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -80,7 +81,9 @@ def checked_in(source: str) -> list[str]:
 def _without_magics(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager
 
-    if not re.search(r"(?m)^[ \t]*(\w+ *= *)?[%!?]|\?$|\A\n*[ \t]", source):
+    signs = re.findall(r"(?m)^[ \t]*(?:\w+ *= *)?[%!?,;/]|\?$|= *[%!]", source)
+    is_indented = source.lstrip("\n").startswith((" ", "\t"))
+    if len(signs) > MOST_MAGICS or not (signs or is_indented):
         return source
     try:
         return str(TransformerManager().transform_cell(source))

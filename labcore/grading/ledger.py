@@ -1,6 +1,7 @@
 """Put the facts together: which file counts for each student, and how many points it earns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from labcore.editions.submission import Submission, Written
@@ -22,16 +23,20 @@ class Answer:
     written: Written
 
     def key(self, kind: str) -> Key:
-        """The key of its mark or its comment.
+        """The key of its mark or its comment."""
+        for filed_under in self._filed_under:
+            if (kind, *filed_under) in self.work.decisions.history:
+                return kind, *filed_under
+        return kind, *self._filed_under[0]
 
-        A student who was known only by name when it was marked may have a number by now.
-        """
+    @cached_property
+    def _filed_under(self) -> list[Key]:
+        """A student who was known only by name when it was marked may have a number by now."""
         work = self.work
         known_as = [work.student, Student("", work.hand_in.signed.name)]
         if work.hand_in.inherited and work.hand_in.inherited.credited_to:
             known_as.append(work.hand_in.inherited.credited_to)
-        keys = [(kind, s.key, str(work.lab), self.number, self.written.version) for s in known_as]
-        return next((key for key in keys if key in work.decisions.history), keys[0])
+        return [(each.key, str(work.lab), self.number, self.written.version) for each in known_as]
 
     @property
     def points(self) -> float:

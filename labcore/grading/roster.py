@@ -1,5 +1,6 @@
 """Read a class list as a registrar, Canvas, Moodle or Blackboard gives it."""
 
+import functools
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -49,6 +50,7 @@ class _Block(NamedTuple):
     others: dict[int, str]
 
 
+@functools.lru_cache(10_000)
 def fold(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 

@@ -134,7 +134,7 @@ def _text(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
 def _escaped(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
     r"""A character that was escaped. JupyterLab takes \\( and \\[ for the start of a formula."""
     following = tokens[place + 1].content if place + 1 < len(tokens) else ""
-    if tokens[place].content == "\\" and following.startswith(("(", "[")):
+    if (tokens[place].content + following).startswith(("\\(", "\\[", "\\begin{")):
         raise _Unsure
     return escape(tokens[place].content)
 

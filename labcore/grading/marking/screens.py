@@ -35,7 +35,7 @@ def draw(desk: Desk, view: View, warning: str) -> tuple[View, str]:
         view, values = _alike(desk, view)
     else:
         view, values = _answers(desk, view)
-    left = sum(question.left for question in desk.questions)
+    left = {question.id: question.left for question in desk.questions}
     common = dict(desk=desk, view=view, left=left, to_settle=to_settle, warning=warning)
     return view, reports.page(f"marking/{view.screen}.html", **common, **values)
 
