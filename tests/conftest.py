@@ -1,5 +1,6 @@
 import os
 
+import matplotlib
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -14,7 +15,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def as_it_was_afterwards():
-    with np.printoptions():  # the lessons set them
+    with np.printoptions(), matplotlib.rc_context():  # the lessons set them
         yield
     set_language("en")
 

@@ -20,9 +20,14 @@ SLIDERS = {
         "knn_surface": "neighbours k",
         "decision_regions": "width h",
     },
-    3: {"choose_k": "neighbours k", "new_case": "neighbours k"},
+    3: {
+        "vote": "area",
+        "threshold": "threshold",
+        "choose_k": "neighbours k",
+        "new_case": "neighbours k",
+    },
 }
-EXPLORERS = {1: 3, 2: 8, 3: 2}
+EXPLORERS = {1: 3, 2: 8, 3: 4}
 
 
 def need(browser):
@@ -200,3 +205,38 @@ def test_notebook_7_shows_an_explorer_once(lab):
         slider(cell, label).wait_for()
         assert cell.locator("img:visible").count() == 1
         assert "A still picture" not in cell.inner_text()
+
+
+def run_only(lab, *texts):
+    for text in texts:
+        cell = lab.cell(text)
+        lab.command("notebook:run-cell")
+    cell.locator(".labcore-live img").wait_for()
+    return cell
+
+
+def test_a_slider_on_a_sample_gives_infinity_and_a_dead_kernel_the_still_picture(lab):
+    lab.open(NOTEBOOKS[2].name)
+    cell = run_only(lab, "import math", 'load("density', "lab_line = ", "explore.sliding_region(")
+    for label, steps in (("count k", 2), ("x", 10)):
+        for _ in range(steps):
+            slider(cell, re.compile(f"^{label}")).press("ArrowLeft")
+    live = cell.locator(".labcore-live")
+    assert eventually(lambda: "0.64" in live.inner_text() and "= ∞" in live.inner_text())
+    time.sleep(3)
+    assert live.is_visible()
+
+    lab.shut_down_kernel()
+    slider(cell, "count k").press("ArrowRight")
+    live.wait_for(state="hidden")
+    assert cell.locator("img:visible").count() == 1
+    assert "Run → Run All Cells" in cell.inner_text()
+
+
+def test_the_decision_map_gets_the_room_on_a_small_projector(lab):
+    lab.page.set_viewport_size(dict(width=1280, height=600))
+    lab.open(NOTEBOOKS[2].name)
+    lab.command("application:toggle-presentation-mode")
+    cell = run_only(lab, "import math", 'load("density', "explore.decision_regions(")
+    assert cell.locator(".widget-slider:visible").count() == 2
+    assert eventually(lambda: cell.locator(".labcore-live img").bounding_box()["height"] > 300)

@@ -2,6 +2,8 @@
 
 import inspect
 
+import nbclient
+import nbformat
 import numpy as np
 import pytest
 
@@ -204,7 +206,6 @@ def test_the_usual_mistakes_as_students_write_them(name, old, new, hint):
     [
         ("mle_mean", "def mle_mean(X): return [sum(column) / len(column) for column in zip(*X)]"),
         ("mle_mean", "def mle_mean(X): return np.matrix(X).mean(axis=0)"),
-        ("mle_mean", "def mle_mean(rows):\n rows /= len(rows)\n return rows.sum(axis=0)"),
         ("mle_mean", "mle_mean = lambda X: X.mean(axis=0, dtype='float32')"),
         ("mle_mean", "def mle_mean(X):\n import scipy.stats\n return X.mean(axis=0)"),
         ("mle_covariance", "def mle_covariance(X): return np.cov(X.T, bias=True)"),
@@ -319,3 +320,86 @@ def test_one_mistake_costs_one_exercise(mean, covariance, status, hint):
 def test_the_budget_is_processor_time():
     waits = "import time\nonce = [1.0]\ndef mle_mean(X):\n once and time.sleep(once.pop())\n"
     assert judged("mle_mean", waits + " return X.mean(axis=0)", seconds=0.5).status == "passed"
+
+
+def test_an_answer_that_changes_its_argument_is_told_and_the_others_keep_their_points():
+    source = edited(
+        "",
+        "    return (X - low) / np.where(width > 0, width, np.inf)",
+        "    X -= low\n    X /= np.where(width > 0, width, np.inf)\n    return X",
+    )
+    result = judged("minmax_scale", source)
+    assert (result.status, "changes its argument X" in result.hint) == ("passed", True)
+    names = defined(f"{source}\nfrom labcore.homework import progress\nreport = progress(3)")
+    assert "changes its argument X" in repr(names["report"])
+    assert {each.status for each in names["report"].results} == {"passed"}
+
+
+CLASSIFY = """def parzen_classify(x, X, y, h):
+    total, scores = 0, []
+    for label in np.unique(y):
+        {reset}
+        total += np.exp(-((X[y == label] - x) ** 2).sum(axis=1) / (2 * ({width}) ** 2)).sum()
+        scores.append(total)
+    return np.unique(y)[np.argmax(scores)]"""
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "hint"),
+    [
+        ("parzen_classify", CLASSIFY.format(reset="", width="h"), "The last class always wins"),
+        (
+            "parzen_classify",
+            CLASSIFY.format(reset="total = 0", width="h / 2**0.5"),
+            "left out the 2",
+        ),
+        (
+            "parzen_classify",
+            CLASSIFY.format(reset="total = 0", width="h / len(X)**0.5"),
+            "Not a mistake that we know",
+        ),
+        (
+            "parzen_classify",
+            CLASSIFY.format(reset="total = 0", width="h / np.sum(y == label)**0.5"),
+            "Not a mistake that we know",
+        ),
+        (
+            "gaussian_log_density",
+            "def gaussian_log_density(x, m, S):\n"
+            " return -((x - m) @ np.linalg.inv(S) @ (x - m) + np.log(np.linalg.det(S)))",
+            "twice the discriminant",
+        ),
+        (
+            "sensitivity_specificity",
+            "def sensitivity_specificity(t, p, positive):\n"
+            " n = np.zeros((2, 2), np.uint8)\n"
+            " np.add.at(n, (1 * (t == positive), 1 * (p == positive)), 1)\n"
+            " return n[1, 1] / n[1].sum(), n[0, 0] / n[0].sum()",
+            "hundreds of rows",
+        ),
+    ],
+)
+def test_a_hint_is_true(name, source, hint):
+    assert hint in judged(name, source).hint
+
+
+@pytest.mark.filterwarnings("ignore:Proactor event loop")
+def test_in_a_notebook_a_clash_is_named_and_an_endless_print_is_bounded():
+    sources = [
+        "import numpy as np\nfrom labcore.homework import check, experiment, experiments, progress",
+        inspect.getsource(solutions.parzen_gaussian).replace("parzen_gaussian", "density")
+        + "def parzen_gaussian(x, X, h): return density(x, X, h)",
+        "for density in range(3): pass",
+        inspect.getsource(solutions.bayes_decide) + inspect.getsource(solutions.parzen_classify),
+        "check(parzen_gaussian)",
+        "check(parzen_classify)",
+        "with experiment(): parzen_gaussian(np.ones(1), np.ones((1, 1)), 1)",
+        "progress(2)",
+        "experiments.LONGER = 0.1\ndef f():\n while True: print(1)\nwith experiment(): f()",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    *told, last, endless = (str(cell.outputs) for cell in nbclient.execute(notebook).cells[4:])
+    assert ["reused the name density" in each for each in told] == [True] * 3
+    assert "3 of 3 exercises pass" in last
+    assert "Does a loop never end?" in endless
+    assert len(endless) < 40_000

@@ -5,7 +5,9 @@ import gc
 import io
 import re
 import sys
+import time
 import warnings
+from itertools import combinations
 
 import ipywidgets
 import matplotlib
@@ -17,11 +19,26 @@ from numpy.testing import assert_allclose
 from PIL import Image
 from scipy import stats
 from scipy.spatial.distance import cdist
+from sklearn.metrics import roc_curve
+from sklearn.model_selection import LeaveOneOut, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler as SkScaler
 
-from labcore import KNNClassifier, KNNDensity, Parzen, explore, leave_one_out, load, requirements
+from labcore import (
+    Gaussian,
+    KNNClassifier,
+    KNNDensity,
+    Parzen,
+    explore,
+    leave_one_out,
+    load,
+    requirements,
+)
 from labcore.explore import style, yours
 from labcore.explore.explorer import Explorer
 from labcore.language import LANGUAGES
+from tests import solutions
 from tests.answers_corpus import defined
 from tests.workbook import blank, run_here, solved
 
@@ -37,7 +54,7 @@ EXPLORERS = {
         "decision_regions",
         "convergence",
     ],
-    3: ["choose_k", "new_case"],
+    3: ["vote", "choose_k", "threshold", "new_case"],
 }
 X, y = load("density_samples")
 LINE, PLANE = X.x1[y == 3].to_numpy(), X[y == 2][["x1", "x2"]].to_numpy()
@@ -135,7 +152,10 @@ def test_likelihood():
         assert f"{stats.norm.logpdf(samples, mu, sigma).sum():.2f}" in said
         grid, heights = drawn(1, "likelihood", "density")[0].get_data()
         assert_allclose(heights, stats.norm.pdf(grid, mu, sigma))
-    assert "-21.37, which is 0.00 below" in said
+    assert "-21.37. You have found the top." in said
+    assert drawn(1, "likelihood", "top")
+    assert "top" not in at(1, "likelihood", mu=0)
+    assert not drawn(1, "likelihood", "top")
 
 
 def test_ellipses():
@@ -271,7 +291,7 @@ def test_what_the_lesson_says_of_surfaces_regions_and_convergence():
     assert re.search("11%.*78% has no.*largest prior wins", said)
     said = at(2, "decision_regions", h=0.01, prior=1 / 3)
     assert re.search("100% has no.*24 of 30.*nearest sample decides", said)
-    assert shown(2)["decision_regions"].controls["k"].disabled
+    assert shown(2)["decision_regions"].controls["k"].layout.display == "none"
     assert "Gaussian 0.59, Parzen 0.06, kNN 0.09" in at(2, "convergence", n=10_000)
 
 
@@ -295,6 +315,75 @@ def test_choose_k():
         curves.append(drawn(3, "choose_k", "accuracy")[0].get_ydata())
     assert_allclose(curves[0][::2], curves[1][::2])
     assert (curves[0][3], curves[1][3]) == (0.93, 0.92)
+
+
+def test_a_vote_is_its_neighbours_weights_and_unscaled_area_decides_alone():
+    features, labels = load("diagnosis_result")
+    train = features.index % 3 != 0
+    table, ill = features[train][["area", "smoothness"]].to_numpy(), labels[train] == "Positive"
+    for scale, up, winner in [
+        (True, 0.12, "Positive"),
+        (True, 0.08, "Negative"),
+        (False, 0.12, "Negative"),
+    ]:
+        readout = at(3, "vote", across=440, up=up, k=5, scale=scale)
+        r = cdist([[440, up]], table, "seuclidean", V=np.ptp(table, axis=0) ** (2 * scale))[0]
+        nearest = r.argsort()[:5]
+        weights = 1 - r[nearest] / r[nearest].sum()
+        shown_weights = sorted(text.get_text() for text in drawn(3, "vote", "weight"))
+        assert shown_weights == sorted(f"{each:.2f}" for each in weights)
+        assert (
+            f"Positive {weights[ill.to_numpy()[nearest]].sum():.2f}. Diagnosis: {winner}" in readout
+        )
+    assert at(3, "vote", up=0.08) == readout
+    assert ill.to_numpy()[nearest].sum() == 1
+
+
+def test_a_threshold_trades_one_error_for_the_other():
+    features, labels = load("diagnosis_result")
+    model = make_pipeline(SkScaler(), KNeighborsClassifier(15))
+    shares = cross_val_predict(model, features, labels, cv=LeaveOneOut(), method="predict_proba")[
+        :, 1
+    ]
+    false_alarms, caught, _ = roc_curve(labels == "Positive", shares, drop_intermediate=False)
+    curve = drawn(3, "threshold", "roc")[0].get_xydata()
+    assert_allclose(
+        np.unique(curve.round(9), axis=0), np.column_stack([false_alarms, caught]), atol=1e-8
+    )
+    assert "96.9% (missed: 2). Specificity 85.7% (false alarms: 5)" in at(3, "threshold", enough=8)
+    assert len(drawn(3, "threshold", "wrong")[0].get_xdata()) == 7
+    assert "missed: 1" in at(3, "threshold", enough=6)
+    assert "100.0% (missed: 0). Specificity 60.0% (false alarms: 14)" in at(
+        3, "threshold", enough=5
+    )
+
+
+def test_a_marker_off_the_scale_is_told():
+    assert "= ∞, above the picture" in at(2, "sliding_region", at=0.64 + 1e-16, k=1)
+    assert "above" not in at(2, "sliding_region", at=2.1)
+
+
+@pytest.mark.parametrize("code", range(3))
+@pytest.mark.parametrize("angle", [0, -90, 180, -60, 20])
+def test_a_surface_is_whole_and_its_labels_stand_apart(code, angle):
+    explorer = explore.parzen_surface(X, Parzen, y)
+    start = {name: recipe.value for name, recipe in explorer.recipes.items()}
+    readout = explorer.frame(start | dict(code=code, angle=angle))
+    solid = explorer.figure.axes[0]
+    assert float(re.search("<b>(.*)</b>", readout)[1]) <= solid.get_zlim()[1]
+    assert_whole(explorer.figure)
+    texts = [
+        axis.label for axis in (solid.xaxis, solid.yaxis, solid.zaxis) if axis.label.get_visible()
+    ]
+    for axis, limits in (
+        (solid.xaxis, solid.get_xlim()),
+        (solid.yaxis, solid.get_ylim()),
+        (solid.zaxis, solid.get_zlim()),
+    ):
+        ticks = zip(axis.get_majorticklocs(), axis.get_major_ticks(), strict=False)
+        texts += [tick.label1 for place, tick in ticks if limits[0] <= place <= limits[1]]
+    boxes = [(t.get_text(), t.get_window_extent().padded(-2)) for t in texts if t.get_text()]
+    assert [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)] == []
 
 
 def test_new_case():
@@ -403,3 +492,50 @@ def test_a_students_own_figure_can_show_chinese():
         figure = Figure()
         assert figure.suptitle("肿瘤的半径").get_fontfamily()[1] == "Labcore Sans"
         figure.savefig(io.BytesIO())
+
+
+def readout_of(explorer, **values):
+    return explorer.frame(
+        {name: recipe.value for name, recipe in explorer.recipes.items()} | values
+    )
+
+
+def test_each_picture_decides_for_itself_what_is_too_slow(monkeypatch):
+    def parzen_gaussian(x, X, h):
+        time.sleep(0.01 * (len(x) - 1))
+        return solutions.parzen_gaussian(x, X, h)
+
+    surface = explore.parzen_surface(X, Parzen, y, parzen_gaussian)
+    curve = explore.parzen_curve(X.x1, Parzen, {}, dict(gaussian=parzen_gaussian))
+    assert "too slow to draw here. To try again, run this cell again" in readout_of(surface)
+    monkeypatch.setattr(yours, "SECONDS", 60)
+    assert "agrees" in readout_of(curve)
+
+
+@pytest.mark.parametrize(
+    ("make", "note"),
+    [
+        (lambda: explore.knn_curve(X.x1, KNNDensity, lambda x, X, k: 1e3), "runs from 1e+03"),
+        (lambda: explore.knn_curve(X.x1, KNNDensity, lambda x, X, k: -1), "runs from -1"),
+        (lambda: explore.parzen_surface(X, Parzen, y, lambda x, X, h: 1e3), "leaves the picture"),
+        (lambda: explore.parzen_surface(X, Parzen, y, lambda x, X, h: 0), "below the lowest"),
+        (lambda: explore.ellipses(X, y, Gaussian, lambda X: 1e3 * np.eye(2)), "leaves the picture"),
+        (lambda: explore.ellipses(X, y, Gaussian, lambda X: -np.eye(2)), "has no ellipse"),
+    ],
+)
+def test_a_function_that_is_off_the_scale_is_told(make, note):
+    assert note in readout_of(make())
+
+
+@pytest.mark.parametrize("k", [1, 4, 5])
+def test_a_right_vote_agrees_with_one_attribute_both_across_and_up(k, monkeypatch):
+    monkeypatch.setattr(yours, "SECONDS", 60)
+    features, labels = load("diagnosis_result")
+    explorer = explore.choose_k(
+        features.round(1),
+        labels,
+        "Positive",
+        lambda k, w, on: KNNClassifier(k, w, scale=on),
+        solutions.knn_predict,
+    )
+    assert "agrees" in readout_of(explorer, k=k, across=0, up=0)

@@ -15,7 +15,7 @@ from labcore.handout.lessons import progress_call
 from labcore.homework import own_sample
 from tests.workbook import LABS, NOTEBOOKS, blank, cell_with, insert, run_here, solved
 
-FIGURE = re.compile(r"^explore\.(?!diagnose)", re.MULTILINE)
+FIGURE = re.compile(r"^explore\.(?!diagnose|use_)", re.MULTILINE)
 pytestmark = pytest.mark.parametrize("lab", LABS)
 
 

@@ -208,6 +208,7 @@ FAULTS = {
     "an earlier question has this number": with_text(
         blank(1), "**Answer 1.4", "Question 1.1: A?", "Answer 1.1:"
     ),
+    "its picture is a file": with_text(blank(1), "**Answer 1.4", "![a](plot.png)"),
     "Split the cell": with_text(blank(1), "**Answer 1.4", "More.\n\n**Question 1.5.** A?"),
     "(**Answer 1.2:** A model.): it holds an answer": answered(blank(1), q2="A model."),
     "an answer to mle_mean": solved(1),

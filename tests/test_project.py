@@ -20,7 +20,8 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MAY_IMPORT = {
     "estimators": {"estimators"},
     "tables": {"estimators", "tables", "shipped"},
-    "explore": {"estimators", "tables", "explore", "homework", "requirements"},
+    "diagnosis": {"estimators", "tables", "diagnosis"},
+    "explore": {"estimators", "tables", "diagnosis", "explore", "homework", "requirements"},
     "homework": {"estimators", "tables", "homework", "shipped"},
     "labs": {"estimators", "homework", "labs"},
     "editions": {"homework", "shipped", "editions"},

@@ -469,3 +469,42 @@ def test_honest_code_is_never_called_alike_but_a_renamed_copy_is():
     name, longest = max((pair for each in styles for pair in each), key=lambda pair: len(pair[1]))
     ((group, items),) = alike([*honest, work({name: re.sub(r"\bX\b", "rows", longest)})])
     assert (group[-1], items) == (len(honest), [name])
+
+
+@pytest.mark.parametrize("use", [None, "yes"])
+def test_to_accept_a_file_is_no_choice_against_a_later_one(tmp_path, quick, use):
+    hand_in(tmp_path, {"a/first.ipynb": solved(1, "张三", "0001", mle_mean=WRONG)})
+    hand_in(tmp_path, {"b/second.ipynb": solved(1, "张三", "0001")})
+    run(tmp_path, source="a")
+    type_into(tmp_path / "out", "files", dict(file="first.ipynb"), use="yes")
+    assert run(tmp_path, source="b")["0001"]["lab1"] == str(FULL)
+    type_into(tmp_path / "out", "files", dict(file="second.ipynb"), use=use)
+    row = run(tmp_path, source="b")["0001"]
+    assert (row["lab1"], row["note"]) == (str(FULL), "")
+
+
+@pytest.mark.parametrize("document", ["0001-张三/answers.pdf", "0001-张三.docx"])
+def test_an_empty_answer_may_be_in_a_file_that_came_with_it(tmp_path, quick, document):
+    files = {"0001-张三/a.ipynb": solved(1, "张三", "0001"), "b.ipynb": solved(1, "李四", "0002")}
+    hand_in(tmp_path / "a", files | {document: "%PDF"})
+    book = run(tmp_path, source="a")
+    assert ("unmarked" in book["0001"]["note"], book["0002"]["note"]) == (True, "")
+    assert document[-4:] in sheet_rows(tmp_path / "out", "written", student_id="0001")[0]["note"]
+
+
+def test_a_mark_is_out_of_what_its_row_says_even_if_only_that_changed(term):
+    where = dict(student_id="0001", question="1.1")
+    type_into(term / "out", "written", where, mark=1)
+    run(term)
+    type_into(term / "out", "points", dict(item="1.1"), points=4)
+    type_into(term / "out", "written", where, out_of=4)
+    run(term)
+    assert [(r["mark"], r["out_of"]) for r in sheet_rows(term / "out", "written", **where)] == [
+        (1, 4)
+    ]
+
+
+def test_a_roster_that_drops_students_says_so(term, capsys):
+    hand_in(term, {"other.csv": "学号,姓名\n0001,张三\n"})
+    run(term, "--roster", term / "other.csv")
+    assert "lacks 4 of its students" in capsys.readouterr().out

@@ -70,7 +70,7 @@ def run_here(notebook):
     for cell in notebook.cells:
         if cell.cell_type != "code":
             continue
-        call = re.search(r"^explore\.(\w+)\(", cell.source, re.MULTILINE)
+        call = re.search(r"^explore\.(?!use_)(\w+)\(", cell.source, re.MULTILINE)
         exec(cell.source[: call.start()] if call else cell.source, names)
         if call and (value := eval(cell.source[call.start() :], names)) is not None:
             shown[call[1]] = value

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
+from matplotlib.ticker import MaxNLocator
+
 from labcore.language import tr
 
 Options = Iterable[tuple[str, Any]]  # what the reader sees, and the value that it stands for
@@ -21,20 +23,38 @@ class Control:
     def widget(self) -> Any:
         import ipywidgets
 
-        width = "27em" if self.kind.endswith("Slider") else "auto"
-        layout = {"width": width, "max_width": "98%", "margin": "2px 1.3em 2px 0"}
+        layout = {"width": "auto", "margin": "2px 1.3em 2px 0"}
         style = {"description_width": "max-content"}
-        style |= {"button_width": "auto"} if self.kind == "ToggleButtons" else {}
+        if self.kind == "ToggleButtons":
+            style["button_width"] = "auto"
         return getattr(ipywidgets, self.kind)(
             description=self.label, value=self.value, style=style, layout=layout, **self.settings
         )
 
+    @property
+    def is_a_slider(self) -> bool:
+        return self.kind.endswith("Slider")
+
+    def name_of(self, value: Any) -> str:
+        """A value, as the reader sees it."""
+        for name, each in self.settings.get("options", []):
+            if each == value:
+                return str(name)
+        return f"{value:.3g}" if isinstance(value, float) else str(value)
+
     def told(self, value: Any) -> str:
         """The setting, for the caption of a still picture."""
-        names = (name for name, each in self.settings.get("options", []) if each == value)
-        return (
-            f"{self.label} = {next(names, f'{value:.3g}' if isinstance(value, float) else value)}"
-        )
+        return f"{self.label} = {self.name_of(value)}"
+
+    def few(self, count: int) -> list[Any]:
+        """Up to this many of its values, evenly spread from end to end."""
+        if "options" in self.settings:
+            return [value for _, value in self.settings["options"]][:count]
+        low, high, step = (self.settings[key] for key in ("min", "max", "step"))
+        steps = round((high - low) / step)
+        places = sorted({round(steps * each / (count - 1)) for each in range(count)})
+        values = [round(low + step * place, 12) for place in places]
+        return [10**value for value in values] if self.kind == "FloatLogSlider" else values
 
 
 def whole(label: str, value: int, low: int, high: int, step: int = 1) -> Control:
@@ -82,3 +102,9 @@ def pairs(names: Iterable[Any]) -> Control:
 def box(label: str, value: float) -> Control:
     """For text: a browser's number box drops a decimal comma, and lets the wheel change it."""
     return Control("Text", label, f"{value:.12g}", dict(continuous_update=False))
+
+
+def round_numbers(low: float, high: float, most: int) -> list[float]:
+    """Up to about `most` round numbers in equal steps, for a slider on a page."""
+    ticks = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
+    return [round(float(each), 12) for each in ticks if low <= each <= high]

@@ -5,13 +5,14 @@ from itertools import cycle
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray
 from labcore.estimators.knn_density import KNNDensity
 from labcore.estimators.parzen import Parzen
 from labcore.explore import controls, style
-from labcore.explore.curves import RUG, cut_off, stage
+from labcore.explore.curves import RUG, cut_off, plot_heights, stage
 from labcore.explore.explorer import Explorer, Picture
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
@@ -33,34 +34,41 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
     style.legend(figure, entries | {tr("p at every x"): trace})
     n, size = len(samples), np.ptp(samples)
 
+    def panel(ax: Axes, model: Density, at: float, V: float, k: int | None) -> str:
+        """Draw one region and its estimate, and give its sum. If k is not fixed, count it."""
+        p, top = model.fit(samples).density(at)[0], ax.get_ylim()[1]
+        inside = samples[np.abs(samples - at) <= V / 2 + 1e-12]
+        k = len(inside) if k is None else k
+        plot_heights(ax, grid, model.density(grid), **trace)
+        ax.axvspan(at - V / 2, at + V / 2, color=ACCENT, alpha=0.15, lw=0, gid="region")
+        ax.plot([at, at], [0, min(p, 2 * top)], markevery=[1], **here)
+        if len(inside):
+            ax.plot(inside, np.zeros(len(inside)), **counted)
+        box: Look = dict(transform=ax.transAxes, ha="right", va="top", backgroundcolor="white")
+        ax.text(0.98, 0.97, f"k = {k}, V = {V:.2f}", **box)
+        value = f"<b>{p:.2f}</b>" if np.isfinite(p) else "<b>∞</b>"
+        if p > top:
+            value = tr("{value}, above the picture", value=value)
+        return f"k / (nV) = {k} / ({n} × {V:.2f}) = {value}"
+
     def draw(at: float, h: float, k: int) -> str:
-        gaps, said = np.abs(samples - at), []
-        regions = (h, Parzen(h, "hypercube")), (2 * np.sort(gaps)[k - 1], KNNDensity(k))
-        for ax, (V, model) in zip(axes, regions, strict=True):
-            p, top = model.fit(samples).density(at)[0], ax.get_ylim()[1]
-            inside = samples[gaps <= V / 2 + 1e-12]
-            count = k if isinstance(model, KNNDensity) else len(inside)
-            ax.plot(grid, np.minimum(model.density(grid), 2 * top), **trace)
-            ax.axvspan(at - V / 2, at + V / 2, color=ACCENT, alpha=0.15, lw=0, gid="region")
-            ax.plot([at, at], [0, min(p, 2 * top)], markevery=[1], **here)
-            if len(inside):
-                ax.plot(inside, np.zeros(len(inside)), **counted)
-            value = f"{p:.2f}" if np.isfinite(p) else "∞"
-            said.append(f"k / (nV) = {count} / ({n} × {V:.2f}) = <b>{value}</b>")
-            box: Look = dict(transform=ax.transAxes, ha="right", va="top", backgroundcolor="white")
-            ax.text(0.98, 0.97, f"k = {count}, V = {V:.2f}", **box)
-        return tr("Fixed volume: {left}. Fixed count: {right}.", left=said[0], right=said[1])
+        reach = np.sort(np.abs(samples - at))[k - 1]
+        left = panel(axes[0], Parzen(h, "hypercube"), at, h, None)
+        right = panel(axes[1], KNNDensity(k), at, 2 * reach, k)
+        return tr("Fixed volume: {left}. Fixed count: {right}.", left=left, right=right)
 
     step = 10 ** np.floor(np.log10(size / 100))
-    low, start, high = (
-        np.round(np.array([grid[0], samples.min() + size / 8, grid[-1]]) / step) * step
-    )
-    return Explorer(
+    ends = np.array([grid[0], samples.min() + size / 8, grid[-1]])
+    low, start, high = np.round(ends / step) * step
+    explorer = Explorer(
         figure,
         draw,
         at=controls.number("x", start, low, high, 2 * step),
-        h=controls.number(tr("volume V (left)"), 50 * step, 10 * step, 200 * step, 10 * step),
-        k=controls.whole(tr("count k (right)"), 3, 1, n),
+        h=controls.number(tr("volume V"), 50 * step, 10 * step, 200 * step, 10 * step),
+        k=controls.whole(tr("count k"), 3, 1, n),
+    )
+    return explorer.on_a_page(
+        at=controls.round_numbers(low, high, 40), k=range(1, min(n, 5) + 1, 2)
     )
 
 
@@ -94,7 +102,7 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
     looks = dict(zip(curves[sizes[0]], cycle(choices)))
     worst = max(error(n, name) for n in sizes for name in looks)
     errors.set(xscale="log", xlim=(7, 14_000), ylim=(0, 1.08 * worst))
-    errors.set(xlabel="n", ylabel=tr("area between it and the truth"))
+    errors.set(xlabel="n", ylabel=tr("area of the error"))
     errors.xaxis.set_major_formatter("{x:g}")
     style.legend(figure, {tr("the truth"): known, **looks})
 
@@ -104,10 +112,10 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
             so_far = sizes[: sizes.index(n) + 1]
             errors.plot(so_far, [error(size, name) for size in so_far], **look)
         listed = ", ".join(f"{name} <b>{error(n, name):.2f}</b>" for name in looks)
-        said = tr("Area between estimate and truth: {areas}.", areas=listed)
-        return said + cut_off(ax, np.concatenate(list(curves[n].values())))
+        readout = tr("Area between estimate and truth: {areas}.", areas=listed)
+        return readout + cut_off(ax, np.concatenate(list(curves[n].values())))
 
-    return Explorer(figure, draw, n=controls.stops(tr("samples n"), 50, sizes))
+    return Explorer(figure, draw, n=controls.stops(tr("samples n"), 50, sizes)).on_a_page(n=sizes)
 
 
 @styled

@@ -15,7 +15,7 @@ from labcore.estimators.inputs import FloatArray, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer, Picture
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
-from labcore.explore.yours import LOOK, Function, legend_entry, try_out
+from labcore.explore.yours import LOOK, Function, Yours, off_the_scale
 from labcore.language import tr
 
 RUG: Look = dict(color=INK, marker=2, ms=11, mew=2, ls="", clip_on=False, zorder=3)
@@ -36,9 +36,9 @@ def stage(ax: Axes, x: "pd.Series[float]", top: float) -> tuple[FloatArray, Floa
     )
 
 
-def _plot(ax: Axes, grid: FloatArray, heights: FloatArray) -> None:
+def plot_heights(ax: Axes, grid: FloatArray, heights: FloatArray, **look: Any) -> None:
     """An infinite spike would leave a gap in the line, so it runs off the top instead."""
-    ax.plot(grid, np.minimum(heights, 2 * ax.get_ylim()[1]), gid="density", **ESTIMATE)
+    ax.plot(grid, np.minimum(heights, 2 * ax.get_ylim()[1]), **look)
 
 
 def _peaks(heights: FloatArray) -> int:
@@ -52,20 +52,22 @@ def cut_off(ax: Axes, heights: FloatArray) -> str:
     return " " + tr("The picture is cut off at {top:.2f}.", top=top) if heights.max() > top else ""
 
 
-def _plot_yours(ax: Axes, function: Function | None, fit: Density, *arguments: Any) -> str:
-    """Draw `function(x, *arguments)` over the right curve."""
-    if function is None:
+def _plot_yours(ax: Axes, yours: Yours, fit: Density, *arguments: Any) -> str:
+    """Draw the student's `function(x, *arguments)` over the right curve."""
+    if yours.function is None:
         return ""
     grid = np.linspace(*ax.get_xlim(), 299) + 1e-7  # beside every sample and edge, never on one
+    right = fit.density(grid)
 
-    def job(f: Function) -> list[Any]:
+    def job(function: Function) -> list[Any]:
         points = grid[:, None] if arguments[0].ndim == 2 else grid
-        return [f(x, *map(copy, arguments)) for x in points.copy()]
+        return [function(x, *map(copy, arguments)) for x in points.copy()]
 
-    heights, said = try_out(function, job, fit.density(grid))
-    if heights is not None:
-        ax.plot(grid, np.minimum(heights, 2 * ax.get_ylim()[1]), gid="yours", **LOOK)
-    return said
+    heights, line = yours.try_out(job, right)
+    if heights is None:
+        return line
+    plot_heights(ax, grid, heights, gid="yours", **LOOK)
+    return line + off_the_scale(heights, right, ax.get_ylim()[1])
 
 
 @styled
@@ -77,7 +79,8 @@ def histogram(
     """Slide the number of bins, and where they start."""
     figure, (ax,) = style.panels(1, height=4)
     samples, _ = stage(ax, x, top=4.5)
-    style.legend(figure, {tr("samples"): RUG, tr("histogram"): ESTIMATE} | legend_entry(yours))
+    theirs = Yours(yours)
+    style.legend(figure, {tr("samples"): RUG, tr("histogram"): ESTIMATE} | theirs.legend_entry())
     first, last = ax.get_xlim()
 
     def draw(bins: int, origin: float) -> str:
@@ -89,12 +92,13 @@ def histogram(
         ax.stairs(heights, edges, color=ACCENT, fill=True, alpha=0.2)
         ax.stairs(heights, edges, color=ACCENT, lw=2.5, gid="density")
         ax.vlines(edges, 0, ax.get_ylim()[1], color=GREY, lw=0.5, alpha=0.6)
-        said = tr("Peaks: <b>{n}</b>. Bin width {width:.2f}.", n=_peaks(heights), width=width)
-        return said + cut_off(ax, heights) + _plot_yours(ax, yours, fit, samples, edges)
+        readout = tr("Peaks: <b>{n}</b>. Bin width {width:.2f}.", n=_peaks(heights), width=width)
+        return readout + cut_off(ax, heights) + _plot_yours(ax, theirs, fit, samples, edges)
 
     bins = controls.whole(tr("bins"), 8, 1, 20)
     origin = controls.number(tr("origin (in bin widths)"), 0, 0, 1, 0.05)
-    return Explorer(figure, draw, bins=bins, origin=origin)
+    explorer = Explorer(figure, draw, bins=bins, origin=origin)
+    return explorer.on_a_page(bins=[4, 8, 16], origin=origin.few(21))
 
 
 @styled
@@ -116,7 +120,9 @@ def parzen_curve(
     score.xaxis.set_major_formatter("{x:g}")
     bump: Look = dict(color=GREY, lw=1)
     chosen: Look = dict(color=INK, lw=1.5)
-    entries = {tr("bumps"): bump, tr("their sum"): ESTIMATE, **legend_entry(yours), "h": chosen}
+    theirs = {window: Yours((yours or {}).get(window)) for window in ("gaussian", "hypercube")}
+    entries = {tr("bumps"): bump, tr("their sum"): ESTIMATE}
+    entries |= theirs["gaussian"].legend_entry() | {"h": chosen}
     for (name, h), dashes in zip(marks.items(), cycle(["--", ":"])):
         entries[f"{name} {h:.3f}"] = mark = dict[str, Any](color=SECOND, ls=dashes, lw=2)
         score.axvline(h, **mark)
@@ -131,16 +137,20 @@ def parzen_curve(
         ax.plot(across.ravel(), np.tile(np.append(one, np.nan), len(samples)), gid="bumps", **bump)
         ax.plot(grid, heights, gid="density", **ESTIMATE)
         score.axvline(h, **chosen)
-        said = tr("Peaks: <b>{n}</b>.", n=_peaks(heights))
+        readout = tr("Peaks: <b>{n}</b>.", n=_peaks(heights))
         if window == "gaussian":
             (here,) = held_out_log_likelihood(samples, np.array([h]))
-            said += " " + tr("Held-out log-likelihood <b>{score:.1f}</b>.", score=here)
-        function = (yours or {}).get(window)
-        return said + cut_off(ax, heights) + _plot_yours(ax, function, fit, samples[:, None], h)
+            readout += " " + tr("Held-out log-likelihood <b>{score:.1f}</b>.", score=here)
+        return (
+            readout
+            + cut_off(ax, heights)
+            + _plot_yours(ax, theirs[window], fit, samples[:, None], h)
+        )
 
     windows = [(tr("Gaussian"), "gaussian"), (tr("hypercube"), "hypercube")]
     h_control = controls.width(np.ptp(samples) / 10, low, high)
-    return Explorer(figure, draw, h=h_control, window=controls.buttons(tr("window"), windows))
+    explorer = Explorer(figure, draw, h=h_control, window=controls.buttons(tr("window"), windows))
+    return explorer.on_a_page(h=sorted([*h_control.few(22), *marks.values()]), window=list(theirs))
 
 
 @styled
@@ -150,16 +160,19 @@ def knn_curve(
     """Slide k."""
     figure, (ax,) = style.panels(1, height=4)
     samples, grid = stage(ax, x, top=8)
-    style.legend(figure, {tr("samples"): RUG, tr("kNN density"): ESTIMATE} | legend_entry(yours))
+    theirs = Yours(yours)
+    style.legend(figure, {tr("samples"): RUG, tr("kNN density"): ESTIMATE} | theirs.legend_entry())
 
     def draw(k: int) -> str:
         fit = model(k).fit(samples)
-        _plot(ax, grid, heights := fit.density(grid))
+        heights = fit.density(grid)
+        plot_heights(ax, grid, heights, gid="density", **ESTIMATE)
         peak = tr("infinite") if np.isinf(heights).any() else f"{heights.max():.3g}"
-        said = tr("Highest density: <b>{peak}</b>.", peak=peak) + cut_off(ax, heights)
-        return said + _plot_yours(ax, yours, fit, samples[:, None], k)
+        readout = tr("Highest density: <b>{peak}</b>.", peak=peak) + cut_off(ax, heights)
+        return readout + _plot_yours(ax, theirs, fit, samples[:, None], k)
 
-    return Explorer(figure, draw, k=controls.neighbours(3, len(samples)))
+    k = controls.neighbours(3, len(samples))
+    return Explorer(figure, draw, k=k).on_a_page(k=range(1, min(len(samples), 20) + 1))
 
 
 @styled
@@ -168,7 +181,8 @@ def density_curves(x: "pd.Series[float]", models: Mapping[str, Density]) -> Pict
     figure, axes = style.panels(*[1] * len(models), height=3.8)
     for ax, (name, model) in zip(axes, models.items(), strict=True):
         samples, grid = stage(ax, x, top=8)
-        _plot(ax, grid, heights := model.fit(samples).density(grid))
+        heights = model.fit(samples).density(grid)
+        plot_heights(ax, grid, heights, gid="density", **ESTIMATE)
         name = style.plain(name)
         ax.set_title(tr("{name} (cut off)", name=name) if cut_off(ax, heights) else name)
     style.legend(figure, {tr("samples"): RUG, tr("estimate"): ESTIMATE})

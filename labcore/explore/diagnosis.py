@@ -1,6 +1,6 @@
 """Lab 3's explorers. They follow whatever table they are given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from html import escape
 
@@ -10,8 +10,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from labcore.diagnosis.findings import class_name, place_of, rates
+from labcore.estimators import pairwise, ties
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import (
+    BoolArray,
     Data,
     FloatArray,
     IntArray,
@@ -24,14 +27,13 @@ from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.own_table import place_of, rates
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
-from labcore.explore.yours import Function, legend_entry, try_out
+from labcore.explore.yours import Function, Yours
 from labcore.language import bad_input, tr
 from labcore.tables.numbers import value_of
 
 MOST_K = 25
-BOUNDARY: Look = dict(color=INK, ls="--", lw=2)
+BOUNDARY: Look = dict(color=INK, linestyle="--", linewidth=2)
 
 
 @styled
@@ -66,7 +68,8 @@ def choose_k(
     plane.set_title(tr("Two attributes alone"))
     plane.locator_params(axis="x", nbins=3)
     entries = {tr("baseline"): guess} | style.class_entries(classes)
-    style.legend(figure, entries | legend_entry(yours, BOUNDARY))
+    theirs = Yours(yours)
+    style.legend(figure, entries | theirs.legend_entry(BOUNDARY))
 
     def draw(k: int, vote: str, scale: bool, across: int, up: int) -> str:
         accuracy = (held_out(vote, scale) == codes).mean(axis=1)
@@ -85,15 +88,15 @@ def choose_k(
         style.draw_classes(plane, pair, codes)
         plane.set(xlabel=style.plain(X.columns[across]), ylabel=style.plain(X.columns[up]))
 
-        said = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
-        said += " " + escape(rates(codes, held_out(vote, scale)[k - 1], target, positive))
+        readout = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
+        readout += " " + escape(rates(codes, held_out(vote, scale)[k - 1], target, positive))
         if yours and vote == "relative":
-            said += _draw_yours(plane, yours, fit, pair, classes)
-        return said
+            readout += _draw_yours(plane, theirs, fit, pair, classes)
+        return readout
 
     attributes = [(str(name), place) for place, name in enumerate(X.columns)]
     votes = [(tr("relative"), "relative"), (tr("inverse"), "inverse"), (tr("uniform"), "uniform")]
-    return Explorer(
+    explorer = Explorer(
         figure,
         draw,
         k=controls.neighbours(5, ks[-1]),
@@ -102,24 +105,42 @@ def choose_k(
         across=controls.menu(tr("across"), attributes),
         up=controls.menu(tr("up"), attributes, min(1, len(attributes) - 1)),
     )
+    some_ks = [k for k in ks if k < 10 or k % 5 == 0]
+    return explorer.on_a_page(k=some_ks, scale=[True, False], vote=[value for _, value in votes])
 
 
 def _draw_yours(
-    ax: Axes, function: Function, fit: KNNClassifier, pair: FloatArray, classes: Labels
+    ax: Axes, yours: Yours, fit: KNNClassifier, pair: FloatArray, classes: Labels
 ) -> str:
-    """The borders between the regions that `function(x, X, y, k)` votes for."""
+    """The borders between the regions that their `function(x, X, y, k)` votes for."""
     points, names = regions.map_points(ax, pair, (24, 24)), classes.tolist()
+    right, tied = fit.predict(points), _has_a_tie(fit, points)
 
-    def job(f: Function) -> list[int]:
+    def job(function: Function) -> list[int]:
         X, y = fit.samples_, classes[fit.codes_]
-        found = (f(x, X.copy(), y.copy(), fit.k) for x in fit.coordinates(points.copy()))
-        return [names.index(np.ravel(label)[0]) for label in found]
+        found = right.tolist()  # the exercise says nothing of ties, so there we do not ask
+        for place, x in zip(np.flatnonzero(~tied), fit.coordinates(points[~tied]), strict=True):
+            label = function(x, X.copy(), y.copy(), fit.k)
+            found[place] = names.index(np.ravel(label)[0])
+        return list(found)
 
-    theirs, said = try_out(function, job, fit.predict(points))
-    for code in [] if theirs is None else np.unique(theirs)[1:]:
-        layers = np.reshape([*points.T, theirs == code], (3, 24, 24))
-        ax.contour(*layers, [0.5], colors=INK, linestyles="--", linewidths=2).set_gid("yours")
-    return said
+    found, line = yours.try_out(job, right)
+    if found is not None:
+        for code in np.unique(found)[1:]:
+            layers = np.reshape([*points.T, found == code], (3, 24, 24))
+            look = {f"{key}s": value for key, value in BOUNDARY.items()}
+            ax.contour(*layers, [0.5], **look).set_gid("yours")
+    return line
+
+
+def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
+    """For each point, whether rows tie for the k-th place, or classes for the vote."""
+    x, norm = fit.coordinates(points), fit.metric_.norm
+    last = pairwise.kth_distance(x, fit.samples_, fit.k, norm)
+    first_left_out = pairwise.kth_distance(x, fit.samples_, fit.k + 1, norm)
+    classes_tie = ties.leaders(fit.predict_proba(points)).sum(axis=1) > 1
+    tied: BoolArray = np.isclose(last, first_left_out, rtol=1e-9, atol=0) | classes_tie
+    return tied
 
 
 def _stage_matrix(ax: Axes, classes: Labels) -> None:
@@ -151,9 +172,16 @@ def _draw_matrix(ax: Axes, counts: IntArray) -> None:
 
 @styled
 def new_case(
-    X: pd.DataFrame, y: Data, case: Data, model: Callable[[int], KNNClassifier]
+    X: pd.DataFrame,
+    y: Data,
+    case: Data,
+    model: Callable[[int], KNNClassifier],
+    ordinary: Mapping[str, float] | None = None,
 ) -> Explorer:
-    """Type a case, and see its diagnosis with the evidence for it."""
+    """Type a case, and see its diagnosis with the evidence for it.
+
+    On a web page nothing can be typed, so there some features can be switched to `ordinary` values.
+    """
     samples, names = as_samples(X), X.columns.tolist()
     classes, codes = as_labels(y, len(samples))
     start = as_points(case, len(names), names)[0]
@@ -162,7 +190,7 @@ def new_case(
     figure, (profile, votes) = style.panels(1.7, 1, height=height, left=0.26)
     profile.axvspan(0, 1, color="#EEEEEE")
     profile.set(xlim=(-0.6, 1.6), ylim=(len(names) - 0.5, -0.5))
-    profile.set_xlabel(tr("scaled value (far ones are drawn at the edge)"))
+    profile.set_xlabel(tr("scaled value (far ones at the edge)"))
     profile.set(xticks=[0, 0.5, 1], title=tr("The case and its neighbours"))
     profile.set_yticks(rows, [style.plain(name) for name in names])
     votes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5), xlabel=tr("share of the vote"))
@@ -189,26 +217,33 @@ def new_case(
             profile.plot(scaled[outside], rows[outside], **far)
         for code, share in enumerate(fit.predict_proba(point)[0]):
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
-            votes.text(0.03, code - 0.15, f"{style.plain(classes[code], 16)} {share:.0%}")
+            votes.text(
+                0.03, code - 0.15, f"{style.plain(class_name(classes[code]), 16)}: {share:.0%}"
+            )
 
         strays = ", ".join(
             f"{names[j]} {point[0, j]:g} ∉ [{scaler.min_[j]:g}, {scaler.max_[j]:g}]"
             for j in np.flatnonzero(outside)
         )
         nearest = [
-            f"{X.index.name or ''} {X.index[row]} ({classes[codes[row]]}, {r:.2f})"
+            f"{X.index.name or ''} {X.index[row]} ({class_name(classes[codes[row]])}, {r:.2f})"
             for row, r in zip(near.rows[:5], near.distances, strict=False)
         ]
         return tr(
             "Diagnosis: <b>{label}</b>. Outside the training range: {strays}.<br>"
             "Nearest, with their distances: {nearest}.",
-            label=escape(str(classes[fit.predict(point)[0]])),
+            label=escape(class_name(classes[fit.predict(point)[0]])),
             strays=escape(strays) or tr("nothing"),
             nearest=escape(", ".join(nearest)),
         )
 
     boxes = {f"value_{j}": controls.box(str(name), start[j]) for j, name in enumerate(names)}
-    return Explorer(figure, draw, **boxes, k=controls.neighbours(5, min(MOST_K, len(samples))))
+    explorer = Explorer(figure, draw, **boxes, k=controls.neighbours(5, min(MOST_K, len(samples))))
+    switches = {}
+    for key, box in boxes.items():
+        if ordinary and box.label in ordinary:
+            switches[key] = [box.value, f"{ordinary[box.label]:g}"]
+    return explorer.on_a_page(**switches)
 
 
 def _typed(name: object, text: str) -> float:

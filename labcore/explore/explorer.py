@@ -1,10 +1,10 @@
 """Show a figure in a notebook: as a still picture, or live under its controls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from IPython.core.getipython import get_ipython
 from IPython.display import display
@@ -54,13 +54,29 @@ class Explorer:
         **recipes: Control,
     ) -> None:
         self.figure, self.draw = figure, draw
-        self._idle, self._recipes, self._canvas = idle, recipes, Canvas(figure)
+        self.idle, self.recipes, self.canvas = idle, recipes, Canvas(figure)
+        self.page_settings: dict[str, list[Any]] = {}
+        self._frames = 0
+
+    def on_a_page(self, **settings: Iterable[Any]) -> Self:
+        """Say which values each control has on a web page, where every frame is drawn beforehand.
+
+        The controls that are not named stay as they start, and are not shown.
+        """
+        self.page_settings = {name: list(values) for name, values in settings.items()}
+        return self
+
+    def frame(self, values: dict[str, Any]) -> str:
+        """Draw the figure for these values, and give its readout."""
+        # A browser's 0.64 may be 0.6400000000000001, and then just miss a sample.
+        exact = {n: float(f"{v:.14g}") if isinstance(v, float) else v for n, v in values.items()}
+        return self.canvas.frame(lambda: self.draw(**exact))
 
     @cached_property
     def widget(self) -> Any:
         from ipywidgets import HTML, HBox, Image, VBox
 
-        self.controls = {name: recipe.widget() for name, recipe in self._recipes.items()}
+        self.controls = {name: recipe.widget() for name, recipe in self.recipes.items()}
         self.image, self.readout = Image(format="jpeg"), HTML()
         self._redraw()
         for control in self.controls.values():
@@ -80,25 +96,31 @@ class Explorer:
 
     def _redraw(self) -> None:
         values = {name: control.value for name, control in self.controls.items()}
-        readout = self._canvas.frame(lambda: self.draw(**values))
-        self.image.value, self.readout.value = self._canvas.jpeg(), readout
+        readout = self.frame(values)
+        self.image.value = self.canvas.jpeg()
+        self._show(readout)
         self.image.remove_class("labcore-stale")
-        idle = self._idle(**values)
+        idle = self.idle(**values)
         for name, control in self.controls.items():
-            control.disabled = name in idle
+            control.layout.display = "none" if name in idle else None
+
+    def _show(self, readout: str) -> None:
+        """The count lets the page's script see that the kernel still answers."""
+        self._frames += 1
+        self.readout.value = f'{readout}<span data-frame="{self._frames}"></span>'
 
     def _changed(self, _change: object) -> None:
         try:
             self._redraw()
         except ValueError as error:  # Jupyter would hide it in a log, and leave a stale readout
-            self.readout.value = tr("<b>Not redrawn:</b> {why}", why=escape(str(error)))
+            self._show(tr("<b>Not redrawn:</b> {why}", why=escape(str(error))))
             self.image.add_class("labcore-stale")
 
     def _ipython_display_(self) -> None:
         """Three outputs: the widget, a still picture, and its caption. PAGE shows one picture."""
-        values = {name: recipe.value for name, recipe in self._recipes.items()}
+        values = {name: recipe.value for name, recipe in self.recipes.items()}
         if advice := requirements.advice("ipywidgets"):
-            readout = self._canvas.frame(lambda: self.draw(**values))
+            readout = self.frame(values)
         else:
             self._replace_earlier_run()
             view = self.widget._repr_mimebundle_()[WIDGET_VIEW]
@@ -106,10 +128,10 @@ class Explorer:
             values = {name: control.value for name, control in self.controls.items()}
             readout = self.readout.value
             advice = tr("For the controls, choose Run → Run All Cells.")
-        used = [name for name in values if name not in self._idle(**values)]
-        settings = ", ".join(self._recipes[name].told(values[name]) for name in used)
+        used = [name for name in values if name not in self.idle(**values)]
+        settings = ", ".join(self.recipes[name].told(values[name]) for name in used)
         still = tr("A still picture, for {settings}.", settings=settings)
-        display({"image/png": self._canvas.png(), "text/plain": still}, raw=True)
+        display({"image/png": self.canvas.png(), "text/plain": still}, raw=True)
         caption = f'<div class="labcore-still">{readout}<br><i>{escape(still)} {advice}</i></div>'
         display({"text/html": caption + PAGE}, raw=True)
 

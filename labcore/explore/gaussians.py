@@ -1,18 +1,18 @@
 """Lab 1's explorers: the likelihood, the shape of a covariance, and the bias of 1/n."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
-from labcore.explore.yours import Function, legend_entry, try_out
+from labcore.explore.yours import Function, Yours
 from labcore.language import tr
 
 
@@ -40,14 +40,11 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
         across, up, log_likelihood(across, up), levels, colors=GREY, linestyles="-", linewidths=1.2
     )
     hill.clabel(lines, fontsize=11, colors=INK)
-    star: Look = dict(marker="*", ms=18, color=SECOND, ls="")
+    star: Look = dict(marker="*", ms=26, color=SECOND, ls="")
     dot: Look = dict(marker="o", ms=11, color=ACCENT, ls="", clip_on=False)
     stem: Look = dict(marker="o", ms=6, color=INK, ls="", clip_on=False)
-    hill.plot(best_mu, best_sigma, **star)
     hill.set(xlim=mus, ylim=sigmas, xlabel="μ", ylabel="σ", title=tr("Log-likelihood"))
-    style.legend(
-        figure, {tr("density at a sample"): stem, tr("your μ and σ"): dot, tr("the maximum"): star}
-    )
+    style.legend(figure, {tr("density at a sample"): stem, tr("your μ and σ"): dot})
 
     def draw(mu: float, sigma: float) -> str:
         def density(points: FloatArray) -> FloatArray:
@@ -58,15 +55,26 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
         curve.plot(samples, density(samples), **stem)
         hill.plot(mu, sigma, gid="point", **dot)
         here = log_likelihood(mu, sigma)
-        said = tr("Log-likelihood <b>{here:.2f}</b>, which is {gap:.2f} below the maximum.")
-        return said.format(here=here, gap=best - here)
+        readout = tr("Log-likelihood <b>{here:.2f}</b>.", here=here)
+        if max(abs(mu - best_mu), abs(sigma - best_sigma)) <= step:
+            hill.plot(best_mu, best_sigma, zorder=1.9, gid="top", **star)
+            readout += " " + tr("You have found the top.")
+        return readout
 
-    return Explorer(
+    explorer = Explorer(
         figure,
         draw,
         mu=controls.number(tr("mean μ"), mus[1] - 30 * step, mus[0], mus[1], step),
         sigma=controls.number(tr("spread σ"), sigmas[1] - 10 * step, sigmas[0], sigmas[1], step),
     )
+
+    def through(top: float, limits: FloatArray, count: int) -> list[float]:
+        """About `count` settings within the limits, of which one is at the top."""
+        stride = max(round(float(np.ptp(limits)) / step / count), 1)
+        values = step * (round(top / step) + stride * np.arange(-count, count + 1))
+        return [round(float(each), 12) for each in values if limits[0] <= each <= limits[1]]
+
+    return explorer.on_a_page(mu=through(best_mu, mus, 8), sigma=through(best_sigma, sigmas, 17))
 
 
 def ellipse(mean: FloatArray, covariance: FloatArray, radius: float) -> FloatArray:
@@ -91,7 +99,8 @@ def ellipses(
     }
     mine: Look = dict(color=INK, ls=":", lw=3)
     entries = {tr("full"): looks["full"], tr("separable"): looks["diagonal"]}
-    entries |= legend_entry(yours, mine)
+    theirs = Yours(yours)
+    entries |= theirs.legend_entry(mine)
     style.legend(figure, style.class_entries(classes) | entries)
 
     def draw(code: int, pair: tuple[str, str]) -> str:
@@ -108,18 +117,31 @@ def ellipses(
         ax.set(xlim=style.span(box[:, 0]), xlabel=style.plain(pair[0]))
         ax.set(ylim=style.span(box[:, 1]), ylabel=style.plain(pair[1]))
         full, separable = (fit.log_density(samples).sum() for fit in fits.values())
-        theirs, verdict = try_out(yours, lambda f: f(samples.copy()), covariance)
-        if theirs is not None:
-            with contextlib.suppress(np.linalg.LinAlgError):  # not every matrix has an ellipse
-                ax.plot(*ellipse(mean, theirs, 2), gid="yours", **mine)
-        said = tr(
+        matrix, verdict = theirs.try_out(lambda function: function(samples.copy()), covariance)
+        if matrix is not None:
+            verdict += _plot_their_ellipse(ax, mean, matrix, mine)
+        readout = tr(
             "Correlation <b>{r:.2f}</b>. "
             "Log-likelihood: full <b>{full:.2f}</b>, separable <b>{separable:.2f}</b>."
         )
         r = covariance[0, 1] / spread.prod()
-        return said.format(r=r, full=full, separable=separable) + verdict
+        return readout.format(r=r, full=full, separable=separable) + verdict
 
-    return Explorer(figure, draw, code=controls.classes(classes), pair=controls.pairs(X.columns))
+    code, pair = controls.classes(classes), controls.pairs(X.columns)
+    return Explorer(figure, draw, code=code, pair=pair).on_a_page(
+        code=code.few(6), pair=pair.few(6)
+    )
+
+
+def _plot_their_ellipse(ax: Axes, mean: FloatArray, covariance: FloatArray, look: Look) -> str:
+    """Draw it, and give a note if it cannot all be seen."""
+    try:
+        outline = ellipse(mean, covariance, 2)
+    except np.linalg.LinAlgError:
+        return " " + tr("That matrix has no ellipse.")
+    ax.plot(*outline, gid="yours", **look)
+    is_inside = all(ax.viewLim.contains(*point) for point in outline.T)
+    return "" if is_inside else " " + tr("Its ellipse leaves the picture.")
 
 
 @styled
@@ -161,11 +183,12 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
             means.append(trail[n - 2])
             spread.plot(means[-1], 0, clip_on=False, **look)
             average.plot(n, means[-1], gid="average", **look)
-        said = tr(
+        readout = tr(
             "Average estimate: <b>{by_n:.2f}</b> dividing by n, "
             "<b>{unbiased:.2f}</b> dividing by n − 1. The truth is 1."
         )
         cut = " " + tr("The curves run off the top near 0.") if n == 2 else ""
-        return said.format(by_n=means[0], unbiased=means[1]) + cut
+        return readout.format(by_n=means[0], unbiased=means[1]) + cut
 
-    return Explorer(figure, draw, n=controls.whole(tr("samples n"), 10, 2, most))
+    n = controls.whole(tr("samples n"), 10, 2, most)
+    return Explorer(figure, draw, n=n).on_a_page(n=n.few(39))

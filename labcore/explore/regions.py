@@ -76,27 +76,41 @@ def decision_regions(
         regions[~unseen] = bayes.predict(points[~unseen])
         paint(ax, regions.reshape(shape))
         style.draw_classes(ax, samples, codes)
-        said = tr(
+        readout = tr(
             "Class {label} wins <b>{won:.0%}</b> of the map on evidence; <b>{unseen:.0%}</b> has "
             "no evidence. Leave-one-out: <b>{right}</b> of {n} right.",
-            **dict(label=escape(str(classes[0])), won=(regions == 0).mean(), unseen=unseen.mean()),
-            **dict(right=(leave_one_out(bayes, samples, codes) == codes).sum(), n=len(codes)),
+            label=escape(str(classes[0])),
+            won=(regions == 0).mean(),
+            unseen=unseen.mean(),
+            right=(leave_one_out(bayes, samples, codes) == codes).sum(),
+            n=len(codes),
         )
         if not unseen.any():
-            return said
+            return readout
         if leaders(bayes.priors_[None]).sum() == 1:
-            return said + "<br>" + tr("With no evidence, the largest prior wins.")
-        return said + "<br>" + tr("With no evidence and tied priors, the nearest sample decides.")
+            return readout + " " + tr("With no evidence, the largest prior wins.")
+        return readout + " " + tr("With no evidence and tied priors, the nearest sample decides.")
 
-    size, first = float(np.ptp(samples, axis=0).max()), tr("prior of class {c}", c=classes[0])
-    return Explorer(
+    size = float(np.ptp(samples, axis=0).max())
+    density = controls.menu(tr("density"), densities.items())
+    h = controls.width(1, min(size / 100, 1), max(size / 2, 1))
+    most = int(np.bincount(codes).min()) - 1
+    explorer = Explorer(
         figure,
         draw,
         idle,
-        density=controls.buttons(tr("density"), densities.items()),
-        prior=controls.number(first, 1 / len(classes), 0, 1, 1 / 30),
-        h=controls.width(1, min(size / 100, 1), max(size / 2, 1)),
-        k=controls.neighbours(3, int(np.bincount(codes).min()) - 1),
+        density=density,
+        prior=controls.number(
+            tr("prior of class {c}", c=classes[0]), 1 / len(classes), 0, 1, 1 / 30
+        ),
+        h=h,
+        k=controls.neighbours(3, most),
+    )
+    return explorer.on_a_page(
+        density=density.few(6),
+        prior=sorted({0.1, 1 / len(classes), 0.5, 0.7, 0.9}),
+        h=sorted({*h.few(6), 1.0}),
+        k=range(1, min(most, 9) + 1, 2),
     )
 
 

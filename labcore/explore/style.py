@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 
+from labcore.diagnosis.findings import class_name
 from labcore.estimators.inputs import Data, FloatArray
 from labcore.language import tr
 
@@ -86,10 +87,6 @@ def class_entries(classes: Data) -> dict[str, Any]:
     if len(set(names)) < len(names):
         names = [f"{place}. {name}" for place, name in enumerate(names, start=1)]
     return {name: class_style(code, 10) for code, name in enumerate(names)}
-
-
-def class_name(label: object) -> str:
-    return label if isinstance(label, str) else tr("class {label}", label=label)
 
 
 def metric_names() -> dict[str, str]:

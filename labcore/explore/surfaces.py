@@ -11,13 +11,14 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 
+from labcore.diagnosis.findings import class_name
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
 from labcore.explore.style import styled
-from labcore.explore.yours import LOOK, Function, try_out
+from labcore.explore.yours import LOOK, Function, Yours, off_the_scale
 from labcore.language import bad_input, tr
 
 STEPS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])  # of the colours, up to the top
@@ -33,18 +34,28 @@ def parzen_surface(
     yours: Function | None = None,
 ) -> Explorer:
     """Slide h over two features. With `y`, choose the class and the features too."""
-    surface = _Surface(X, y)
+    surface, theirs = _Surface(X, y), Yours(yours)
     size = surface.ground().size
+    width = controls.width(size / 8.6, size / 30, size / 2)
+
+    @functools.cache
+    def first_top(ground: _Ground) -> float:
+        fit = model(width.value).fit(ground.samples)
+        return _rounded_up(ground.peak(fit, ground.heights(fit)))
 
     def draw(h: float, angle: int, **choice: Any) -> str:
         ground = surface.ground(**choice)
-        fit, top = model(h).fit(ground.samples), _rounded_up(4 / ground.size**2)
+        fit = model(h).fit(ground.samples)
         heights = ground.heights(fit)
-        said = tr("Highest density: <b>{peak}</b>.", peak=format(ground.peak(fit, heights), ".3g"))
-        return said + surface.draw(ground, heights, top, angle) + surface.add(ground, yours, fit, h)
+        peak = ground.peak(fit, heights)
+        # The scale stands still as h grows, so that the hills are seen to sink.
+        top = max(first_top(ground), _rounded_up(peak))
+        surface.draw(ground, heights, top, angle)
+        readout = tr("Highest density: <b>{peak}</b>.", peak=format(peak, ".3g"))
+        return readout + surface.add(ground, theirs, fit, h, top)
 
-    h = controls.width(size / 8.6, size / 30, size / 2)
-    return Explorer(surface.figure, draw, h=h, **surface.controls)
+    explorer = Explorer(surface.figure, draw, h=width, **surface.controls)
+    return explorer.on_a_page(h=width.value * 2 ** (np.arange(-6, 9) / 4), **surface.on_a_page)
 
 
 @styled
@@ -55,21 +66,27 @@ def knn_surface(
     yours: Function | None = None,
 ) -> Explorer:
     """Slide k, and switch the metric. Its peaks are sharp and unequal, so the scale follows k."""
-    surface = _Surface(X, y)
+    surface, theirs = _Surface(X, y), Yours(yours)
 
     def draw(k: int, metric: str, angle: int, **choice: Any) -> str:
         ground = surface.ground(**choice)
         fit = model(k, metric).fit(ground.samples)
-        top = _top_for(heights := ground.heights(fit))
-        said = tr("The height axis runs to <b>{top:g}</b>, and follows k.", top=top)
+        heights = ground.heights(fit)
+        top = _top_for(heights)
+        surface.draw(ground, heights, top, angle)
+        readout = tr("The height axis runs to <b>{top:g}</b>, and follows k.", top=top)
         if np.isinf(heights).any():
-            said += " " + tr("At a sample the density is infinite.")
-        said += surface.draw(ground, heights, top, angle)
-        return said + surface.add(ground, yours if metric == "euclidean" else None, fit, k)
+            readout += " " + tr("At a sample the density is infinite.")
+        if heights.max() > top:
+            readout += " " + tr("The surface is cut off at {top:g}.", top=top)
+        if metric == "euclidean":
+            readout += surface.add(ground, theirs, fit, k, top)
+        return readout
 
     names = [(name, metric) for metric, name in style.metric_names().items()]
     k, metric = controls.neighbours(3, surface.fewest), controls.buttons(tr("metric"), names)
-    return Explorer(surface.figure, draw, k=k, metric=metric, **surface.controls)
+    explorer = Explorer(surface.figure, draw, k=k, metric=metric, **surface.controls)
+    return explorer.on_a_page(k=range(1, min(surface.fewest, 6) + 1), metric=metric.few(3))
 
 
 @styled
@@ -82,7 +99,7 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
         ground.draw(ax, heights, top)
         name = style.plain(name)
         name = tr("{name} (cut off)", name=name) if heights.max() > top else name
-        figure.text((place + 0.45) / len(models), 0.93, name, ha="center")
+        ax.set_title(name, y=1)
     return Picture(figure, tr("Density surfaces for {names}.", names=", ".join(models)))
 
 
@@ -124,20 +141,34 @@ class _Surface:
         }
         classes, codes = as_labels(np.zeros(len(X)) if y is None else y, len(X))
         self.fewest, start = int(np.bincount(codes).min()), min(1, len(classes) - 1)
+        self.on_a_page: dict[str, list[int]] = {}
         if y is not None:
             self.controls |= dict(code=controls.classes(classes, start), pair=controls.pairs(X))
+            self.on_a_page["code"] = self.controls["code"].few(4)
 
         @functools.cache
         def ground(code: int = start, pair: tuple[Any, ...] = tuple(X.columns[:2])) -> _Ground:
-            title = "" if y is None else style.plain(style.class_name(classes.tolist()[code]))
+            title = "" if y is None else style.plain(class_name(classes.tolist()[code]))
             return _Ground(X if y is None else X.loc[codes == code, list(pair)], title)
 
         self.ground = ground
 
-    def draw(self, ground: "_Ground", heights: FloatArray, top: float, angle: int) -> str:
+    def draw(self, ground: "_Ground", heights: FloatArray, top: float, angle: int) -> None:
         self._solid.view_init(elev=30, azim=angle)
         ground.draw(self._solid, heights, top)
-        self._levels = levels = top * STEPS
+        # An axis that points at the reader lies under the height axis, with no room for numbers.
+        toward = np.radians(angle)
+        for axis, across in (
+            (self._solid.xaxis, np.sin(toward)),
+            (self._solid.yaxis, np.cos(toward)),
+        ):
+            is_end_on = abs(across) < 0.4
+            axis.set_major_formatter("" if is_end_on else "{x:g}")
+            axis.label.set_visible(not is_end_on)
+        is_square_on = abs(np.sin(2 * toward)) < 0.73
+        self._solid.tick_params(axis="z", pad=10 if is_square_on else 4)
+        self._solid.zaxis.labelpad = 20 if is_square_on else 9
+        levels = top * STEPS
         self._flat.set(
             title=tr("From above: {name}", name=ground.title).strip(":： "), **ground.frame
         )
@@ -145,28 +176,27 @@ class _Surface:
         shown = np.minimum(heights, top)
         self._flat.contourf(ground.across, ground.up, shown, levels, colors=BANDS)
         self._flat.plot(*ground.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)
-        cut = tr("The surface is cut off at {top:g}.", top=top)
-        return f" {cut}" if heights.max() > top else ""
 
-    def add(self, ground: "_Ground", function: Function | None, fit: Density, size: float) -> str:
-        """The contours of `function(x, X, size)`. Right ones follow the edges of the colours."""
-        if function is None:
+    def add(self, ground: "_Ground", yours: Yours, fit: Density, size: float, top: float) -> str:
+        """The contours of their `function(x, X, size)`. Right ones follow the colours' edges."""
+        if yours.function is None:
             return ""
         across, up = (np.linspace(x[0], x[-1], 32) + 1e-7 for x in (ground.across, ground.up))
         points = style.mesh(across, up)
+        right = fit.density(points)
 
-        def job(f: Function) -> list[Any]:
-            return [f(x, ground.samples.copy(), size) for x in points.copy()]
+        def job(function: Function) -> list[Any]:
+            return [function(x, ground.samples.copy(), size) for x in points.copy()]
 
-        heights, said = try_out(function, job, fit.density(points))
-        if heights is not None:
-            look = dict(colors=LOOK["color"], linestyles="--", linewidths=1.5)
-            lines = self._flat.contour(
-                across, up, heights.reshape(32, 32), self._levels[1:], **look
-            )
-            lines.set_gid("yours")
-            said += " " + tr("Its contours are dashed.")
-        return said
+        heights, line = yours.try_out(job, right)
+        if heights is None:
+            return line
+        look = dict(colors=LOOK["color"], linestyles="--", linewidths=1.5)
+        contours = self._flat.contour(across, up, heights.reshape(32, 32), top * STEPS[1:], **look)
+        contours.set_gid("yours")
+        if np.nanmax(heights) < top * STEPS[1]:
+            return f"{line} " + tr("It lies below the lowest contour.")
+        return f"{line} " + tr("Its contours are dashed.") + off_the_scale(heights, right, top)
 
 
 class _Projected(QuadMesh):

@@ -17,35 +17,58 @@ from labcore.language import tr
 Function = Callable[..., Any]
 LOOK: Look = dict(color="#FF5500", ls="--", lw=2.2, zorder=2.5)
 SECONDS = 0.8  # for one picture
-_too_slow: list[Function] = []
 
 
-def legend_entry(function: object, look: Look = LOOK) -> dict[str, Look]:
-    return {tr("yours"): look} if function else {}
+class Yours:
+    """A student's function, or None, in one picture."""
 
+    def __init__(self, function: Function | None) -> None:
+        self.function = function
+        self._too_slow: Function | None = None
 
-def try_out(
-    function: Function | None, job: Callable[[Function], Any], right: Any
-) -> tuple[FloatArray | None, str]:
-    """What `job` makes of the function, if that has the shape of `right`; and a line about it."""
-    if function is None:
-        return None, ""
-    name = getattr(function, "__name__", "")
-    latest = getattr(function, "__globals__", {}).get(name, function)  # its cell may have run again
-    values, said = None, tr("Your {name} is too slow to draw.")
-    if not any(latest is each for each in _too_slow):
-        tried = attempt(lambda: job(latest), (), SECONDS, _clock)
+    def legend_entry(self, look: Look = LOOK) -> dict[str, Look]:
+        return {tr("yours"): look} if self.function else {}
+
+    def try_out(self, job: Callable[[Function], Any], right: Any) -> tuple[FloatArray | None, str]:
+        """What `job` makes of the function, if it has the shape of `right`; and a line on it."""
+        if self.function is None:
+            return None, ""
+        name = getattr(self.function, "__name__", "")
+        notebook = getattr(self.function, "__globals__", {})
+        values, line = self._values(
+            notebook.get(name, self.function), job, right
+        )  # it may be newer
+        return values, "<br>" + line.format(name=f"<code>{escape(name)}</code>")
+
+    def _values(
+        self, function: Function, job: Callable[[Function], Any], right: Any
+    ) -> tuple[FloatArray | None, str]:
+        too_slow = tr("Your {name} is too slow to draw here. To try again, run this cell again.")
+        if function is self._too_slow:
+            return None, too_slow
+        tried = attempt(lambda: job(function), (), SECONDS, _clock)
         if tried.ending == "stopped" and tried.obstacle:
-            _too_slow.append(latest)
-        elif tried.ending == "blank":
-            said = tr("Once you have written {name}, it is drawn here too.")
-        elif tried.error or (values := _numbers(tried.value, np.shape(right))) is None:
-            said = tr("Your {name} cannot be drawn: run its check to see why.")
-        elif np.allclose(values, right, 1e-4, 1e-9):
-            said = tr("Your {name} agrees.")
-        else:
-            said = tr("Your {name} <b>differs</b>: run its check for a hint.")
-    return values, "<br>" + said.format(name=f"<code>{escape(name)}</code>")
+            self._too_slow = function
+            return None, too_slow
+        if tried.ending == "blank":
+            return None, tr("Once you have written {name}, it is drawn here too.")
+        values = None if tried.error else _numbers(tried.value, np.shape(right))
+        if values is None:
+            return None, tr("Your {name} cannot be drawn: run its check to see why.")
+        if np.allclose(values, right, 1e-4, 1e-9):
+            return values, tr("Your {name} agrees.")
+        return values, tr("Your {name} <b>differs</b>: run its check for a hint.")
+
+
+def off_the_scale(values: FloatArray, right: FloatArray, top: float) -> str:
+    """A note, if the student's values leave the picture where the right ones do not."""
+    leaves = ((values > top) & (right <= top)) | (values < 0)
+    if not leaves.any():
+        return ""
+    low, high = np.nanmin(values), np.nanmax(values)
+    return " " + tr(
+        "It leaves the picture: it runs from {low:.3g} to {high:.3g}.", low=low, high=high
+    )
 
 
 def _clock() -> float:

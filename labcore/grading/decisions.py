@@ -11,6 +11,7 @@
 | model, topic                                | the model answer                             |
 | experiment, topic                           | whether to mark it beside the experiment     |
 | roster; language; timeout                   | as the command was last given them           |
+| delivered, delivery                         | True, once its files have been listed        |
 
 None clears a key. Where two people differ, the value holds both, until a teacher chooses.
 """
@@ -51,6 +52,10 @@ class Decisions:
     def latest(self, key: Key) -> Any:
         """The value as it is stored, which may be a dispute."""
         return self.history[key][-1].value if key in self.history else None
+
+    def when(self, key: Key) -> int:
+        """The number of its latest decision, or 0."""
+        return self.history[key][-1].id if key in self.history else 0
 
     def get(self, key: Key) -> Any:
         """The value that counts. A disputed key has none."""

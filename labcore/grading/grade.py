@@ -15,10 +15,11 @@ from labcore.grading import publish, upgrade, workbook
 from labcore.grading.collect import collect
 from labcore.grading.decisions import Decisions
 from labcore.grading.errors import CannotGrade
+from labcore.grading.handins import roster_of
 from labcore.grading.jobs import run_jobs
 from labcore.grading.ledger import Ledger
 from labcore.grading.records import Reading
-from labcore.grading.roster import read_roster
+from labcore.grading.roster import Roster, read_roster
 from labcore.grading.store import Store, plain_errors
 from labcore.homework.attempt import SECONDS
 from labcore.language import current, say, set_language, tr
@@ -50,8 +51,7 @@ def grade(source: Path, out: Path, options: Options) -> str:
         for content in handouts:
             store.add_handout(content)
         if roster:
-            remember(store, "roster", msgspec.to_builtins(roster))
-            print(tr("The roster has {n} students.", n=len(roster.students)))
+            _take_roster(roster, store)
         if options.timeout:
             remember(store, "timeout", options.timeout)
         store.add_arrivals(arrivals)
@@ -67,6 +67,7 @@ def bring_up_to_date(
     with store.alone():
         for path in [store.folder / workbook.NAME, *copies]:
             workbook.take_typed(path, store)
+        _note_deliveries(store)
         ledger = Ledger(store)
         if not ledger.ungraded and not again:
             return publish.publish(store, ledger)
@@ -98,6 +99,26 @@ def read_files(store: Store, again: Collection[str] = ()) -> None:
         content = store.bytes_of(file)
         with store.transaction():
             store.add_reading(file, handouts, _reading(content, known, store))
+
+
+def _take_roster(roster: Roster, store: Store) -> None:
+    before = roster_of(Decisions(store)).students
+    remember(store, "roster", msgspec.to_builtins(roster))
+    print(tr("The roster has {n} students.", n=len(roster.students)))
+    if gone := {each.key for each in before} - {each.key for each in roster.students}:
+        warning = tr(
+            "It replaces the earlier roster, and lacks {n} of its students. Their marks are kept, "
+            "and come back with a roster that has them."
+        )
+        print(warning.format(n=len(gone)))
+
+
+def _note_deliveries(store: Store) -> None:
+    """Place each among the decisions: those before it were made without a sight of its files."""
+    decisions = Decisions(store)
+    for delivery in dict.fromkeys(arrival.delivery for arrival in store.arrivals()):
+        if not decisions.when(("delivered", delivery)):
+            decisions.decide("labcore", ("delivered", delivery), True)
 
 
 def _reading(content: bytes, known: list[Origin], store: Store) -> Reading:

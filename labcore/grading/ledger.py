@@ -53,8 +53,13 @@ class Answer:
     def mark(self) -> float | None:
         """An empty answer earns 0 by itself, unless something else may have been meant for it."""
         given = self.given
-        is_surely_empty = not self.written.answer and not self.written.elsewhere
+        is_surely_empty = not (self.written.answer or self.written.elsewhere or self.files)
         return 0 if given is None and is_surely_empty and not self.is_disputed else given
+
+    @property
+    def files(self) -> list[str]:
+        """If it is empty, the files that came with the notebook, where it may be."""
+        return [] if self.written.answer else self.work.hand_in.came_with
 
     @property
     def comment(self) -> str:
@@ -225,17 +230,17 @@ class Ledger:
         for lab in sorted({lab for _, lab in versions}):
             for student in self.students:
                 if (key := (student.key, lab)) in versions:
-                    works[key] = Work(student, _choose(versions[key]), self.decisions)
+                    chosen = _choose(versions[key], self.decisions)
+                    works[key] = Work(student, chosen, self.decisions)
                     works[key].adjustments = self.adjustments.get(key, [])
         return works
 
     def _excuse_what_is_no_loss(self) -> None:
         """A PDF or an untouched notebook needs no decision if its student's work is here too."""
-        came_together = {
-            (work.student.key, arrival.delivery)
-            for work in self.works.values()
-            for arrival in work.hand_in.arrivals
-        }
+        delivered: dict[tuple[str, str], list[HandIn]] = {}
+        for work in self.works.values():
+            for arrival in work.hand_in.arrivals:
+                delivered.setdefault((work.student.key, arrival.delivery), []).append(work.hand_in)
         for file in self.hand_ins:
             students = [file.student] if file.student else list(file.likely)
             if file.submission or len(students) != 1:
@@ -244,8 +249,10 @@ class Ledger:
             if untouched := file.reading.submission:
                 is_no_loss = (key, untouched.lab) in self.works
             elif file.arrivals:
-                with_work = any((key, each.delivery) in came_together for each in file.arrivals)
-                is_no_loss = with_work and not may_hold_work(file)
+                notebooks = [n for a in file.arrivals for n in delivered.get((key, a.delivery), [])]
+                is_no_loss = bool(notebooks) and not may_hold_work(file)
+                for notebook in notebooks:
+                    notebook.came_with = sorted({*notebook.came_with, file.file})
             else:
                 is_no_loss = not may_hold_work(file) and any(
                     (key, n) in self.works for n in self.labs
@@ -282,12 +289,21 @@ def _without_those_given_again(hand_ins: list[HandIn]) -> list[HandIn]:
     ]
 
 
-def _choose(versions: list[HandIn]) -> HandIn:
+def _choose(versions: list[HandIn], decisions: Decisions) -> HandIn:
     """The one of a student's files for a lab that counts. Each gets a note that says why."""
+
+    def is_chosen_over(chosen: HandIn, rival: HandIn) -> bool:
+        """To accept a file is no choice against one that comes later."""
+        deliveries = [decisions.when(("delivered", each.delivery)) for each in rival.arrivals]
+        first_listed = 0 if rival.inherited else min(deliveries, default=0)
+        return bool(chosen.use) and decisions.when(chosen.key("use")) > first_listed
+
+    def is_passed_over(hand_in: HandIn) -> bool:
+        return not hand_in.use and any(is_chosen_over(each, hand_in) for each in versions)
 
     def merits(hand_in: HandIn) -> dict[str, object]:
         return {
-            tr("you chose it"): bool(hand_in.use),
+            tr("you chose it"): not is_passed_over(hand_in),
             tr("it passes more exercises"): hand_in.score,
             tr("it has more written answers"): hand_in.answered,
             tr("it was saved later"): hand_in.saved,
@@ -302,9 +318,9 @@ def _choose(versions: list[HandIn]) -> HandIn:
         why = next(why for why, merit in merits(best).items() if merit != merits(other)[why])
         best.notes.append(tr("counts in place of {file}, since {why}", file=other.file, why=why))
         other.notes.append(tr("does not count: {file} does, since {why}", file=best.file, why=why))
-        if other.use:
+        if is_chosen_over(other, best) and is_chosen_over(best, other):
             best.doubts.append(tr("{file} has use = yes as well", file=other.file))
-        elif best.use:
+        elif is_passed_over(other):
             other.doubts, other.notes = [], other.doubts + other.notes
         elif other.answered > best.answered:
             best.doubts.append(tr("{file} has more written answers", file=other.file))

@@ -194,6 +194,8 @@ def _answer(answer: Answer, history: list[Decision]) -> Values:
         notes.append(tr("No answer."))
     if elsewhere := work.submission.elsewhere(answer.number):
         notes += [tr("But this was typed elsewhere:"), _for_a_cell(elsewhere)]
+    if answer.files:
+        notes.append(tr("It may be in {files}.", files=", ".join(answer.files[:10])))
     if answer.given is None and any(each.key[4] != answer.written.version for each in history):
         notes.append(tr("Replaced since you marked it: see earlier_marks."))
     return row | dict(note=" ".join(notes)[: 3 * MOST_SHOWN])

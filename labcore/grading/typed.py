@@ -93,6 +93,14 @@ class Typed:
             add(("adjust", student.key, lab, reason), "points", row)
         return found
 
+    def out_of(self) -> dict[Key, str]:
+        """What each mark's row says that it is out of."""
+        return {
+            ("out_of", *written_key(values(row))): text(row["out_of"].value)
+            for row in self.written.rows
+            if text(row["mark"].value) and text(row["out_of"].value)
+        }
+
     def value(self, key: Key, entry: Entry) -> Any:
         """What a teacher means by an entry. Raises BadEntry."""
         if key[0] == "adjust":

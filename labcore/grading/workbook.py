@@ -62,7 +62,7 @@ def rewrite(store: Store, ledger: Ledger, folder: Folder) -> None:
         typed.files.update(tables[2], files_key)
         _update_adjustments(typed, ledger)
         shown = {key: entry.shown for key, entry in typed.entries().items()}
-        state = store.add_state(State(ledger.decisions.last, shown))
+        state = store.add_state(State(ledger.decisions.last, shown | typed.out_of()))
         about.explain(book, {layout.title: layout.widths for layout in LAYOUTS}, state)
         keep_spaces(book)
         book.properties.lastModifiedBy = None
@@ -108,16 +108,21 @@ def _edits(path: Path, typed: Typed, state: State | None) -> list[tuple[Key, str
             entries.setdefault(key, Entry("points", []))
 
     edits, problems = [], []
+    rescaled = {
+        ("mark", *key[1:]): f" / {most}"
+        for key, most in typed.out_of().items()
+        if most != shown_then.get(key, most)
+    }
     for key, entry in entries.items():
         default = "1" if key[0] == "points" else ""
-        is_unchanged = entry.shown == shown_then.get(key, default)
+        is_unchanged = entry.shown == shown_then.get(key, default) and key not in rescaled
         is_half_typed = key[0] == "adjust" and entry.rows and not entry.shown
         if (is_unchanged and not is_half_typed) or entry.shown == rows.DISPUTED:
             continue
         try:
             if state and key not in shown_then and key[0] not in ("adjust", "points"):
                 raise BadEntry(entry.filled[0][entry.column], tr("in a row as labcore wrote it"))
-            edits.append((key, entry.shown, typed.value(key, entry)))
+            edits.append((key, entry.shown + rescaled.get(key, ""), typed.value(key, entry)))
         except BadEntry as problem:
             problems.append(str(problem))
     if problems:

@@ -137,6 +137,7 @@ class _Notebook:
         file = "<experiment>"
         linecache.cache[file] = (0, None, source.splitlines(keepends=True), file)
         tried = attempt(job, (), LONGER * self._answers.seconds, traced=False)
+        tried.clash = self._answers.clash_among(tried.names)
         tried.printed = results.getvalue()[:100_000]
         return tried
 

@@ -15,6 +15,9 @@ from labcore.homework.exercise import Exercise
 from labcore.language import current, tr
 
 Fault = tuple[Cell, str]
+_PICTURE_IN_A_FILE = re.compile(
+    r"(!\[[^]\n]*\]\(<?+|<img[^>]*src=.)(?!attachment:|data[:/]|https?:)"
+)
 _ALWAYS_THERE = {*vars(builtins), "display", "get_ipython", "In", "Out", "_"}
 
 
@@ -23,6 +26,7 @@ def faults_of(edition: Edition, declared: Mapping[str, Exercise]) -> list[Fault]
     found = [
         *_in_names(edition),
         *_in_questions(edition),
+        *_in_pictures(edition),
         *_in_exercises(edition, declared),
         *_uses_of_what_is_gone(edition),
     ]
@@ -47,6 +51,12 @@ def _in_names(edition: Edition) -> Iterator[Fault]:
     for part in edition.with_role(Role.NUMBER):
         if not re.search(r"""(?m)^student_number *= *(""|'')""", part.cell.source):
             yield part.cell, tr("it holds a name or a number. Clear it")
+
+
+def _in_pictures(edition: Edition) -> Iterator[Fault]:
+    for part in edition.parts:
+        if part.cell.kind == "markdown" and _PICTURE_IN_A_FILE.search(part.cell.source):
+            yield part.cell, tr("its picture is a file, which is not handed out. Paste it in")
 
 
 def _in_questions(edition: Edition) -> Iterator[Fault]:

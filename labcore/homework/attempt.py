@@ -53,6 +53,8 @@ class Attempt:
     obstacle: str = ""  # how the computer, and not the code, may be at fault,
     cause: str = ""  # and what fills the {cause} in that text
     delegate: str = ""  # the package that it handed the job to
+    changed: str = ""  # the place of an argument that it changed
+    clash: str = ""  # a helper's name that it used, and that a later cell has reused
     printed: str = ""
     names: list[str] = field(default_factory=list)  # the notebook's names that it relies on
 
@@ -94,7 +96,7 @@ def attempt(
         except BaseException as error:  # an interrupt and sys.exit() are results too
             describe(error, result)
     result.printed = log.getvalue()
-    result.names = sorted({name for code in entered for name in _global_names(code)})
+    result.names = sorted({name for code in entered for name in {code.co_name, *names_in(code)}})
     return result
 
 
@@ -143,8 +145,8 @@ def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
 
 
 def describe(error: BaseException, result: Attempt) -> None:
-    said = traceback.format_exception_only(error)[-1].strip()
-    result.error = (str(error) if isinstance(error, Stopped) else said)[:300]
+    last_line = traceback.format_exception_only(error)[-1].strip()
+    result.error = (str(error) if isinstance(error, Stopped) else last_line)[:300]
     if isinstance(error, Stopped | KeyboardInterrupt):
         result.ending = "stopped"
     if isinstance(error, TooSlow):
@@ -156,6 +158,7 @@ def describe(error: BaseException, result: Attempt) -> None:
             linecache.getline(f.f_code.co_filename, n or 0) for f, n in (own[0], own[-1])
         )
         code, number = own[-1][0].f_code, own[-1][1]
+        result.names = sorted({name for frame, _ in own for name in names_in(frame.f_code)})
         result.function, result.line = code.co_name, f"{number}: {last.strip()[:200]}"
         if len(own) > 1:
             result.caller = first.strip()[:200]
@@ -184,9 +187,14 @@ def _has_more_than_a_raise(code: CodeType) -> bool:
 
 
 @functools.lru_cache(1000)
-def _global_names(code: CodeType) -> list[str]:
-    loads = (s for s in dis.get_instructions(code) if s.opname in ("LOAD_GLOBAL", "LOAD_NAME"))
-    return [code.co_name, *(step.argval for step in loads)]
+def names_in(code: CodeType) -> frozenset[str]:
+    """The global names that some code reads, in its own lines or in a comprehension's."""
+    steps = dis.get_instructions(code)
+    names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names |= names_in(constant)
+    return frozenset(names)
 
 
 def _module(frame: FrameType) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from labcore.homework import course
-from labcore.homework.answers import Answers
+from labcore.homework.answers import NOTEBOOK, Answers
 from labcore.homework.exercise import Exercise
 from labcore.homework.judge import Judge, Result
 from labcore.language import bad_input, say, tr
@@ -23,7 +23,8 @@ class Progress:
     def __repr__(self) -> str:
         lines = []
         for result in self.results:
-            if result.status in ("wrong", "error") or result.at_fault:
+            has_advice = result.at_fault or result.changes_its_argument
+            if result.status in ("wrong", "error") or has_advice:
                 lines.append(f"{result.headline} {result.advice}")
             else:
                 lines.append(result.headline)
@@ -52,7 +53,7 @@ def check(function: Callable[..., Any]) -> Result:
         )
         return Result(own_name[:60], "error", hint)
 
-    if caller is _NOTEBOOK.names and name not in course.exercises():
+    if caller is NOTEBOOK.names and name not in course.exercises():
         _checked[name] = declared[name]
     if caller.get(name) is not function:
         caller = caller | {name: function}
@@ -60,7 +61,7 @@ def check(function: Callable[..., Any]) -> Result:
     for lab in course.labs().values():
         if declared[name] in lab.exercises:
             related = list(dict.fromkeys(lab.exercises + related))
-    return Judge(related, Answers(caller).call, look_back=False).result(declared[name])
+    return Judge(related, _answers_in(caller).call, look_back=False).result(declared[name])
 
 
 def progress(lab: int, *names: str) -> Progress:
@@ -69,9 +70,12 @@ def progress(lab: int, *names: str) -> Progress:
     of_the_lab = [each.name for each in course.lab_numbered(lab).exercises]
     defined = [name for name in [*of_the_lab, *_checked] if name in caller]
     exercises = _named(dict.fromkeys([*names, *defined]))
-    answers = _NOTEBOOK if caller is _NOTEBOOK.names else Answers(caller)
-    judge = Judge(exercises, answers.call, look_back=True)
+    judge = Judge(exercises, _answers_in(caller).call, look_back=True)
     return Progress([judge.result(exercise) for exercise in exercises])
+
+
+def _answers_in(names: dict[str, Any]) -> Answers:
+    return NOTEBOOK if names is NOTEBOOK.names else Answers(names)
 
 
 def _named(names: Iterable[str]) -> list[Exercise]:
@@ -96,17 +100,9 @@ def _with_the_teachers() -> dict[str, Exercise]:
     return course.exercises() | course.own_exercises(path.read_bytes())
 
 
-def _follow_the_notebook() -> Answers:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is None:
-        return Answers({})
-    answers = Answers(shell.user_ns)
-
-    def after_each_cell(_result: object) -> None:
-        answers.note_definitions([*course.exercises(), *_checked])
-
-    shell.events.register("post_run_cell", after_each_cell)
-    return answers
+def _after_each_cell(_result: object) -> None:
+    NOTEBOOK.note_definitions([*course.exercises(), *_checked])
 
 
-_NOTEBOOK = _follow_the_notebook()
+if NOTEBOOK.names:
+    sys.modules["IPython"].get_ipython().events.register("post_run_cell", _after_each_cell)

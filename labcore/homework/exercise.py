@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -58,6 +59,13 @@ class Exercise:
             with _DRAWING:  # or each of the grader's threads would draw the same ones
                 self._drawn[seed] = self._drawn.get(seed) or self._draw_cases(seed)
         return self._drawn[seed]
+
+    @cached_property
+    def more_cases(self) -> list[Case]:
+        """More ordinary inputs, to tell a real mistake from one that fits by chance."""
+        random = np.random.default_rng(2)
+        drawn = [self.draw(random, *size) for size in SIZES[:5] * 12]
+        return [Case(arguments, self.answer(**arguments)) for arguments in drawn]
 
     def answer_to(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """The answer to a call from a student's code, which may have its own parameter names."""

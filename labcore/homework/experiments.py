@@ -1,13 +1,18 @@
 """Let *Your experiment* wait for the student's functions, without stopping the notebook."""
 
 import contextlib
+import io
+import sys
 import time
 from collections.abc import Iterator
+from typing import TextIO
 
+from labcore.homework.answers import CLASH, NOTEBOOK
 from labcore.homework.attempt import SECONDS, Attempt, TooSlow, describe, time_limit, where
 from labcore.language import N_, tr
 
 LONGER = 6  # an experiment gets this many times the limit for one call
+MOST_PRINTED = 20_000  # characters
 NO_NUMBER = N_("Type your student_number above, and run that cell and this one.")
 WAITING = N_("Waiting for {name}. Write it, and run this cell again.")
 STOPPED = N_("The experiment stopped.")
@@ -21,17 +26,42 @@ class NoNumber(ValueError):
 def experiment() -> Iterator[None]:
     """If a function is blank or fails, say so in a line, and let the rest of the lab run."""
     try:
-        with time_limit(LONGER * SECONDS, time.process_time):
+        with (
+            contextlib.redirect_stdout(_Bounded(sys.stdout)),
+            time_limit(LONGER * SECONDS, time.process_time),
+        ):
             yield
     except NoNumber as reason:
         print(reason)
     except (Exception, TooSlow) as error:
         tried = Attempt()
         describe(error, tried)
+        tried.clash = NOTEBOOK.clash_among(tried.names)
         print(why_it_stopped(tried))
 
 
 def why_it_stopped(tried: Attempt) -> str:
     if tried.ending == "blank":
         return tr(WAITING, name=tried.function)
-    return "\n".join([tr(STOPPED), tr(tried.error), where(tried)])
+    lines = [tr(STOPPED), tr(tried.error), where(tried)]
+    if tried.clash:
+        lines.append(tr(CLASH, name=tried.clash))
+    return "\n".join(lines)
+
+
+class _Bounded(io.TextIOBase):
+    """Passes on only so much text. A function's prints cannot use up the room for the results."""
+
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+        self._room = {"cell": MOST_PRINTED, "functions": MOST_PRINTED}
+
+    def write(self, text: str) -> int:
+        printer = "cell" if sys._getframe(1).f_code.co_name == "<module>" else "functions"
+        room = self._room[printer]
+        if room > 0:
+            self._output.write(text[:room])
+            self._room[printer] -= len(text)
+            if self._room[printer] <= 0:
+                self._output.write("\n" + tr("(The rest of what it prints is left out.)") + "\n")
+        return len(text)

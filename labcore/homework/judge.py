@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from labcore.homework.answers import StandIns
+from labcore.homework.answers import CLASH, StandIns
 from labcore.homework.attempt import Attempt, plain, revived, where
 from labcore.homework.exercise import Case, Exercise, same
 from labcore.homework.hints import hint_for
 from labcore.language import N_, Text, in_each_language, say, shown, tr
 
 Call = Callable[[str, list[Any], Sequence[str], StandIns, bool], Attempt]  # as Answers.call
+Tries = list[tuple[Case, Attempt]]
 Status = Literal["passed", "wrong", "error", "not attempted"]
 LOOKS = {  # best first
     N_("passed"): ("✓", "#009E73"),
@@ -32,6 +33,11 @@ class Result:
     hints: Text
     listings: Text = field(default_factory=dict)
     at_fault: Sequence[str] = ()  # the other exercises for which right ones stood in
+    changes_its_argument: bool = False  # its own values are right, but not those of its callers
+
+    @property
+    def is_sound(self) -> bool:
+        return self.status == "passed" and not self.changes_its_argument
 
     @property
     def hint(self) -> str:
@@ -43,15 +49,15 @@ class Result:
 
     @property
     def headline(self) -> str:
-        said = tr("{name}: {status}.", name=self.name, status=tr(self.status))
-        return f"{LOOKS[self.status][0]} {said}"
+        headline = tr("{name}: {status}.", name=self.name, status=tr(self.status))
+        return f"{LOOKS[self.status][0]} {headline}"
 
     @property
     def advice(self) -> str:
         if not self.at_fault:
             return self.hint
-        said = tr("It relies on {names}, which does not pass yet, so ours stood in.")
-        return f"{self.hint} {said.format(names=', '.join(self.at_fault))}"
+        remark = tr("It relies on {names}, which needs mending, so ours stood in.")
+        return f"{self.hint} {remark.format(names=', '.join(self.at_fault))}"
 
     @property
     def message(self) -> str:
@@ -94,9 +100,7 @@ class Judge:
         alone = self._best(exercise, {})
         if alone.status == "passed":
             return alone
-        faulty = [
-            each for each in self._relied_on(exercise) if self.result(each).status != "passed"
-        ]
+        faulty = [each for each in self._relied_on(exercise) if not self.result(each).is_sound]
         if not faulty:
             return alone
         called: set[str] = set()
@@ -109,7 +113,11 @@ class Judge:
             return answer
 
         helped = self._best(exercise, {each.name: stand_in(each) for each in faulty})
-        return replace(helped, at_fault=sorted(called)) if called else alone
+        if not called:
+            return alone
+        for clash in sorted({tried.clash for tried in self.attempts[exercise.name]} - {""}):
+            helped = replace(helped, hints=say(CLASH, name=clash))
+        return replace(helped, at_fault=sorted(called))
 
     def _relied_on(self, exercise: Exercise) -> list[Exercise]:
         """The other exercises that this answer uses, or may use once those are right."""
@@ -124,25 +132,42 @@ class Judge:
         return [each for each in others if each in earlier or each in used]
 
     def _best(self, exercise: Exercise, stand_ins: StandIns) -> Result:
+        """The better of its verdicts as it was defined, and as it stands now."""
         results = []
         for as_defined in self._moments:
-            tries = []
-            for case in exercise.cases(self._seed):
-                arguments = list(map(plain, case.arguments.values()))
-                tried = self._call(
-                    exercise.name, arguments, exercise.delegates, stand_ins, as_defined
-                )
-                tries.append((case, tried))
-                if tried.ending or tried.delegate:
-                    break
-            self.attempts[exercise.name] += [tried for _, tried in tries]
+            tries = self._tries(exercise, exercise.cases(self._seed), stand_ins, as_defined)
+            if _is_seldom_wrong(tries):
+                more = self._tries(exercise, exercise.more_cases, stand_ins, as_defined)
+                answered = [(case, tried) for case, tried in more if not tried.error]
+                tries = sorted(tries + answered, key=lambda each: bool(each[0].trap))
             results.append(verdict(exercise, tries))
-            if results[-1].status == "passed" or tried.ending == "stopped":
+            if results[-1].status == "passed" or tries[-1][1].ending == "stopped":
                 break
         return min(results, key=lambda result: list(LOOKS).index(result.status))
 
+    def _tries(
+        self, exercise: Exercise, cases: list[Case], stand_ins: StandIns, as_defined: bool
+    ) -> Tries:
+        tries = []
+        for case in cases:
+            arguments = list(map(plain, case.arguments.values()))
+            tried = self._call(exercise.name, arguments, exercise.delegates, stand_ins, as_defined)
+            tries.append((case, tried))
+            self.attempts[exercise.name].append(tried)
+            if tried.ending or tried.delegate:
+                break
+        return tries
 
-def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
+
+def _is_seldom_wrong(tries: Tries) -> bool:
+    """Whether it gives wrong values, but too few to tell which mistake is behind them."""
+    if any(tried.error or tried.delegate for _, tried in tries):
+        return False
+    wrong = [case for case, tried in tries if not same(tried.value, case.expected)]
+    return bool(wrong) and sum(not case.trap for case in wrong) < 10
+
+
+def verdict(exercise: Exercise, tries: Tries) -> Result:
     name, last = exercise.name, tries[-1][1]
     if last.delegate:
         hint = say("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
@@ -151,25 +176,44 @@ def verdict(exercise: Exercise, tries: list[tuple[Case, Attempt]]) -> Result:
         return Result(name, "not attempted", say(last.error))
     if last.ending == "blank" and len(tries) == 1:
         return Result(name, "not attempted", say("Put your code in place of the raise line."))
+
     right = [not tried.error and same(tried.value, case.expected) for case, tried in tries]
     if all(right):
-        return Result(name, "passed", say("Right on all {n} inputs.", n=len(tries)))
+        return _if_it_does_no_harm(name, tries)
     case, tried = tries[right.index(False)]
-    hint = hint_for(exercise, tries, right)
-    if tried.error:
-        errors = say(tried.error)
-        both = {key: f"{errors[key].rstrip('.。')}. {hint[key]}" for key in hint}
-        return Result(
-            name, "error", both or errors, in_each_language(lambda: _listing(case, tried))
-        )
-    return Result(name, "wrong", hint, in_each_language(lambda: _listing(case, tried)))
+    hint = say(CLASH, name=tried.clash) if tried.clash else hint_for(exercise, tries, right)
+    listing = in_each_language(lambda: _listing(case, tried))
+    if not tried.error:
+        return Result(name, "wrong", hint, listing)
+    error = say(tried.error)
+    if hint:
+        error = {key: f"{error[key].rstrip('.。')}. {hint[key]}" for key in hint}
+    return Result(name, "error", error, listing)
+
+
+def _if_it_does_no_harm(name: str, tries: Tries) -> Result:
+    """The verdict on an answer whose values are all right."""
+    for case, tried in tries:
+        for place, argument in enumerate(case.arguments):
+            if tried.changed == str(place):
+                hint = say(
+                    "Its value is right, but it changes its argument {name}, which the caller "
+                    "still needs. Make a new array: write {name} = {name} - a, not {name} -= a.",
+                    name=argument,
+                )
+                return Result(name, "passed", hint, changes_its_argument=True)
+    return Result(name, "passed", say("Right on all {n} inputs.", n=len(tries)))
 
 
 def _listing(case: Case, tried: Attempt) -> str:
-    outcome = {tr("expected"): case.expected, tr("you gave"): revived(tried.value)}
-    lines, values = [where(tried)], case.arguments | ({} if tried.error else outcome)
+    values = dict(case.arguments)
+    if not tried.error:
+        values |= {tr("expected"): case.expected, tr("you gave"): revived(tried.value)}
+    lines = [where(tried)]
     for name, value in values.items():
         with np.printoptions(precision=6, threshold=200):
             text = f"{value:.8g}" if isinstance(value, float) else str(value)[:1500]
         lines.append(f"{name} = {text}".replace("\n", "\n" + " " * (len(name) + 3)))
-    return "\n".join(lines + [tr("It printed:"), tried.printed] * bool(tried.printed)).strip()
+    if tried.printed:
+        lines += [tr("It printed:"), tried.printed]
+    return "\n".join(lines).strip()

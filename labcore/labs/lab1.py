@@ -179,6 +179,9 @@ EXERCISES = [
             N_("That is the exponent alone. Add the logs of the constant and the determinant."): (
                 lambda **a: _log_p(**a) - _log_p(**a | {"x": a["mean"]})
             ),
+            N_("That is twice the discriminant: the half and the constant are missing."): (
+                lambda **a: 2 * _log_p(**a) + len(a["x"]) * LOG_2PI
+            ),
             N_("You left out the 1/2 on the squared distance."): (
                 lambda **a: 2 * _log_p(**a) - _log_p(**a | {"x": a["mean"]})
             ),

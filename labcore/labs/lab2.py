@@ -28,6 +28,7 @@ from labcore.language import N_
 NO_PRIORS = N_("You ignored the priors. Multiply each class's density by its share of the rows.")
 NO_2 = N_("The exponent divides by 2h². You left out the 2.")
 ROOT_2PI = np.sqrt(2 * np.pi)
+EQUALLY_FAR = N_("Samples that are equally far each take a place, and the count stays k.")
 NO_N = N_("You left out the division by n.")
 COUNTED_X = N_("You counted the query point x as a sample. Only the rows of X count: start from 0.")
 ON_A_SAMPLE = N_("A sample that lies exactly at x counts like any other.")
@@ -64,6 +65,11 @@ def _root_lengths(rows: FloatArray) -> Any:
 
 def _ball(radius: Any, d: int) -> Any:
     return np.pi ** (d / 2) * radius**d / math.gamma(d / 2 + 1)
+
+
+def _knn_of_distinct_distances(x: FloatArray, X: FloatArray, k: int) -> Any:
+    distinct = np.unique(np.linalg.norm(X - x, axis=1))
+    return k / len(X) / _ball(distinct[(k - 1) % len(distinct)], len(x))
 
 
 def _times(answer: Callable[..., float], factor: Callable[[int, int, Any], Any]) -> Any:
@@ -337,6 +343,7 @@ EXERCISES = [
             N_("You put k − 1 on top. The estimate is k / (nV)."): (
                 _times(_knn, lambda n, d, k: (k - 1) / k)
             ),
+            EQUALLY_FAR: _knn_of_distinct_distances,
             N_("You left out the k of k / (nV)."): _times(_knn, lambda n, d, k: 1 / k),
             NO_N: _times(_knn, lambda n, d, k: n),
             TEN: _times(_knn, lambda n, d, k: n / 10),
@@ -367,9 +374,7 @@ EXERCISES = [
             N_("With k = 1, the ball reaches the nearest sample."): (
                 lambda *size: _neighbours(*size) | {"k": 1}
             ),
-            N_(
-                "Samples that are equally far each take a place, and the count stays k."
-            ): _equally_far,
+            EQUALLY_FAR: _equally_far,
             N_("With k = n, the ball reaches the farthest sample."): (
                 lambda random, n, d: _neighbours(random, 3 * n, d) | {"k": 3 * n}
             ),
@@ -476,6 +481,9 @@ PARZEN_CLASSIFY = Exercise(
         ),
         N_("You used all of X for every class, so only the priors decide. Use X[y == label]."): (
             lambda x, X, y, h: np.bincount(y).argmax()
+        ),
+        N_("The last class always wins. Start the sum from 0 again for each class."): (
+            lambda x, X, y, h: np.unique(y)[_class_scores(x[None], X, y, h).cumsum().argmax()]
         ),
         N_("You used h = 1, whatever h is given."): lambda x, X, y, h: _classify(x, X, y, 1),
         N_("You took the class of the nearest sample. All the samples count, by their windows."): (

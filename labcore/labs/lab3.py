@@ -467,6 +467,9 @@ SENSITIVITY_SPECIFICITY = Exercise(
     traps={
         N_("For specificity, any answer but the positive label is right."): _three_classes,
         ANY_POSITIVE: lambda random, n, d: _outcomes(random, n, d, NAMES[n % 4][::-1]),
+        N_("There may be hundreds of rows. Count in plain integers: a uint8 ends at 255."): (
+            lambda random, n, d: _outcomes(random, 1500, d)
+        ),
         N_("A classifier may give every row the same label. One rate is then 0."): _one_answer,
     },
     delegates=("sklearn",),

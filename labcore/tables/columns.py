@@ -20,8 +20,12 @@ def named(columns: Columns, name: str) -> str:
 
 
 def is_id(name: str, cells: list[Cell]) -> bool:
-    numbering = is_a(NUMBERING, name) and _all_differ(cells)
-    return is_a(ID, name) or numbering or (is_a(LIKE_ID, name) and _counts_rows(cells))
+    if is_a(ID, name):
+        return True
+    is_nitric_oxide = name.casefold() == "no"  # perhaps: only "No." is surely a number
+    if is_a(NUMBERING, name) and not is_nitric_oxide and _all_differ(cells):
+        return True
+    return is_a(LIKE_ID, name) and _counts_rows(cells)
 
 
 def find_label(columns: Columns) -> str:
@@ -35,9 +39,8 @@ def find_label(columns: Columns) -> str:
 
 
 def need_measurement(name: str, cells: list[Cell], labels: list[Any]) -> None:
-    pairs = set(zip(cells, labels, strict=True))
-    is_code = 1 < len(pairs) == len(set(cells)) == len(set(labels)) <= len(cells) / 2
-    if is_code or _counts_rows(cells) or (is_a(LIKE_ID, name) and _all_differ(cells)):
+    """Ask about a column that may only number the rows, or code their classes."""
+    if _codes(cells, labels) or _counts_rows(cells) or (is_a(LIKE_ID, name) and _all_differ(cells)):
         raise bad_input(
             "column {name!r} may be a measurement, or only a number for the row or its class. "
             "Pass ignore=[{name!r}], or name the measurements: features=[{name!r}, ...].",
@@ -47,7 +50,10 @@ def need_measurement(name: str, cells: list[Cell], labels: list[Any]) -> None:
 
 def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
     """Numbers if all are; otherwise each label in its commonest spelling. A gap is None."""
-    counts = Counter(c for c in cells if not is_gap(c) and not re.match(r"#[A-Z/0]+[!?]", str(c)))
+    counts = Counter(cells)
+    for cell in list(counts):
+        if is_gap(cell) or re.match(r"#[A-Z/0]+[!?]", str(cell)):  # or a spreadsheet's #DIV/0!
+            del counts[cell]
     meaning: dict[Cell, Any] = {cell: whole(cell) for cell in counts}
     if None in meaning.values():
         spellings: dict[str, dict[str, str]] = {}
@@ -73,21 +79,40 @@ def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
 
 def tidy_ids(cells: list[Cell]) -> list[Any]:
     """Whole numbers, unless that would lose something, such as the zeros of 007."""
-    numbers, texts = list(map(whole, cells)), list(map(str, cells))
-    return texts if None in numbers or any(re.match(r"0\d", text) for text in texts) else numbers
+    texts = list(map(str, cells))
+    if whole(cells[0]) is None or re.search(r"(?m)^0\d", "\n".join(texts)):
+        return texts
+    if "".join(texts).isdecimal() and "" not in texts and max(map(len, texts)) <= 18:
+        return list(map(int, texts))  # the usual case, and a quick one
+    numbers = list(map(whole, cells))
+    return texts if None in numbers else numbers
 
 
 def _could_be_classes(name: str, cells: list[Cell]) -> bool:
+    """Whether the cells repeat, and are words or a few whole numbers."""
+    if any(is_number(cell) and whole(cell) is None for cell in cells[:20]):
+        return False  # most columns are settled by their first few cells
     values = {cell for cell in set(cells) if not is_gap(cell)}
-    repeats = len(values) < max(len(cells), 3) or is_a(LABEL, name)
-    numbers = [whole(value) for value in values if is_number(value)]
-    if is_a(LIKE_LABEL, name):
-        return repeats and None not in numbers
-    return repeats and len(values) > 1 and None not in numbers and len(numbers) <= 10
+    if len(values) >= max(len(cells), 3) and not is_a(LABEL, name):
+        return False
+    for count, value in enumerate(filter(is_number, values), start=1):
+        if whole(value) is None or (count > 10 and not is_a(LIKE_LABEL, name)):
+            return False
+    return len(values) > 1 or is_a(LIKE_LABEL, name)
+
+
+def _codes(cells: list[Cell], labels: list[Any]) -> bool:
+    """Whether each label has one value of this column, and each value one label."""
+    label_of: dict[Cell, Any] = {}
+    cell_of: dict[Any, Cell] = {}
+    for cell, label in zip(cells, labels, strict=True):
+        if label_of.setdefault(cell, label) != label or cell_of.setdefault(label, cell) != cell:
+            return False
+    return 1 < len(label_of) <= len(cells) / 2
 
 
 def _counts_rows(cells: list[Cell]) -> bool:
-    """One by one. Fewer than five rows could do that by chance."""
+    """Whether the cells go up one by one. Fewer than five could do that by chance."""
     start = whole(cells[0]) or 0
     return len(cells) >= 5 and all(whole(cell) == start + step for step, cell in enumerate(cells))
 

@@ -2,24 +2,27 @@
 
 import csv
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from labcore.language import bad_input, tr
 from labcore.tables.numbers import Cell, is_number
+from labcore.tables.save import Original, as_shown
 
 MOST_BYTES, MOST_UNPACKED_BYTES, MOST_CELLS = 20 * 10**6, 200 * 10**6, 4 * 10**6
 SEPARATORS = "\t;|,，"
+_INVISIBLE = re.compile("[\x00\u200b\ufeff]")
 _XLS_START, _XLSX_START = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 
 
 class Row(NamedTuple):
     number: int
-    cells: list[Cell]
+    cells: tuple[Cell, ...]
 
     @property
     def filled(self) -> list[Cell]:
@@ -30,6 +33,14 @@ class Row(NamedTuple):
 
 
 Sheets = dict[str, list[Row]]
+
+
+class _KeptText(str):
+    original: Original
+
+
+class _KeptFloat(float):
+    original: Original
 
 
 class TooLarge(ValueError):
@@ -71,7 +82,7 @@ def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[S
         if text.lstrip().startswith("<"):
             raise bad_input("it is a web page: open it in Excel or WPS, and save it as .xlsx")
         separator = max(SEPARATORS, key=lambda each: _set_free(text[:100_000], each))
-        return {"": _numbered(_split(text, separator, strict=True))}, separator
+        return {"": _text_rows(text, separator)}, separator
     except UnicodeError:
         advice = tr(
             'the file isn\'t {code} text. Save it as .xlsx or as "CSV UTF-8", or pass '
@@ -79,6 +90,8 @@ def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[S
             code=encoding.upper().removesuffix("-SIG"),
         )
         raise NotThatEncoding(advice) from None
+    except LookupError:
+        raise bad_input("there is no encoding named {name!r}", name=encoding) from None
     except csv.Error as error:
         raise bad_input("a quote mark is left open or out of place ({why})", why=error) from None
 
@@ -98,29 +111,34 @@ def _looks_like_a_table(rows: list[Row]) -> bool:
     return sum(len(row.filled) > 1 and any(map(is_number, row.cells)) for row in rows[:100]) > 1
 
 
-def _numbered(lines: Iterable[Iterable[object]]) -> list[Row]:
+def _numbered(lines: Iterable[Sequence[Cell]]) -> list[Row]:
     rows, width = [], 0
-    for number, line in enumerate(lines, start=1):
-        cells = [_cell(value) for value in line]
-        width = max(width, len(cells))
+    for number, cells in enumerate(lines, start=1):
+        if len(cells) > width:
+            width = len(cells)
         if number * width > MOST_CELLS:
             raise TooLarge(tr("the table spans more than the limit of {n:,} cells", n=MOST_CELLS))
         if cells.count("") < len(cells):
-            rows.append(Row(number, cells))
+            rows.append(Row(number, tuple(cells)))
     return rows
 
 
-def _cell(value: object) -> Cell:
-    if isinstance(value, float):
-        return value
-    return "" if value is None else str(value).strip().strip("\x00\u200b\ufeff")
+def _text_rows(text: str, separator: str) -> list[Row]:
+    lines = _split(_INVISIBLE.sub("", text), separator, strict=True)
+    return _numbered(tuple(map(str.strip, line)) for line in lines)
 
 
-def _as_shown(value: object, number_format: str) -> object:
-    """The format 00000 gives a whole number its leading zeros."""
-    if isinstance(value, int) and set(number_format) == {"0"}:
-        return str(value).zfill(len(number_format))
-    return value
+def _workbook_cell(value: object, number_format: str) -> Cell:
+    """A cell as text or as a float. If it was neither, it remembers what it was."""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return _INVISIBLE.sub("", value).strip()
+    cell = (
+        _KeptFloat(value) if isinstance(value, float) else _KeptText(as_shown(value, number_format))
+    )
+    cell.original = Original(value, number_format)
+    return cell
 
 
 def _workbook(
@@ -149,7 +167,8 @@ def _xlsx_sheets(content: bytes, wanted: str | None) -> Sheets:
         if page.title == wanted or (wanted is None and page.sheet_state == "visible"):
             page.reset_dimensions()  # writers misstate them
             lines = (
-                [_as_shown(cell.value, cell.number_format) for cell in row] for row in page.rows
+                [_workbook_cell(cell.value, cell.number_format) for cell in row]
+                for row in page.rows
             )
             sheets[page.title] = _numbered(lines)
     return sheets
@@ -160,20 +179,22 @@ def _xls_sheets(content: bytes, wanted: str | None) -> Sheets:
 
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO())
 
-    def value(cell: Any) -> object:
+    def read(cell: Any) -> Cell:
+        value = cell.value
         if cell.ctype == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code[cell.value]
-        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-            return bool(cell.value)
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        if cell.ctype == xlrd.XL_CELL_NUMBER and cell.value.is_integer():
-            shown_as = book.format_map[book.xf_list[cell.xf_index].format_key].format_str
-            return _as_shown(int(cell.value), shown_as)
-        return cell.value
+            value = xlrd.error_text_from_code[value]
+        elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            value = bool(value)
+        elif cell.ctype == xlrd.XL_CELL_DATE:
+            value = xlrd.xldate_as_datetime(value, book.datemode)
+        elif cell.ctype == xlrd.XL_CELL_NUMBER and value.is_integer():
+            value = int(value)
+        return _workbook_cell(
+            value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str
+        )
 
     sheets = {}
     for page in book.sheets():
         if page.name == wanted or (wanted is None and not page.visibility):
-            sheets[page.name] = _numbered(map(value, row) for row in page.get_rows())
+            sheets[page.name] = _numbered(list(map(read, row)) for row in page.get_rows())
     return sheets

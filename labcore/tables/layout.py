@@ -11,44 +11,80 @@ from labcore.tables.numbers import Cell, is_gap, is_number, is_text
 
 class Table(NamedTuple):
     columns: dict[str, list[Cell]]
+    places: dict[str, int]  # of each column, in a row of the file
     row_numbers: list[int]
-    skipped_rows: list[int]
 
 
-def find_table(rows: list[Row], label: str | None) -> Table:
+class Layout(NamedTuple):
+    titles: list[Row]
+    header: Row
+    body: list[Row]
+
+
+def find_layout(rows: list[Row], label: str | None) -> Layout:
     if not rows:
         raise bad_input("the file is empty")
     top = _header_position(rows[:100], label)
-    header = rows[top]
-    body = _without_totals([row for row in rows[top + 1 :] if row.cells != header.cells])
+    return Layout(rows[:top], rows[top], rows[top + 1 :])
+
+
+def asides(layout: Layout) -> list[Row]:
+    """The rows that look like no data: the header again, totals, units and footnotes."""
+    found = [row for row in layout.body if row.cells == layout.header.cells]
+    body = without(layout.body, found)
+    found += _totals(body)
+    body = without(body, found)
     if len(body) > 1 and _is_aside(body[0], body[1:]):  # units
-        del body[0]
+        found.append(body.pop(0))
     while len(body) > 1 and _is_footnote(body[-1], body[:-1]):
-        body.pop()
+        found.append(body.pop())
+    return found
+
+
+def without(rows: list[Row], unwanted: list[Row]) -> list[Row]:
+    numbers = {row.number for row in unwanted}
+    return [row for row in rows if row.number not in numbers] if numbers else list(rows)
+
+
+def table_of(layout: Layout, body: list[Row], label: str | None) -> Table:
+    """These rows, as columns under the header's names."""
     if not body:
         raise bad_input("there are no rows of data below the header")
-
-    columns: dict[str, list[Cell]] = {}
-    for place in range(max(len(row.cells) for row in [header, *body])):
-        cells = [row.at(place) for row in body]
+    header = layout.header
+    table = Table({}, {}, [row.number for row in body])
+    for place, cells in enumerate(_by_column(body, len(header.cells))):
         name = " ".join(str(header.at(place)).split())
-        if not name and top and _is_known(above := rows[top - 1].at(place), label):
-            name = str(above)  # a header cell merged with the one above it
-        if name in columns:
+        if not name and layout.titles and _is_known(layout.titles[-1].at(place), label):
+            name = str(layout.titles[-1].at(place))  # a header cell merged with the one above it
+        if name in table.columns:
             raise bad_input("row {row} names two columns {name!r}", row=header.number, name=name)
-        filled = next((row for row in body if row.at(place) != ""), None)
-        # pandas and R save their row names as a first column with no name.
-        if filled and not name and (columns or any("." in str(cell) for cell in cells)):
-            raise bad_input(
-                "row {row} has {cell!r} in column {column}, which has no name in the header. "
-                "Name it, or look for a stray separator.",
-                **dict(row=filled.number, cell=filled.at(place), column=place + 1),
-            )
-        if name or filled:
-            columns[name or "Unnamed"] = cells
-    used = {header.number, *(row.number for row in body)}
-    skipped = [row.number for row in rows if row.number not in used]
-    return Table(columns, [row.number for row in body], skipped)
+        if not name:
+            filled = next((row for row in body if row.at(place) != ""), None)
+            if filled is None:
+                continue
+            # pandas and R save their row names as a first column with no name.
+            if table.columns or any("." in str(cell) for cell in cells):
+                raise bad_input(
+                    "row {row} has {cell!r} in column {column}, which has no name in the header. "
+                    "Name it, or look for a stray separator.",
+                    row=filled.number,
+                    cell=filled.at(place),
+                    column=place + 1,
+                )
+        table.columns[name or "Unnamed"] = cells
+        table.places[name or "Unnamed"] = place
+    return table
+
+
+def _by_column(rows: list[Row], fewest: int) -> list[list[Cell]]:
+    """The cells of each column. Short rows are filled with blanks."""
+    width = max(fewest, *(len(row.cells) for row in rows))
+    cells: list[Cell] = []
+    for row in rows:
+        cells += row.cells
+        if len(row.cells) < width:
+            cells += [""] * (width - len(row.cells))
+    return [cells[place::width] for place in range(width)]
 
 
 def _header_position(rows: list[Row], label: str | None) -> int:
@@ -75,11 +111,12 @@ def _is_known(name: Cell, label: str | None) -> bool:
     return given or is_a(LABEL, name) or is_a(ID, name)
 
 
-def _without_totals(body: list[Row]) -> list[Row]:
+def _totals(body: list[Row]) -> list[Row]:
     """A word such as "average" can be a class. So the row must also be unlike a row of data."""
-    words = {cell for cell in {row.filled[0] for row in body} if is_a(TOTAL, cell)}
+    firsts = {row.cells[0] or row.filled[0] for row in body}
+    words = {cell for cell in firsts if not str(cell)[-1].isdigit() and is_a(TOTAL, cell)}
     if not words:
-        return body
+        return []
     data = [r for r in body[:100] if r.filled[0] not in words and any(map(is_number, r.cells))]
     columns = [[row.at(j) for row in data] for j in range(len(data[0].cells) if data else 0)]
     numbers = [j for j, cells in enumerate(columns) if all(map(is_number, cells))]
@@ -88,7 +125,7 @@ def _without_totals(body: list[Row]) -> list[Row]:
     def is_unlike(row: Row) -> bool:
         return row.cells.index(row.filled[0]) in numbers or any(row.at(j) == "" for j in texts)
 
-    return [row for row in body if not (row.filled[0] in words and is_unlike(row))]
+    return [row for row in body if row.filled[0] in words and is_unlike(row)]
 
 
 def _is_aside(row: Row, others: list[Row]) -> bool:

@@ -12,7 +12,7 @@ ID = (
     r"|.*(序|编|学|行|考|工|病历|病例|病人|患者|样本|样品|住院|门诊|身份证)号|.*编码|.*[^\x00-\x7f]id"
 )
 NUMBERING = r"no|nr|idx|[a-z]id|"  # of ids, if whole and all different; "#" folds to nothing
-LIKE_ID = rf"{_THING}|num|number|code|key|index|.*号|.*码|.*id"
+LIKE_ID = rf"{_THING}|no|num|number|code|key|index|.*号|.*码|.*id"
 NOTES = r"notes?|remarks?|comments?|备注|说明"
 TOTAL = (
     r"(grand |sub)?totals?|sum|mean|average|median|count|std|sd|stdev|m(ax|in)imum"

@@ -3,7 +3,11 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+import numpy as np
+
+from labcore.estimators.inputs import FloatArray
 
 Cell = str | float
 
@@ -45,23 +49,37 @@ def is_gap(cell: Cell) -> bool:
 
 def is_text(cells: Sequence[Cell]) -> bool:
     """Whether a column holds words. `12 mm` and `$12` are faulty numbers, not words."""
-    given = (str(cell) for cell in cells if not is_gap(cell) and not str(cell).startswith("#"))
-    words = False
-    for text in given:
-        if is_number(text) or _FAULTY.fullmatch(text):
+    words: set[Cell] = set()
+    for cell in cells:
+        if cell in words or is_gap(cell) or str(cell).startswith("#"):
+            continue
+        if is_number(cell) or _FAULTY.fullmatch(str(cell)):
             return False
-        words = True
-    return words
+        words.add(cell)
+    return bool(words)
 
 
-def marks_shown(cells: Iterable[Cell]) -> set[str]:
+def marks_shown(cells: Sequence[Cell], are_plain: bool) -> set[str]:
     """The decimal marks that some cell shows beyond doubt."""
     marks: set[str] = set()
     for cell in cells:
-        plain = isinstance(cell, float) or ("," not in cell and ("." in marks or "." not in cell))
-        if not plain and len(found := readings(cell)) == 1:
-            marks.update(found)
+        if isinstance(cell, str) and ("," in cell or ("." in cell and "." not in marks)):
+            found = readings(cell)
+            if len(found) == 1:
+                marks.update(found)
+        if marks and are_plain:  # no later cell can show another mark
+            break
     return marks
+
+
+def plain_values(cells: Sequence[Cell]) -> FloatArray | None:
+    """A whole column at once, if each cell is as plain as -1.5e3."""
+    try:
+        if re.fullmatch(r"[-+.0-9eE]*", "".join(cells)):  # type: ignore[arg-type]
+            return np.fromiter(map(float, cells), float, len(cells))
+    except (TypeError, ValueError):  # a workbook's float, or a blank
+        pass
+    return None
 
 
 def value_of(cell: Cell, mark: str | None) -> float | None:

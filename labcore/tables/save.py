@@ -7,11 +7,29 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from labcore.language import bad_input, tr
+
+
+class Original(NamedTuple):
+    """A workbook's cell as it was, so that it can be saved again just so."""
+
+    value: Any
+    number_format: str
+
+
+def as_shown(value: object, number_format: str) -> str:
+    """A workbook's value as a spreadsheet shows it, but with all its digits."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int) and set(number_format) == {"0"}:
+        return str(value).zfill(len(number_format))
+    if isinstance(value, int | float) and number_format.endswith("%"):
+        return f"{100 * value:.15g}%"
+    return str(value).removesuffix(" 00:00:00")
 
 
 def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False) -> None:
@@ -44,7 +62,7 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
 
 def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([_no_formula(printable(value)) for value in row] for row in rows)
+    csv.writer(text).writerows([_for_a_csv(value) for value in row] for row in rows)
     return text.getvalue().encode(
         "utf-8-sig"
     )  # by the byte-order mark, Excel knows that it is UTF-8
@@ -78,6 +96,9 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def put(cell: Any, value: object) -> None:
     """Fill a workbook's cell, so that text can never be taken for a formula."""
+    if original := getattr(value, "original", None):
+        cell.value, cell.number_format = original
+        return
     try:
         cell.value = None if value == "" else printable(value)
     except ValueError:  # a workbook has no such kind of value
@@ -98,6 +119,9 @@ def printable(value: object) -> object:
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", value)
 
 
-def _no_formula(value: object) -> object:
+def _for_a_csv(value: object) -> object:
+    """Text that a spreadsheet would run gets a quote mark in front."""
+    if original := getattr(value, "original", None):
+        return as_shown(*original)
     starts_formula = isinstance(value, str) and re.match(r"(?!-[\d.]+$)\s*([=@]|[+-]+[^+-])", value)
-    return f"'{value}" if starts_formula else value
+    return f"'{printable(value)}" if starts_formula else printable(value)

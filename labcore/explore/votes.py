@@ -1,0 +1,212 @@
+"""What a vote is, and what a threshold on it trades."""
+
+from collections import Counter
+from collections.abc import Callable
+from html import escape
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Ellipse, Patch
+
+from labcore.diagnosis.findings import class_name, place_of
+from labcore.estimators.inputs import BoolArray, Data, FloatArray, IntArray, as_labels, as_samples
+from labcore.estimators.knn_classifier import KNNClassifier, Neighbours
+from labcore.explore import controls, style
+from labcore.explore.explorer import Explorer
+from labcore.explore.style import ACCENT, GREY, INK, Look, styled
+from labcore.language import bad_input, tr
+
+MOST_K = 9  # more weights than this could not be read
+
+
+@styled
+def vote(
+    X: pd.DataFrame,
+    y: Data,
+    point: tuple[float, float],
+    model: Callable[[int, bool], KNNClassifier],
+) -> Explorer:
+    """Move a point over two features, and see its neighbours vote. `model` takes k and `scale`."""
+    samples = as_samples(X)
+    if samples.shape[1] != 2:
+        raise bad_input("this picture needs two features; X has {d}", d=samples.shape[1])
+    classes, codes = as_labels(y, len(samples))
+    names = [class_name(label) for label in classes.tolist()]
+    figure, (plane, tally) = style.panels(1.9, 1, height=4.8)
+    style.draw_classes(plane, samples, codes)
+    plane.set(xlim=style.span(samples[:, 0]), xlabel=style.plain(X.columns[0]))
+    plane.set(ylim=style.span(samples[:, 1]), ylabel=style.plain(X.columns[1]))
+    plane.set_title(tr("The neighbours, and their weights"))
+    tally.set(xlim=(-0.6, len(classes) - 0.4), xlabel=tr("class"), ylabel=tr("sum of the weights"))
+    tally.set_xticks(range(len(classes)), [style.plain(name, 12) for name in names])
+    tally.set_title(tr("The tally"))
+    star: Look = dict(marker="*", ms=20, color=INK, mec="white", ls="", zorder=5)
+    region: Look = dict(facecolor=(0.42, 0.24, 0.6, 0.12), edgecolor=ACCENT, lw=1.2, zorder=0.5)
+    entries = {tr("new case"): star, tr("as near as the k-th"): Patch(**region)}
+    style.legend(figure, style.class_entries(classes) | entries)
+
+    def draw(across: float, up: float, k: int, scale: bool) -> str:
+        x = np.array([across, up])
+        fit = model(k, scale).fit(samples, codes)
+        near = fit.neighbours(x)
+        units = np.ptp(samples, axis=0) if scale else np.ones(2)
+        _draw_region(plane, x, near.distances[-1] * units, region)
+        _join(plane, x, samples[near.rows], near.weights, codes[near.rows])
+        plane.plot(*x, **star)
+        sums = _draw_tally(tally, near, codes[near.rows], len(classes))
+        listed = ", ".join(f"{name} {total:.2f}" for name, total in zip(names, sums, strict=True))
+        winner = names[fit.predict(x)[0]]
+        return tr(
+            "Votes: {sums}. Diagnosis: <b>{label}</b>.", sums=escape(listed), label=escape(winner)
+        )
+
+    sliders, stops = {}, {}
+    for key, name, start, column in zip(("across", "up"), X.columns, point, samples.T, strict=True):
+        fine = controls.round_numbers(column.min(), column.max(), 100)
+        sliders[key] = controls.number(
+            str(name), start, fine[0], fine[-1], round(fine[1] - fine[0], 12)
+        )
+        stops[key] = sorted({float(start), *controls.round_numbers(column.min(), column.max(), 9)})
+    scaling = controls.buttons(tr("scaling"), [(tr("min-max"), True), (tr("none"), False)])
+    k = controls.neighbours(5, min(MOST_K, len(samples)))
+    return Explorer(figure, draw, **sliders, k=k, scale=scaling).on_a_page(
+        **stops, scale=[True, False]
+    )
+
+
+def _draw_region(ax: Axes, x: FloatArray, radii: FloatArray, look: Look) -> None:
+    """A ball on the model's axes is an ellipse on ours, perhaps far taller than they are."""
+    spans = np.array([np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim())])
+    width, height = 2 * np.minimum(radii, 20 * spans)
+    ax.add_artist(Ellipse(tuple(x), width, height, gid="region", **look))
+
+
+def _join(
+    ax: Axes, x: FloatArray, neighbours: FloatArray, weights: FloatArray, codes: IntArray
+) -> None:
+    """Draw a line to each neighbour. The weights stand in a column, clear of the points."""
+    on_axes = ax.transLimits.transform(neighbours)
+    column = 0.78 if on_axes[:, 0].max() < 0.7 else max(on_axes[:, 0].min() - 0.22, 0.02)
+    gap, count = 0.085, len(weights)
+    lowest = np.clip(on_axes[:, 1].mean() - gap * (count - 1) / 2, 0.05, 0.95 - gap * (count - 1))
+    for rank, place in enumerate(np.argsort(on_axes[:, 1])):
+        colour = style.class_colour(codes[place])
+        ax.plot(*np.transpose([x, neighbours[place]]), color=colour, lw=2, gid="line")
+        ringed: Look = {**style.class_style(codes[place], 10), "mec": INK, "mew": 1.2}
+        ax.plot(*neighbours[place], **ringed)
+        ax.annotate(
+            f"{weights[place]:.2f}",
+            tuple(neighbours[place]),
+            (column, lowest + gap * rank),
+            textcoords="axes fraction",
+            va="center",
+            size=12,
+            bbox=dict(facecolor="white", edgecolor=colour, boxstyle="round,pad=0.15"),
+            arrowprops=dict(arrowstyle="-", color=GREY, lw=0.7, ls=":", relpos=(0, 0.5)),
+            gid="weight",
+        )
+
+
+def _draw_tally(ax: Axes, near: Neighbours, codes: IntArray, classes: int) -> FloatArray:
+    """Stack each neighbour's weight on its class, and give the sums."""
+    sums = np.zeros(classes)
+    ax.set_ylim(0, 1.15 * near.weights.sum())
+    for code, weight in zip(codes, near.weights, strict=True):
+        ax.bar(code, weight, 0.7, sums[code], color=style.class_colour(code), ec="white", lw=2)
+        ax.text(
+            code,
+            sums[code] + weight / 2,
+            f"{weight:.2f}",
+            color="white",
+            ha="center",
+            va="center",
+            size=12,
+        )
+        sums[code] += weight
+    for code, total in enumerate(sums):
+        ax.text(code, total, f"{total:.2f}", ha="center", va="bottom", size=15, gid="sum")
+    return sums
+
+
+@styled
+def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) -> Explorer:
+    """Slide the number of the model's k votes that is enough to call a row `positive`."""
+    samples = as_samples(X)
+    classes, codes = as_labels(y, len(samples))
+    target, k = place_of(positive, classes), model.k
+    ill = codes == target
+    votes = _held_out_votes(samples, ill, model)
+    # Row t of `called` says which rows are called positive when t votes are enough.
+    called = votes >= np.arange(k + 2)[:, None]
+    sensitivity, specificity = called[:, ill].mean(axis=1), 1 - called[:, ~ill].mean(axis=1)
+
+    figure, (counts, roc) = style.panels(1.5, 1, height=4.6)
+    name = style.plain(class_name(positive), 14)
+    dots = _stacked(votes, ill)
+    looks = style.class_style(target, 6.5), style.class_style(0 if target else 1, 6.5)
+    counts.plot(*dots[ill].T, **looks[0])
+    counts.plot(*dots[~ill].T, **looks[1])
+    counts.axhline(0, color=GREY, lw=1)
+    counts.set(xlim=(-0.8, k + 0.8), ylim=(dots[:, 1].min() - 3.5, dots[:, 1].max() + 1.5))
+    counts.set(xlabel=tr("votes for {label}, of {k}", label=name, k=k))
+    counts.set(ylabel=tr("a dot for each row"), yticks=[])
+    counts.locator_params(axis="x", integer=True)
+    roc.plot(1 - specificity, sensitivity, ".-", color=GREY, lw=1.5, gid="roc")
+    roc.set(xlim=(-0.04, 1.04), xlabel=tr("1 − specificity"), title=tr("ROC curve"))
+    roc.set(ylim=(-0.04, 1.04), ylabel=tr("sensitivity"))
+    wrong: Look = dict(marker="o", ms=13, mfc="none", mec=INK, mew=1.5, ls="")
+    entries = {
+        tr("truly {label}", label=name): looks[0],
+        tr("truly not"): looks[1],
+        tr("called wrongly"): wrong,
+    }
+    style.legend(figure, entries)
+
+    def draw(enough: int) -> str:
+        missed, alarms = np.sum(ill & ~called[enough]), np.sum(~ill & called[enough])
+        counts.axvspan(enough - 0.5, k + 1, color=ACCENT, alpha=0.1, lw=0)
+        counts.axvline(enough - 0.5, color=ACCENT)
+        counts.set_title(tr("Called {label} from {n} votes up", label=name, n=enough))
+        counts.plot(*dots[called[enough] != ill].T, gid="wrong", **wrong)
+        note: Look = dict(transform=counts.transAxes, backgroundcolor="white", size=12)
+        counts.text(0.03, 0.9, tr("missed: {n}", n=missed), **note)
+        counts.text(0.97, 0.06, tr("false alarms: {n}", n=alarms), ha="right", **note)
+        roc.plot(
+            1 - specificity[enough], sensitivity[enough], "o", color=ACCENT, ms=13, gid="point"
+        )
+        return tr(
+            "Sensitivity <b>{caught:.1%}</b> (missed: {missed}). "
+            "Specificity <b>{cleared:.1%}</b> (false alarms: {alarms}).",
+            caught=sensitivity[enough],
+            missed=missed,
+            cleared=specificity[enough],
+            alarms=alarms,
+        )
+
+    enough = controls.whole(tr("threshold"), k // 2 + 1, 0, k + 1)
+    return Explorer(figure, draw, enough=enough).on_a_page(enough=range(k + 2))
+
+
+def _stacked(votes: IntArray, ill: BoolArray) -> FloatArray:
+    """A place for each row: piled over its number of votes if it is ill, and otherwise below."""
+    abreast = int(np.ceil(np.bincount(votes).max() / 18))
+    piled: Counter[tuple[int, bool]] = Counter()
+    places = []
+    for count, is_ill in zip(votes, ill, strict=True):
+        level, side = divmod(piled[count, is_ill], abreast)
+        piled[count, is_ill] += 1
+        across = count + 0.8 * ((side + 0.5) / abreast - 0.5)
+        places.append((across, level + 1 if is_ill else -level - 1))
+    return np.array(places)
+
+
+def _held_out_votes(samples: FloatArray, ill: BoolArray, model: KNNClassifier) -> IntArray:
+    """For each row, how many of its k votes are positive, when it is itself left out."""
+    votes = np.zeros(len(samples), int)
+    for row, x in enumerate(samples):
+        others = np.arange(len(samples)) != row
+        near = model.fit(samples[others], ill[others]).neighbours(x)
+        share = near.weights[ill[others][near.rows]].sum() / near.weights.sum()
+        votes[row] = round(share * model.k)
+    return votes

@@ -1,0 +1,138 @@
+"""From a file's table to measurements, under the options that the caller gave."""
+
+import warnings
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labcore.estimators.inputs import BoolArray, FloatArray, one_of
+from labcore.language import bad_input, tr
+from labcore.tables import columns, layout, numbers
+from labcore.tables.files import Row, read_rows
+from labcore.tables.names import NOTES, is_a
+
+
+class Reading:
+    """A file's table. It has every row below the header, but those that `skip` is given."""
+
+    def __init__(
+        self,
+        path: str | Path,
+        encoding: str = "utf-8-sig",
+        label: str | None = None,
+        *,
+        features: Collection[str] = (),
+        ignore: Collection[str] = (),
+        missing: str = "error",
+        decimal: str | None = None,
+        sheet: str | None = None,
+    ) -> None:
+        one_of(("error", "drop"), "missing", missing)
+        one_of((".", ","), "decimal", decimal or ".")
+        self._path = Path(path).expanduser()
+        self._label, self._missing, self._decimal = label, missing, decimal
+        self._features, self._ignore = _as_list(features), _as_list(ignore)
+        rows, self.separator = read_rows(self._path, encoding, sheet)
+        self.layout = layout.find_layout(rows, label)
+
+    def skip(self, rows: list[Row]) -> None:
+        """Make the table, without these rows, and find what each column is for."""
+        self._skipped = sorted(row.number for row in [*self.layout.titles, *rows])
+        self.table = layout.table_of(
+            self.layout, layout.without(self.layout.body, rows), self._label
+        )
+        found = self.table.columns
+        self.features = [columns.named(found, name) for name in self._features]
+        ignored = [columns.named(found, name) for name in self._ignore]
+        rest = [name for name in found if name not in self.features + ignored]
+        self.ids = [
+            name for name in rest if name != self._label and columns.is_id(name, found[name])
+        ]
+        self.undecided = [name for name in rest if name not in self.ids]
+
+    def measurements(self, others: list[str], gaps: dict[str, BoolArray]) -> pd.DataFrame:
+        """The complete rows, by their ids, or else by the numbers that a spreadsheet gives them.
+
+        `others` are columns that hold no measurements. `gaps` marks the rows that lack a label.
+        """
+        found = self.table.columns
+        names = self.features or [name for name in self.undecided if self._measures(name, others)]
+        if not names or set(names) & set(others):
+            raise bad_input("{names} must hold measurements beside a label", names=list(found))
+        plain = {name: numbers.plain_values(found[name]) for name in names}
+        marks = {name: numbers.marks_shown(found[name], plain[name] is not None) for name in names}
+        in_the_file = set().union(*marks.values())
+        values = {
+            name: self._numbers(name, marks[name] or in_the_file, plain[name]) for name in names
+        }
+        self.gaps = gaps | {name: ~np.isfinite(values[name]) for name in names}
+        self.kept = ~np.any(list(self.gaps.values()), axis=0)
+        if not self.kept.all():
+            self._complain_of_gaps(names)
+
+        X: pd.DataFrame = pd.DataFrame(values, self._index())[self.kept]
+        X.attrs = dict(
+            name=self._path.name,
+            path=str(self._path.resolve()),
+            dropped=len(self.kept) - len(X),
+            skipped_rows=self._skipped,
+            left_out=[name for name in found if name not in self.gaps],
+        )
+        return X
+
+    def _measures(self, name: str, others: list[str]) -> bool:
+        is_words = is_a(NOTES, name) or numbers.is_text(self.table.columns[name])
+        return name not in others and not is_words
+
+    def _index(self) -> Any:
+        for name in self.ids:
+            if not name.startswith("Unnamed"):
+                return pd.Index(columns.tidy_ids(self.table.columns[name]), name=name)
+        return pd.Index(self.table.row_numbers, name=tr("row"))
+
+    def _numbers(self, name: str, marks: set[str], plain: FloatArray | None) -> FloatArray:
+        """A column's values. `marks` are the decimal marks that it, or else the file, shows."""
+        cells = self.table.columns[name]
+        if self._decimal:
+            marks = {self._decimal}
+        # With nothing else to go by, 1.234 is plain, except in a file with European separators.
+        if not marks and self.separator != ";" and "," not in "".join(map(str, cells)):
+            marks = {"."}
+        mark = next(iter(marks)) if len(marks) == 1 else None
+        if mark == "." and plain is not None:
+            return plain
+        values = [numbers.value_of(cell, mark) for cell in cells]
+        if None in values:
+            advice = tr('is ambiguous. Name the decimal mark: decimal="." or decimal=",".')
+            raise ValueError(f"{self._where(name, values.index(None))} {advice}")
+        return np.array(values, float)
+
+    def _complain_of_gaps(self, features: list[str]) -> None:
+        """Name the first row with a gap: in an error or, if such rows may be dropped, a warning."""
+        count, place = int((~self.kept).sum()), int(self.kept.argmin())
+        lacking = [name for name, gaps in self.gaps.items() if gaps[place]]
+        name = max(lacking, key=lambda name: self.gaps[name].sum())
+        fault = tr("is not a number.") if name in features else tr("is not a label.")
+        sentences = [self._where(name, place), fault]
+        if self._missing == "drop" and self.kept.any():
+            sentences.append(tr("Left out {n} of {all} rows.", n=count, all=len(self.kept)))
+            warnings.warn(" ".join(sentences), stacklevel=4)
+            return
+        sentences.append(
+            tr('Mend it, or pass missing="drop" to leave out such rows ({n}).', n=count)
+        )
+        if name in features and not self.features:
+            sentences.append(tr("To leave out the column, pass ignore=[{name!r}].", name=name))
+        raise ValueError(" ".join(sentences))
+
+    def _where(self, name: str, place: int) -> str:
+        row, cell = self.table.row_numbers[place], self.table.columns[name][place]
+        shown = tr("a blank") if cell == "" else repr(cell)
+        return tr("row {row}, column {name!r}: {cell}", row=row, name=name, cell=shown)
+
+
+def _as_list(names: Collection[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
