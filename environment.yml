@@ -21,6 +21,7 @@ dependencies:
   - markdown-it-py>=4.0
   - mdit-py-plugins>=0.6
   - nh3>=0.3.2
+  - pygments>=2.15
   - xlrd>=2.0.1
   - ipython>=8.20
   # For the tests. Those in a browser skip: conda-forge has no Playwright for Python.

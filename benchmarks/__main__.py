@@ -3,12 +3,13 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import estimators, notebooks, sliders
+from benchmarks import estimators, notebooks, pages, sliders
 
 PARTS = {
     "estimators": estimators.against_libraries,
     "growth": estimators.growth,
     "sliders": sliders.in_jupyterlab,
+    "pages": pages.built_and_dragged,
     "notebooks": notebooks.run_all_and_import,
     "grading": notebooks.grading,
     "term": notebooks.term,

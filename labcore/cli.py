@@ -80,7 +80,7 @@ def _parser() -> _Parser:
     parser = _Parser(prog="labcore", description=about)
     number, about = f"labcore {version('labcore')}", tr("show the version")
     parser.add_argument("--version", action="version", version=number, help=about)
-    commands = parser.add_subparsers(required=True, metavar="{open,handout,grade,mark}")
+    commands = parser.add_subparsers(required=True, metavar="{open,handout,publish,grade,mark}")
 
     def add_command(
         name: str, run: Command, about: str, usage: str | None = None
@@ -99,6 +99,10 @@ def _parser() -> _Parser:
 
     command = add_command("handout", handout, tr("write the one file that students need"))
     command.add_argument("file", metavar="FILE.zip", type=_path)
+    _add_choice_of_lessons(command)
+
+    command = add_command("publish", publish, tr("write the labs as web pages that need no Python"))
+    command.add_argument("folder", metavar="DIR", type=_path, help=tr("the folder for the pages"))
     _add_choice_of_lessons(command)
 
     command = add_command(
@@ -189,6 +193,13 @@ def open_labs(options: argparse.Namespace) -> None:
 
 def handout(options: argparse.Namespace) -> None:
     pack.write_handout(options.file, options.notebooks, options.lab)
+
+
+def publish(options: argparse.Namespace) -> None:
+    from labcore.publishing import site
+
+    _need_folder(options.folder)
+    site.publish(options.folder, options.notebooks, options.lab)
 
 
 def grade(options: argparse.Namespace) -> None:

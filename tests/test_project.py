@@ -27,6 +27,7 @@ MAY_IMPORT = {
     "editions": {"homework", "shipped", "editions"},
     "pages": {"editions", "pages"},
     "handout": {"tables", "homework", "shipped", "requirements", "editions", "handout"},
+    "publishing": {"tables", "explore", "editions", "pages", "handout", "publishing"},
     "grading": {"tables", "homework", "shipped", "editions", "pages", "grading"},
 }
 

@@ -83,7 +83,7 @@ def short(long_digest: str) -> str:
 
 def _cell(number: int, cell: Any) -> Cell:
     saved = cell.get("outputs")
-    outputs = [_output(_mapping(each)) for each in saved] if isinstance(saved, list) else []
+    outputs = [read_output(_mapping(each)) for each in saved] if isinstance(saved, list) else []
     pasted = _mapping(cell.get("attachments"))
     return Cell(
         number,
@@ -95,7 +95,7 @@ def _cell(number: int, cell: Any) -> Cell:
     )
 
 
-def _output(output: dict[str, Any]) -> Output:
+def read_output(output: dict[str, Any]) -> Output:
     data = _mapping(output.get("data"))
     if picture := _picture(data):
         return Output("picture", picture)

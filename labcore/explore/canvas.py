@@ -46,9 +46,15 @@ class Canvas:
         """For live frames: it looks the same, and is several times quicker to make."""
         return self._saved(format="JPEG", quality=95, subsampling=0)
 
+    def pixels(self) -> Image.Image:
+        return Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
+
+    def forget_backgrounds(self) -> None:
+        """For when the panels have been moved."""
+        self._backgrounds = {}
+
     def _saved(self, **how: Any) -> bytes:
-        pixels = Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
-        pixels.save(file := io.BytesIO(), **how)
+        self.pixels().save(file := io.BytesIO(), **how)
         return file.getvalue()
 
     def _paint_background(self, moving: list[Artist]) -> None:

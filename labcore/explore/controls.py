@@ -40,7 +40,9 @@ class Control:
         for name, each in self.settings.get("options", []):
             if each == value:
                 return str(name)
-        return f"{value:.3g}" if isinstance(value, float) else str(value)
+        if not isinstance(value, float):
+            return str(value)
+        return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
 
     def told(self, value: Any) -> str:
         """The setting, for the caption of a still picture."""

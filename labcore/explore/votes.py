@@ -150,7 +150,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     counts.axhline(0, color=GREY, lw=1)
     counts.set(xlim=(-0.8, k + 0.8), ylim=(dots[:, 1].min() - 3.5, dots[:, 1].max() + 1.5))
     counts.set(xlabel=tr("votes for {label}, of {k}", label=name, k=k))
-    counts.set(ylabel=tr("a dot for each row"), yticks=[])
+    counts.set(ylabel=tr("cases, a dot each"), yticks=[])
     counts.locator_params(axis="x", integer=True)
     roc.plot(1 - specificity, sensitivity, ".-", color=GREY, lw=1.5, gid="roc")
     roc.set(xlim=(-0.04, 1.04), xlabel=tr("1 − specificity"), title=tr("ROC curve"))
@@ -158,7 +158,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     wrong: Look = dict(marker="o", ms=13, mfc="none", mec=INK, mew=1.5, ls="")
     entries = {
         tr("truly {label}", label=name): looks[0],
-        tr("truly not"): looks[1],
+        tr("truly not {label}", label=name): looks[1],
         tr("called wrongly"): wrong,
     }
     style.legend(figure, entries)

@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,10 +59,15 @@ def read_course(folder: Path | None, labs: list[int]) -> Course:
     return Course(lessons, beside)
 
 
-def run_afresh(lesson: Lesson, files: dict[str, bytes], first: str = "") -> None:
+def run_afresh(
+    lesson: Lesson,
+    files: dict[str, bytes],
+    first: str = "",
+    on_progress: Callable[[int, int], None] = lambda done, of: None,
+) -> None:
     """Run a lesson in a folder that has just these files, and keep its new outputs.
 
-    `first` is code for the kernel to run beforehand.
+    `first` is code for the kernel to run beforehand. `on_progress` hears how many cells are done.
     """
     import nbformat
     from jupyter_client.kernelspec import KernelSpecManager
@@ -78,6 +83,8 @@ def run_afresh(lesson: Lesson, files: dict[str, bytes], first: str = "") -> None
     client.record_timing, client.coalesce_streams, client.store_widget_state = False, True, False
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
     client.skip_cells_with_tag = ""
+    count = len(notebook.cells)
+    client.on_cell_start = lambda cell_index, **_: on_progress(cell_index, count)
     with tempfile.TemporaryDirectory(prefix="labcore-", ignore_cleanup_errors=True) as folder:
         for name, content in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
@@ -87,6 +94,7 @@ def run_afresh(lesson: Lesson, files: dict[str, bytes], first: str = "") -> None
             client.execute(cwd=folder, env=environment, cleanup_kc=True)
         except (CellTimeoutError, DeadKernelError) as error:
             raise CannotPack(f"{lesson.path}: {error}") from None
+    on_progress(count, count)
     del notebook.cells[0]
     lesson.notebook = json.loads(nbformat.writes(notebook))
     ready_to_hand_out(lesson.notebook)

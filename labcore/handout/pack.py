@@ -18,7 +18,17 @@ from labcore.tables.save import write_whole
 
 FILES = Path(__file__).with_name("files")
 MENU_SETTINGS = "labconfig/default_setting_overrides.json"  # JupyterLab's name for it
-_TEACHERS_PART = {"editions", "grading", "handout", "cli.py", "__main__.py", "notebooks", "data"}
+_TEACHERS_PART = {
+    "editions",
+    "grading",
+    "handout",
+    "pages",
+    "publishing",
+    "cli.py",
+    "__main__.py",
+    "notebooks",
+    "data",
+}
 _STUDENTS_KINDS = {".py", ".html", ".mo", ".otf", ".txt"}
 
 

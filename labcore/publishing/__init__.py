@@ -1,0 +1,1 @@
+"""`labcore publish`: the lessons as web pages, whose sliders need no Python."""
