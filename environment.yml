@@ -9,7 +9,7 @@ dependencies:
   - openpyxl>=3.1.5
   - matplotlib-base>=3.8
   - pillow>=10.3
-  - ipywidgets>=8.0.4
+  - ipywidgets>=7.8.1
   - jupyterlab>=4.3
   - ipykernel>=6.29.5
   - nbformat>=5.10.4

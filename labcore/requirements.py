@@ -6,7 +6,7 @@ from importlib import metadata
 
 from labcore.language import tr
 
-FLOORS = {"numpy": "1.24", "pandas": "2.1", "matplotlib": "3.8", "ipywidgets": "8.0.4"}
+FLOORS = {"numpy": "1.24", "pandas": "2.1", "matplotlib": "3.8", "ipywidgets": "7.8.1"}
 
 
 def advice(*packages: str) -> str:

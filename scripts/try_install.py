@@ -38,12 +38,17 @@ with tempfile.TemporaryDirectory(prefix="实验 ") as folder:
         if os.name == "nt"
         else ["sh", "start-mac-linux.command"]
     )
-    own = os.environ | {"LOCALAPPDATA": folder}  # where it makes its environment
+    # It makes its environment in the home folder. pip keeps the settings of the real one.
+    own = {"XDG_CONFIG_HOME": str(Path.home() / ".config"), **os.environ}
+    own |= {"HOME": folder, "USERPROFILE": folder}
     options = dict(cwd=handout, env=own, input=b"\n", stdout=subprocess.PIPE, check=True)
     assert b"\n4." in subprocess.run([*starter, "--version"], **options).stdout, "no JupyterLab 4"
-    (ready,) = Path("labcore").resolve().glob("*/ready")
+    (ready,) = Path(".labcore").resolve().glob("*/ready")
     scripts = ready.with_name("Scripts" if os.name == "nt" else "bin")
     own["PATH"] = f"{scripts}{os.pathsep}{PATH}"
     subprocess.run([scripts / "jupyter", "execute", *handout.glob("*.ipynb")], check=True, env=own)
+
+    subprocess.run([LABCORE, "publish", "pages", "--lab", "1"], check=True)
+    assert b'connect("film-0"' in Path("pages/lab1.html").read_bytes()
     os.chdir(SOLVED.parent)  # Windows cannot remove the working folder
 print("This install works.")

@@ -68,7 +68,9 @@ class Lab:
 
 
 def slider(cell, label):
-    return cell.locator(".widget-slider", has_text=label).locator(".noUi-handle")
+    return cell.locator(".widget-slider", has_text=label).locator(
+        ":is(.noUi-handle, .ui-slider-handle)"
+    )
 
 
 def pixels(cell):

@@ -168,7 +168,7 @@ def test_keys_and_the_wheel_do_what_the_control_says_and_a_restart_leaves_no_dea
 
     lab.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
     cell.get_by_text("A still picture").wait_for()
-    assert cell.locator(".noUi-handle:visible").count() == 0
+    assert cell.locator(":is(.noUi-handle, .ui-slider-handle):visible").count() == 0
     assert cell.locator("img:visible").count() == 1
 
 

@@ -9,7 +9,6 @@ import pytest
 
 from labcore.grading.run import FRESH_SEED as SEED
 from labcore.homework import check
-from labcore.homework.exercise import same
 from tests import solutions
 from tests.answers_corpus import defined, entries, judged, mutants
 from tests.workbook import EXERCISES
@@ -80,7 +79,10 @@ def test_mutants_of_the_model_solution_fail(name):
 @pytest.mark.parametrize("name", EXERCISES)
 def test_the_grader_uses_other_inputs(name):
     ours, theirs = (EXERCISES[name].cases(seed) for seed in (0, SEED))
-    assert not all(same(a.expected, b.expected) for a, b in zip(ours, theirs, strict=False))
+    shown = {repr(case.arguments) for case in ours + EXERCISES[name].more_cases}
+    ordinary = [repr(case.arguments) for case in theirs if not case.trap]
+    assert ordinary
+    assert shown.isdisjoint(ordinary)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,7 @@ def test_the_grader_uses_other_inputs(name):
             "    return -(len(x)",
             "    volume = np.sqrt(np.linalg.det(2 * np.pi * covariance))\n"
             "    return np.log(np.exp(-squared / 2) / volume + 1e-12)  # ",
-            "",
+            "add no small number",
         ),
         ("histogram_density", "edges[0] <= x", "edges[0] < x", "first bin"),
         (

@@ -63,7 +63,7 @@ def test_drag_save_and_reopen(firefox, tmp_path):
         open_and_look(url := f"{address}/doc/tree/{NOTEBOOKS[2].name}?token={token}&reset")
         run("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
         run(f"{PANEL}.content.scrollToCell({CELL}, 'start').then(() => 0)")
-        handle = until(f"{CELL}.node.querySelector('.noUi-handle')")
+        handle = until(f"{CELL}.node.querySelector('.noUi-handle, .ui-slider-handle')")
         before = until(f"{VISIBLE}[0]?.src")
         mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
         mouse.pointer_move(0, 0, origin=handle).pointer_down()

@@ -253,7 +253,8 @@ def test_each_file_gets_what_it_deserves(out, name):
     _, status, score, reason = CASES[name]
     row = rows_of(out)[f"{name}.ipynb"]
     assert (row["status"], row["score"]) == (status, str(score)), row["note"]
-    assert reason in row["note"]
+    if reason:
+        assert reason in row["note"]
 
 
 def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
@@ -298,7 +299,6 @@ def test_a_report_is_in_its_notebooks_language_and_a_mistake_counts_once(out):
     assert "<b>4×</b> That is the sum." in summary
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="suspending workers hangs under Wine")
 def test_a_busy_computer_changes_no_mark(tmp_path):
     """The answer takes 1 s of its 2, and far longer than that by the clock."""
     slow = """import time
@@ -314,7 +314,9 @@ def mle_mean(X):
             for worker in grader.children(recursive=True):
                 worker.suspend()
                 time.sleep(0.2)
-                worker.resume()
+                # Wine gives a newborn process a false start time, so psutil would take this
+                # for another one with the same id, and leave it suspended for good.
+                psutil.Process(worker.pid).resume()
         time.sleep(0.05)
     assert rows_of(tmp_path)["a.ipynb"]["score"] == "5"
 

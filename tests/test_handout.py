@@ -1,10 +1,10 @@
 """The one file that a teacher posts."""
 
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import nbclient
 import nbformat
@@ -94,9 +94,21 @@ def test_the_starter_says_what_to_do_with_no_python_or_inside_the_zip(tmp_path):
 
 def test_a_failed_install_is_tried_again(tmp_path):
     folder = unzipped(tmp_path)
-    settings = dict(LOCALAPPDATA=str(tmp_path), PIP_NO_INDEX="1", PIP_FIND_LINKS=str(tmp_path))
+    settings = dict(
+        HOME=str(tmp_path),
+        USERPROFILE=str(tmp_path),
+        PIP_NO_INDEX="1",
+        PIP_FIND_LINKS=str(tmp_path),
+    )
     command = [sys.executable, folder / "starter/start.py"]
     done = subprocess.run(command, env=os.environ | settings, capture_output=True)
     assert b"First start" in done.stdout
     assert b"set a mirror" in done.stderr
-    assert not list(Path(tmp_path).glob("labcore/*/ready"))
+    (environment,) = tmp_path.glob(".labcore/*")
+    assert not (environment / "ready").exists()
+
+    shutil.rmtree(environment)
+    environment.touch()  # a file is in its way
+    done = subprocess.run(command, env=os.environ | settings, capture_output=True)
+    assert b"could not make an environment" in done.stderr
+    assert b"network" not in done.stderr

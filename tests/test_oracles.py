@@ -1,5 +1,6 @@
 """Agreement with SciPy and scikit-learn on random data, and of fast paths with naive ones."""
 
+import threading
 import tracemalloc
 
 import numpy as np
@@ -23,7 +24,7 @@ from labcore import (
     load,
     silverman_bandwidth,
 )
-from labcore.estimators import pairwise
+from labcore.estimators import tuning
 
 
 @pytest.fixture(params=[1, 2, 5])
@@ -55,7 +56,7 @@ def test_histogram_counts_samples_outside_its_range_in_n():
 
 @pytest.mark.parametrize("h", [1e-4, 0.03, 0.7, 50])
 def test_parzen(data, h, monkeypatch):
-    monkeypatch.setattr(pairwise, "CACHE_BLOCK", 900)
+    monkeypatch.setattr(tuning, "CACHE_BLOCK", 900)
     X, _, points = data
     n, d = X.shape
     bumps = stats.norm.logpdf(points[:, None], X, h).sum(axis=2)
@@ -128,18 +129,34 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-def test_the_shortlist_misses_no_neighbour_and_no_tie(kind, monkeypatch):
-    monkeypatch.setattr(pairwise, "SEARCH_BLOCK", 30_000)
+@pytest.mark.parametrize("norm", ["euclidean", "chebyshev"])
+def test_the_shortlist_misses_no_neighbour_and_no_tie(kind, norm, monkeypatch):
+    monkeypatch.setattr(tuning, "SEARCH_BLOCK", 30_000)
     random = np.random.default_rng(0)
     X, points = AWKWARD[kind](random, 1003), AWKWARD[kind](random, 100)
 
-    def within_fifth(distances, rows):
-        near = distances <= np.sort(distances)[:, 4:5]
-        return np.column_stack([near.sum(axis=1), (rows**2 * near).sum(axis=1)])
+    def offered(x, rows):
+        times = np.zeros((len(x), len(X)), int)
+        np.add.at(times, (np.arange(len(x))[:, None], rows), 1)
+        return times
 
-    blocks = pairwise.nearest(points, X, 5, "euclidean")
-    found = np.concatenate([within_fifth(*block) for block in blocks])
-    assert_array_equal(found, within_fifth(cdist(points, X), np.arange(len(X))))
+    times = tuning.with_candidates(offered, points, X, 5, norm)
+    distances = cdist(points, X, norm)
+    assert times[distances <= np.sort(distances)[:, 4:5]].all()
+    assert times.max() == 1
+
+
+def test_only_a_large_job_starts_threads(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(569, 30))
+    model = Parzen(0.5, "hypercube").fit(X)
+    threads = set()
+    formula = model._formula
+    model._formula = lambda *block: threads.add(threading.get_ident()) or formula(*block)
+    alone = model.log_density(X + 0.01 * X[::-1] ** 4)
+    assert threads == {threading.get_ident()}
+    monkeypatch.setattr(tuning, "WORTH_THREADS", 1000)
+    assert_array_equal(model.log_density(X + 0.01 * X[::-1] ** 4), alone)
+    assert len(threads) > 1
 
 
 @pytest.mark.parametrize("kind", ["ties", "far clusters", "heavy tails"])
@@ -148,7 +165,7 @@ def test_the_shortlist_misses_no_neighbour_and_no_tie(kind, monkeypatch):
     [{}, {"scale": False}, {"weights": "inverse"}, {"weights": "uniform", "metric": "chebyshev"}],
 )
 def test_leave_one_out_by_k_equals_refitting(kind, settings, monkeypatch):
-    monkeypatch.setattr(pairwise, "CACHE_BLOCK", 2000)
+    monkeypatch.setattr(tuning, "CACHE_BLOCK", 2000)
     random = np.random.default_rng(1)
     X, y = AWKWARD[kind](random, 200), np.append(random.integers(0, 3, 199), 7)
     expected = [leave_one_out(KNNClassifier(k, **settings), X, y) for k in (1, 4)]

@@ -21,6 +21,7 @@ from tests.workbook import blank, hand_in, with_text
 
 LANGUAGE = os.environ.get("LABCORE_PAGES", "en")  # zh takes the Chinese pages through the same walk
 # For each lab and explorer: the stop of each dial (None leaves it), and what the readout then says.
+# Where it is a shape that answers, the picture must change.
 PREDICTIONS = {
     (1, 0): [(["-0.6", "2.05"], "-21.37")],
     (1, 1): [([0, 0], "0.17"), ([1, 0], "0.47")],
@@ -29,8 +30,8 @@ PREDICTIONS = {
     (2, 1): [(["8", "0"], "2"), (["8", "0.5"], "3")],
     (2, 2): [(["0.0982", 0], "3"), (["0.31", 0], "2"), (["0.55", 0], "1")],
     (2, 3): [(["0.398", 1], "0.246"), (["0.796", 1], "0.117")],
-    (2, 4): [(["1"], "∞"), (["2"], "10")],
-    (2, 5): [(["1", 0], "1"), (["1", 1], "1")],
+    (2, 4): [(["1"], "无穷大" if LANGUAGE == "zh" else "infinite"), (["2"], "10")],
+    (2, 5): [(["1", 0], ""), (["1", 1], "")],
     (2, 6): [([0, "0.333", "1"], "69%"), ([0, "0.9", "1"], "87%"), ([1, "0.9", "1"], "11%")],
     (2, 7): [(["10000"], "0.06"), (["10000"], "0.09")],
     (3, 0): [
@@ -40,7 +41,7 @@ PREDICTIONS = {
     ],
     (3, 1): [(["4", 0, 0], "93.0%"), (["4", 0, 2], "92.0%"), (["7", 0, 2], "91.0%")],
     (3, 2): [(["8"], "96.9%"), (["5"], "60.0%")],
-    (3, 3): [([0, 0, 0, 0], "16.75"), ([1, 1, 1, 1], "0.")],
+    (3, 3): [([0, 0, 0, 0], "16.75"), ([1, 1, 1, 1], "Negative")],
 }
 
 
@@ -146,13 +147,13 @@ def test_each_prediction_is_settled_by_touch_on_a_phone(pages, browser, lab):
         for number, film in enumerate(films(pages / f"lab{lab}.html")):
             figure = page.locator(f"#film-{number}")
             assert figure.locator("img").first.bounding_box()["width"] > 350
-            for stops, said in PREDICTIONS[lab, number]:
+            for stops, quoted in PREDICTIONS[lab, number]:
+                before = figure.inner_html()
                 for place, stop in enumerate(stops):
                     names = film["dials"][place]["stops"]
                     touch(page, figure.locator(".dial").nth(place), names, stop)
                 readout = figure.locator("figcaption").inner_text()
-                print("READ", lab, number, stops, readout)
-                assert said in readout
+                assert quoted in readout if quoted else figure.inner_html() != before
         assert [each for each in asked if each != "data:"] == ["file:"]
 
 

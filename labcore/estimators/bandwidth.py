@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from labcore.estimators import inputs, pairwise
+from labcore.estimators import inputs, tuning
 from labcore.estimators.inputs import Data, FloatArray
-from labcore.estimators.parzen import Parzen
+from labcore.estimators.lengths import length
+from labcore.estimators.parzen import log_of_sum_of_exp
 from labcore.language import bad_input
 
 
@@ -23,12 +24,14 @@ def likelihood_bandwidth(X: Data) -> float:
     """The h with the best `held_out_log_likelihood`."""
     samples = _with_spread(X)
 
+    def nearest_and_farthest(x: FloatArray, X: FloatArray) -> tuple[FloatArray, FloatArray]:
+        r = length(x[:, None] - X, "euclidean")
+        return r.min(axis=1, where=r > 0, initial=np.inf), r.max(axis=1)
+
     # At a maximum, d h² is a weighted mean of squared distances, and that brackets h.
-    extremes = [
-        [r.min(axis=1, where=r > 0, initial=np.inf), r.max(axis=1)]
-        for r in pairwise.distances(samples, samples, "euclidean")
-    ]
-    low, high = np.sqrt((np.hstack(extremes) ** 2).mean(axis=1) / samples.shape[1])
+    nearest, farthest = tuning.in_blocks(nearest_and_farthest, samples, samples)
+    low = np.sqrt(np.mean(nearest**2) / samples.shape[1])
+    high = np.sqrt(np.mean(farthest**2) / samples.shape[1])
     for steps in (41, 9, 9, 9, 9, 9, 9):  # wide first, since there can be several peaks
         widths = np.geomspace(low, high, steps)
         best = int(held_out_log_likelihood(samples, widths).argmax())
@@ -42,12 +45,19 @@ def held_out_log_likelihood(X: Data, widths: FloatArray) -> FloatArray:
     Exact copies of x_i are left out with it. Otherwise repeated values would drive h to 0.
     """
     samples = _with_spread(X)
-    d, total = samples.shape[1], np.zeros(len(widths))
-    for r in pairwise.distances(samples, samples, "euclidean"):
-        n, r_squared = (r > 0).sum(axis=1), np.where(r > 0, r**2, np.inf)
-        for place, h in enumerate(widths):
-            log_p = Parzen.log_gaussian_count(r_squared / h**2, d) - np.log(n) - d * np.log(h)
-            total[place] += log_p.sum()
+    d = samples.shape[1]
+
+    def log_densities(x: FloatArray, X: FloatArray) -> FloatArray:
+        r = length(x[:, None] - X, "euclidean")
+        n = (r > 0).sum(axis=1)
+        r_squared = np.where(r > 0, r**2, np.inf)  # from infinitely far, a window adds nothing
+        columns = []
+        for h in widths:
+            log_k = log_of_sum_of_exp(r_squared * (-0.5 / h**2)) - d / 2 * np.log(2 * np.pi)
+            columns.append(log_k - np.log(n) - d * np.log(h))
+        return np.column_stack(columns)
+
+    total: FloatArray = tuning.in_blocks(log_densities, samples, samples).sum(axis=0)
     return total
 
 

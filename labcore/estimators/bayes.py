@@ -8,23 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from labcore.estimators import inputs, pairwise, ties
+from labcore.estimators import inputs, ties
 from labcore.estimators.base import Classifier, Density
 from labcore.estimators.inputs import Data, FloatArray, IntArray
+from labcore.estimators.metrics import kth_distance
 from labcore.language import tr
-
-
-def posterior(log_densities: FloatArray, priors: FloatArray) -> FloatArray:
-    """P(ω | x) = P(ω) p(x | ω) / p(x), with a row for each point and a column for each class."""
-    log_densities = np.where(priors > 0, log_densities, -np.inf)
-    top = log_densities.max(axis=1, keepdims=True)
-    # Only ratios matter, so divide by the largest density. Classes equal to it get ratio 1, which
-    # also settles ∞/∞ (they share by their priors) and 0/0 (no evidence: the prior stands).
-    log_ratios = np.zeros_like(log_densities)
-    np.subtract(log_densities, top, out=log_ratios, where=log_densities != top)
-    joint = priors * np.exp(log_ratios)
-    total: FloatArray = joint.sum(axis=1, keepdims=True)
-    return joint / total
 
 
 @dataclass(eq=False)
@@ -37,44 +25,72 @@ class BayesClassifier(Classifier):
     density: Density
     priors: Mapping[Any, float] | None = None
 
-    def _fit(self, X: FloatArray, y: Data) -> None:
-        self.classes_, codes = inputs.as_labels(y, len(X))
-        frequencies = np.bincount(codes) / len(codes)
-        self.priors_ = frequencies if self.priors is None else self._given(self.priors)
-        self.members_ = [X[codes == code] for code in range(len(self.classes_))]
-        self.densities_ = []
-        for label, members in zip(self.classes_, self.members_, strict=True):
-            with inputs.naming(tr("class {label}", label=label)):
-                self.densities_.append(copy.deepcopy(self.density).fit(members))
-
     def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
-        posteriors = posterior(self.class_log_densities(x), self.priors_)
-        leading, nearest = ties.leaders(posteriors), np.zeros(posteriors.shape)
-        if (tied := leading.sum(axis=1) > 1).any():  # then the nearest sample decides
-            for code, members in enumerate(self.members_):
-                nearest[tied, code] = pairwise.kth_distance(x[tied], members, 1, "euclidean")
-        return posteriors, ties.nearest_leader(leading, nearest)
+        """The Bayes rule, for each of the points x."""
+        log_densities = self.class_log_densities(x)  # log p(x | ω)
+        posteriors = self.posterior(log_densities, self.priors_)  # P(ω | x)
+        winners = np.argmax(posteriors, axis=1)
+        tied = ties.undecided(posteriors)
+        if tied.size:  # then the nearest sample decides
+            nearest = [kth_distance(x[tied], members, 1, "euclidean") for members in self.members_]
+            winners[tied] = ties.nearest_leader(posteriors[tied], np.column_stack(nearest))
+        return posteriors, winners
+
+    @staticmethod
+    def posterior(log_densities: FloatArray, priors: FloatArray) -> FloatArray:
+        """P(ω | x) = P(ω) p(x | ω) / p(x): a row for each point, and a column for each class."""
+        # Out of logs, times a factor c for each point that keeps them from rounding to 0.
+        densities = _relative_to_the_largest(log_densities, priors)  # c p(x | ω)
+        joint = priors * densities  # c P(ω) p(x | ω)
+        evidence: FloatArray = joint.sum(axis=1, keepdims=True)  # c p(x), the sum over classes
+        return joint / evidence  # c cancels
 
     def class_log_densities(self, points: Data) -> FloatArray:
         """log p(x | ω), with a row for each point and a column for each of `classes_`."""
-        points, columns = self._points(points), []
+        points = self._points(points)
+        columns = []
         for label, density in zip(self.classes_, self.densities_, strict=True):
             with inputs.naming(tr("class {label}", label=label)):
                 columns.append(density.log_density(points))
         return np.column_stack(columns)
 
+    def _fit(self, X: FloatArray, y: Data) -> None:
+        self.classes_, codes = inputs.as_labels(y, len(X))
+        if self.priors is None:
+            self.priors_ = np.bincount(codes) / len(codes)  # P(ω) = n_ω / n
+        else:
+            self.priors_ = self._given(self.priors)
+        self.members_ = [X[codes == code] for code in range(len(self.classes_))]
+        self.densities_ = []  # p(x | ω), each from its own class's rows
+        for label, members in zip(self.classes_, self.members_, strict=True):
+            with inputs.naming(tr("class {label}", label=label)):
+                self.densities_.append(copy.deepcopy(self.density).fit(members))
+
     def _given(self, priors: Mapping[Any, float]) -> FloatArray:
         labels = self.classes_.tolist()
         if not hasattr(priors, "keys") or set(priors.keys()) != set(labels):
-            said = tr("priors must map each class of {labels} to a number", labels=labels)
-            raise ValueError(f"{said}: priors={priors}")
+            problem = tr("priors must map each class of {labels} to a number", labels=labels)
+            raise ValueError(f"{problem}: priors={priors}")
         values = inputs.as_numbers("priors", [priors[label] for label in labels])
         if values.min() < 0 or not math.isclose(values.sum(), 1, abs_tol=1e-6):
-            said = tr("priors must not be negative, and must sum to 1")
-            raise ValueError(f"{said}: priors={priors}")
+            problem = tr("priors must not be negative, and must sum to 1")
+            raise ValueError(f"{problem}: priors={priors}")
         return values
 
     def __post_init__(self) -> None:
         if not isinstance(self.density, Density):
-            said = tr("density must be a model such as Parzen(h=1)")
-            raise ValueError(f"{said}: density={self.density!r}")
+            problem = tr("density must be a model such as Parzen(h=1)")
+            raise ValueError(f"{problem}: density={self.density!r}")
+
+
+def _relative_to_the_largest(log_densities: FloatArray, priors: FloatArray) -> FloatArray:
+    """Each density over the largest among the possible classes, so that none rounds to 0.
+
+    Those equal to the largest get 1. That also settles ∞/∞, where they share by their priors, and
+    0/0, where there is no evidence and the priors stand.
+    """
+    log_densities = np.where(priors > 0, log_densities, -np.inf)
+    top = log_densities.max(axis=1, keepdims=True)
+    log_ratios = np.zeros_like(log_densities)
+    np.subtract(log_densities, top, out=log_ratios, where=log_densities != top)
+    return np.exp(log_ratios)

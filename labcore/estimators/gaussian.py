@@ -20,18 +20,22 @@ class Gaussian(Density):
 
     def _fit(self, X: FloatArray) -> None:
         n, d = X.shape
-        origin, X = X[0], X - X[0]  # moving the origin to a sample keeps large numbers' digits
-        mu = X.sum(axis=0) / n  # μ = (1/n) sum of x_i
+        origin = X[0]
+        X = X - origin  # measuring from one of the samples keeps the digits of large numbers
+        mu = X.sum(axis=0) / n  # μ = (1/n) sum of x_i. The origin is added back below
         sigma = (X - mu).T @ (X - mu) / n  # Σ = (1/n) sum of (x_i − μ)(x_i − μ)ᵀ
         if self.covariance == "diagonal":
             sigma = np.diag(np.diag(sigma))
-        self.mean_, self.covariance_ = origin + mu, sigma + self.ridge * np.eye(d)
+        self.mean_ = origin + mu
+        self.covariance_ = sigma + self.ridge * np.eye(d)
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         d = len(self.mean_)
-        # np.linalg.inv and np.linalg.det would do, but they do not say when Σ is singular.
-        W, log_det = whitening(self.covariance_, self._remedy())  # a matrix with W Wᵀ = Σ⁻¹
-        r_squared = (((x - self.mean_) @ W) ** 2).sum(axis=1)  # (x − μ)ᵀ Σ⁻¹ (x − μ)
+        # W is a matrix with W Wᵀ = Σ⁻¹, and log_det is log det Σ. np.linalg.inv and
+        # np.linalg.det would do, but they do not say when Σ is singular.
+        W, log_det = whitening(self.covariance_, self._remedy())
+        z = (x - self.mean_) @ W
+        r_squared = (z**2).sum(axis=1)  # z zᵀ = (x − μ)ᵀ W Wᵀ (x − μ) = (x − μ)ᵀ Σ⁻¹ (x − μ)
         log_p: FloatArray = -d / 2 * np.log(2 * np.pi) - log_det / 2 - r_squared / 2
         return log_p
 

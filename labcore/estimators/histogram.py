@@ -24,22 +24,25 @@ class Histogram(Density):
     range: Data = None
 
     def _fit(self, X: FloatArray) -> None:
-        self.n_, self.edges_ = len(X), _grid(X, self.bins, self.range)
+        self.n_ = len(X)
+        self.edges_ = _grid(X, self.bins, self.range)  # for each feature
         size = math.prod(len(edges) - 1 for edges in self.edges_)
-        self.counts_ = np.bincount(self._bin_of(X[self._inside(X)]), minlength=size)
+        places = self._bin_of(X[self._inside(X)])
+        self.counts_ = np.bincount(places, minlength=size)  # how many samples each bin holds
 
     def _log_density(self, x: FloatArray) -> FloatArray:
-        k = self.counts_[self._bin_of(x)] * self._inside(x)
+        k = np.where(self._inside(x), self.counts_[self._bin_of(x)], 0)  # the count of x's bin
         widths = [(edges[-1] - edges[0]) / (len(edges) - 1) for edges in self.edges_]
         log_V = np.log(widths).sum()  # V is the product of a bin's widths
         log_p: FloatArray = np.log(k / self.n_) - log_V  # p = k / (nV)
         return log_p
 
     def _bin_of(self, x: FloatArray) -> IntArray:
-        """Count the inner edges at or below x: a bin holds its left edge, and the last both."""
+        """The number of each point's bin. A bin holds its left edge, and the last bin both."""
         place = np.zeros(len(x), np.intp)
         for values, edges in zip(x.T, self.edges_, strict=True):
-            place = place * (len(edges) - 1) + np.searchsorted(edges[1:-1], values, side="right")
+            along = np.searchsorted(edges[1:-1], values, side="right")  # the inner edges up to x
+            place = place * (len(edges) - 1) + along  # each feature is a digit of the number
         return place
 
     def _inside(self, x: FloatArray) -> BoolArray:
@@ -64,8 +67,8 @@ def _grid(X: FloatArray, bins: Data, limits: Data) -> list[FloatArray]:
     d, own = X.shape[1], np.column_stack([X.min(axis=0), X.max(axis=0)])
     limits = own if limits is None else inputs.as_numbers("range", limits)
     if np.shape(bins) not in ((), (d,)) or limits.shape not in ((2,), (1, 2), (d, 2)):
-        said = tr("bins and range must each be one value, or one for each of {d} features", d=d)
-        raise ValueError(f"{said}: bins={bins}, range={limits.tolist()}")
+        problem = tr("bins and range must each be one value, or one for each of {d} features", d=d)
+        raise ValueError(f"{problem}: bins={bins}, range={limits.tolist()}")
     counts = np.broadcast_to(bins, d).tolist()
     if math.prod(counts) > MOST_BINS:
         raise bad_input(

@@ -32,20 +32,20 @@ def naming(subject: str) -> Iterator[None]:
 
 def whole_number(name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        said = tr("{name} must be a whole number, 1 or more", name=name)
-        raise ValueError(f"{said}: {name}={value!r}")
+        problem = tr("{name} must be a whole number, 1 or more", name=name)
+        raise ValueError(f"{problem}: {name}={value!r}")
 
 
 def number_from(lowest: float, name: str, value: object) -> None:
     if not isinstance(value, Real) or not lowest <= float(value) <= LARGEST:
-        said = tr("must be a positive number") if lowest else tr("must be a non-negative number")
-        raise ValueError(f"{name} {said} ({lowest:g} … {LARGEST:g}): {name}={value!r}")
+        problem = tr("must be a positive number") if lowest else tr("must be a non-negative number")
+        raise ValueError(f"{name} {problem} ({lowest:g} … {LARGEST:g}): {name}={value!r}")
 
 
 def one_of(options: Collection[str], name: str, value: object) -> None:
     if not isinstance(value, str) or value not in options:
-        said = tr("{name} must be one of {options}", name=name, options=list(options))
-        raise ValueError(f"{said}: {name}={value!r}")
+        problem = tr("{name} must be one of {options}", name=name, options=list(options))
+        raise ValueError(f"{problem}: {name}={value!r}")
 
 
 def enough_samples(k: int, n: int) -> None:
@@ -61,16 +61,18 @@ def as_numbers(name: str, data: Data) -> FloatArray:
             raise TypeError(tr("it has complex, date or masked values"))
         array = np.array(given, dtype=float, order="F")
     except (TypeError, ValueError, OverflowError) as error:
-        said = tr("{name} must hold only numbers, in equal rows", name=name)
-        raise ValueError(f"{said}: {error}") from None
+        problem = tr("{name} must hold only numbers, in equal rows", name=name)
+        raise ValueError(f"{problem}: {error}") from None
     if array.ndim > 2:
-        said = tr("{name} must have one row for each point", name=name)
-        raise ValueError(f"{said}: shape {array.shape}")
+        problem = tr("{name} must have one row for each point", name=name)
+        raise ValueError(f"{problem}: shape {array.shape}")
     usable = np.abs(array) <= LARGEST
     if not usable.all():
         place = np.argwhere(~np.atleast_1d(usable))[0].tolist()
-        said = tr("values must be finite (no NaN or infinity), and at most {size:g}", size=LARGEST)
-        raise ValueError(f"{name}{place} = {array[~usable][0]}: {said}")
+        problem = tr(
+            "values must be finite (no NaN or infinity), and at most {size:g}", size=LARGEST
+        )
+        raise ValueError(f"{name}{place} = {array[~usable][0]}: {problem}")
     return array
 
 
@@ -105,8 +107,8 @@ def as_points(points: Data, dimension: int, names: list[Any] | None) -> FloatArr
     if array.ndim < 2:
         array = array.reshape((-1, 1) if dimension == 1 else (1, -1))
     if array.shape[1] != dimension:
-        said = tr("points has {given} features, but the model was fitted on {d}")
-        raise ValueError(said.format(given=array.shape[1], d=dimension))
+        problem = tr("points has {given} features, but the model was fitted on {d}")
+        raise ValueError(problem.format(given=array.shape[1], d=dimension))
     return array
 
 
@@ -130,12 +132,12 @@ def _in_order(points: Data, names: list[Any]) -> Data:
     unnamed = keys == list(range(len(keys)))
     one_column = len(names) == 1 and getattr(points, "ndim", 0) == 1
     if one_column and isinstance(points.name, str) and points.name != names[0]:
-        said = tr("points is the column {given!r}, but the model is of {name!r}")
-        raise ValueError(said.format(given=points.name, name=names[0]))
+        problem = tr("points is the column {given!r}, but the model is of {name!r}")
+        raise ValueError(problem.format(given=points.name, name=names[0]))
     if (unnamed or one_column) and not isinstance(points, Mapping):
         return points
-    said = tr("points needs one value named each of {missing}; its names are {names}")
-    raise ValueError(said.format(missing=missing, names=keys))
+    problem = tr("points needs one value named each of {missing}; its names are {names}")
+    raise ValueError(problem.format(missing=missing, names=keys))
 
 
 def same_order(X: Data, y: Data) -> None:
@@ -152,8 +154,8 @@ def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
     """The sorted classes, and each row's place among them."""
     labels = np.asarray(y)
     if labels.shape not in ((n,), (n, 1)):
-        said = tr("y must have one label for each of {n} rows", n=n)
-        raise ValueError(f"{said}: shape {labels.shape}")
+        problem = tr("y must have one label for each of {n} rows", n=n)
+        raise ValueError(f"{problem}: shape {labels.shape}")
     # From y itself: as an array, ["a", nan] would have become two words.
     values = (np.array(y, object) if labels.dtype.kind == "U" else labels).ravel().tolist()
     distinct = set(values)
@@ -163,7 +165,7 @@ def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
     try:
         classes = sorted(distinct)
     except TypeError:
-        said = tr("y has missing labels, or mixes numbers and text")
-        raise ValueError(f"{said}: {distinct}") from None
+        problem = tr("y has missing labels, or mixes numbers and text")
+        raise ValueError(f"{problem}: {distinct}") from None
     place = {label: code for code, label in enumerate(classes)}
     return np.array(classes, labels.dtype), np.array([place[label] for label in values])

@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labcore.estimators import inputs, pairwise, ties
+from labcore.estimators import inputs, ties, tuning
 from labcore.estimators.base import Classifier
 from labcore.estimators.inputs import Data, FloatArray, IntArray
+from labcore.estimators.lengths import length
 from labcore.estimators.metrics import METRICS, Metric
 from labcore.estimators.scaling import min_max
 from labcore.language import bad_input
 
 VOTES = ("relative", "inverse", "uniform")
+Nearest = tuple[FloatArray, FloatArray]  # the k neighbours' distances, and their classes
 
 
 @dataclass(eq=False)
@@ -24,49 +26,78 @@ class KNNClassifier(Classifier):
     metric: str = "euclidean"
     scale: bool = True
 
-    def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
-        x, k, results = self.coordinates(x), self.k, []
-        # 1. The distances r_i = ‖x − x_i‖ from each point to the training rows, nearest first.
-        for distances, rows in pairwise.nearest(x, self.samples_, k, self.metric_.norm):
-            # 2. The nearest k. member[point, i, j] is 1 if neighbour i is of class j.
-            member = ties.members(distances, self.codes_[rows], k, len(self.classes_))
-            results.append(self.vote(distances[:, :k], member))
-        shares, winners = map(np.concatenate, zip(*results, strict=True))
+    def nearest(self, x: FloatArray, X: FloatArray, labels: IntArray, classes: int) -> Nearest:
+        """Steps 1 and 2. Each point x[p] comes with its own list of training rows, X[p]."""
+        # 1. The distances r[p, i] from point p to row i. If Euclidean, √(sum of (x_p − x_i)²).
+        r = length(x[:, None] - X, self.metric_.norm)
+        # 2. The nearest k.
+        order = np.argsort(r, axis=1)
+        point = np.arange(len(x))[:, None]
+        r, labels = r[point, order], labels[point, order]
+        k = self.k
+        member = np.eye(classes)[labels[:, :k]]  # member[p, i, j] = 1 if neighbour i is of class j
+        member = ties.share_places(member, r, labels)  # equally far rows share their places
+        return r[:, :k].copy(), member
+
+    def vote(self, r: FloatArray, member: FloatArray) -> tuple[FloatArray, IntArray]:
+        """Steps 3 and 4: each class's share of the vote, and the class that wins."""
+        # 3. The weights.
+        w = self._weigh(r)
+        # 4. Each class j adds up the weights of its neighbours i, and the largest sum wins.
+        votes = (w[:, :, None] * member).sum(axis=1)
+        winners = np.argmax(votes, axis=1)
+        shares = votes / votes.sum(axis=1, keepdims=True)
+        tied = ties.undecided(shares)
+        if tied.size:  # then the nearest neighbour decides
+            r_by_class = np.where(member[tied] > 0, r[tied, :, None], np.inf)
+            winners[tied] = ties.nearest_leader(shares[tied], r_by_class.min(axis=1))
         return shares, winners
 
     def _weigh(self, r: FloatArray) -> FloatArray:
-        """3. The weights w_i of neighbours at the distances r_1, ..., r_k."""
-        total = r.sum(axis=1, keepdims=True)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            if self.weights == "relative" and r.shape[1] > 1:  # at k = 1 nobody would vote
-                return np.where(total > 0, 1 - r / total, 1)  # w_i = 1 − r_i / (r_1 + ... + r_k)
-            if self.weights == "inverse":
-                return np.where(r[:, :1] > 0, 1 / r, r == 0)  # w_i = 1 / r_i; exact matches win
-        return np.ones(r.shape)
+        """The weights w_i of neighbours at the distances r_1, ..., r_k."""
+        w = np.ones(r.shape)  # the uniform vote
+        if self.weights == "relative" and r.shape[1] > 1:  # at k = 1 nobody would vote
+            total = r.sum(axis=1, keepdims=True)
+            total[total == 0] = 1  # if all are exact matches, each has weight 1
+            w = 1 - r / total  # w_i = 1 − r_i / (r_1 + ... + r_k)
+        elif self.weights == "inverse":
+            has_a_match = r[:, 0] == 0
+            w[~has_a_match] = 1 / r[~has_a_match]  # w_i = 1 / r_i
+            w[has_a_match] = r[has_a_match] == 0  # then only the exact matches vote
+        return w
 
-    def vote(self, r: FloatArray, member: FloatArray) -> tuple[FloatArray, IntArray]:
-        """4. Each class adds up its neighbours' weights, and the largest sum wins."""
-        w = self._weigh(r)
-        votes = (w[:, :, None] * member).sum(axis=1)  # over the neighbours i, for each class j
-        shares = votes / votes.sum(axis=1, keepdims=True)
-        return shares, ties.largest_vote(shares, r, member)  # argmax, with a rule for ties
+    def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
+        def steps(x: FloatArray, rows: IntArray) -> tuple[FloatArray, IntArray]:
+            X, labels = self.samples_.take(rows, axis=0), self.codes_[rows]
+            r, member = self.nearest(x, X, labels, len(self.classes_))
+            return self.vote(r, member)
+
+        # For speed, each point is shown only the training rows that could be among its k.
+        x = self.coordinates(x)
+        return tuning.with_candidates(steps, x, self.samples_, self.k, self.metric_.norm)
 
     def neighbours(self, point: Data) -> "Neighbours":
         """The evidence behind one prediction."""
         x, k = self.coordinates(self._points(point)), self.k
         if len(x) != 1:
             raise bad_input("neighbours takes one point; got {n}", n=len(x))
-        (r,), (rows,) = next(pairwise.nearest(x, self.samples_, k, self.metric_.norm))
-        w = self._weigh(r[None, :k])[0, np.minimum(np.arange(len(r)), k - 1)]
-        order = np.lexsort((rows, r))
-        return Neighbours(rows[order], r[order], (w * ties.share_of_a_place(r, k))[order])
+        distances = length(x - self.samples_, self.metric_.norm)
+        order = np.argsort(distances, kind="stable")
+        shares = ties.share_of_a_place(distances[order], k)
+        rows, shares = order[shares > 0], shares[shares > 0]
+        r = distances[rows]
+        places = np.minimum(np.arange(len(rows)), k - 1)  # those tied for last have its weight
+        (w,) = self._weigh(r[None, :k])
+        return Neighbours(rows, r, w[places] * shares)
 
     def coordinates(self, x: FloatArray) -> FloatArray:
         """Scaled, and for Mahalanobis distance also turned and stretched."""
         return self.metric_.coordinates(self._scaled(x))
 
     def _scaled(self, x: FloatArray) -> FloatArray:
-        return min_max(x, self.min_, self.max_) if self.scale else x
+        if not self.scale:
+            return x
+        return min_max(x, self.min_, self.max_)  # (x − min) / (max − min)
 
     def _fit(self, X: FloatArray, y: Data) -> None:
         inputs.enough_samples(self.k, len(X))
@@ -74,7 +105,7 @@ class KNNClassifier(Classifier):
         self.min_, self.max_ = X.min(axis=0), X.max(axis=0)
         scaled = self._scaled(X)
         self.metric_ = Metric(self.metric, scaled)
-        self.samples_ = self.metric_.coordinates(scaled)
+        self.samples_ = np.ascontiguousarray(self.metric_.coordinates(scaled))
 
     def __post_init__(self) -> None:
         inputs.whole_number("k", self.k)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labcore.estimators import inputs, pairwise
+from labcore.estimators import inputs, tuning
 from labcore.estimators.base import Density
-from labcore.estimators.inputs import FloatArray
+from labcore.estimators.inputs import FloatArray, IntArray
+from labcore.estimators.lengths import length
 from labcore.estimators.metrics import METRICS, Metric
 
 
@@ -21,24 +22,32 @@ class KNNDensity(Density):
     k: int = 3
     metric: str = "euclidean"
 
-    def _log_density(self, x: FloatArray) -> FloatArray:
-        X, k, metric = self.samples_, self.k, self.metric_
-        n, d = X.shape
-        # From each point to its k-th nearest sample. metrics.py has the three ways to measure.
-        r = pairwise.kth_distance(metric.coordinates(x), X, k, metric.norm)
+    def _formula(self, x: FloatArray, rows: IntArray) -> FloatArray:
+        """log p(x) for each of the points x, whose nearest samples are among these rows."""
+        n, d = self.samples_.shape
+        k, metric = self.k, self.metric_
+        X = self.samples_.take(rows, axis=0)
+        # From point p to sample i: √(sum of (x_p − x_i)²), or for Chebyshev the largest gap.
+        distances = length(x[:, None] - X, metric.norm)
+        r = np.sort(distances, axis=1)[:, k - 1]  # to the k-th nearest sample
         if self.metric == "chebyshev":  # a cube: V = (2r)^d
             log_V = d * np.log(2 * r)
-        else:  # a ball: V = π^(d/2) r^d / Γ(d/2 + 1)
+        else:  # a ball: V = π^(d/2) r^d / Γ(d/2 + 1), and lgamma is log Γ
             log_V = d / 2 * np.log(np.pi) + d * np.log(r) - math.lgamma(d / 2 + 1)
         if self.metric == "mahalanobis":  # an ellipsoid: the ball times √(det S)
             log_V += metric.log_det / 2
         log_p: FloatArray = np.log(k / n) - log_V  # p = k / (nV)
         return log_p
 
+    def _log_density(self, x: FloatArray) -> FloatArray:
+        x = self.metric_.coordinates(x)  # for Mahalanobis distance, turned and stretched
+        # For speed, each point is shown only the samples that could be among its k.
+        return tuning.with_candidates(self._formula, x, self.samples_, self.k, self.metric_.norm)
+
     def _fit(self, X: FloatArray) -> None:
         inputs.enough_samples(self.k, len(X))
         self.metric_ = Metric(self.metric, X)
-        self.samples_ = self.metric_.coordinates(X)
+        self.samples_ = np.ascontiguousarray(self.metric_.coordinates(X))
 
     def __post_init__(self) -> None:
         inputs.whole_number("k", self.k)

@@ -7,12 +7,24 @@ mahalanobis   r² = (a − b)ᵀ S⁻¹ (a − b), which is Euclidean once the a
 
 import numpy as np
 
+from labcore.estimators import tuning
 from labcore.estimators.gaussian import Gaussian
-from labcore.estimators.inputs import FloatArray
+from labcore.estimators.inputs import FloatArray, IntArray
+from labcore.estimators.lengths import length
 from labcore.estimators.whitening import whitening
 from labcore.language import tr
 
 METRICS = ("euclidean", "chebyshev", "mahalanobis")
+
+
+def kth_distance(points: FloatArray, samples: FloatArray, k: int, norm: str) -> FloatArray:
+    """From each point to its k-th nearest sample."""
+
+    def among(x: FloatArray, rows: IntArray) -> FloatArray:
+        distances = length(x[:, None] - samples.take(rows, axis=0), norm)
+        return np.sort(distances, axis=1)[:, k - 1].copy()  # a view would keep them all
+
+    return tuning.with_candidates(among, points, samples, k, norm)
 
 
 class Metric:
@@ -24,7 +36,8 @@ class Metric:
         if name == "mahalanobis":
             fit = Gaussian().fit(samples)
             remedy = tr("Mahalanobis distance needs its inverse: use another metric, or more rows.")
-            self.mean, (self.W, self.log_det) = fit.mean_, whitening(fit.covariance_, remedy)
+            self.mean = fit.mean_
+            self.W, self.log_det = whitening(fit.covariance_, remedy)
 
     def coordinates(self, points: FloatArray) -> FloatArray:
         """The points, on axes where this distance is the plain `norm`."""

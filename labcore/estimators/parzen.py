@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labcore.estimators import inputs, pairwise, ties
+from labcore.estimators import inputs, ties, tuning
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import SMALLEST, FloatArray
+from labcore.estimators.lengths import sum_of_squares
 
 
 @dataclass(eq=False)
@@ -16,33 +17,36 @@ class Parzen(Density):
     h: float = 1.0
     window: str = "gaussian"
 
-    def _log_density(self, x: FloatArray) -> FloatArray:
-        X, h = self.samples_, float(self.h)
+    def _formula(self, x: FloatArray, X: FloatArray) -> FloatArray:
+        """log p(x) for each of the points x, from the samples X."""
         n, d = X.shape
-        # Distances come in blocks, each with a row for some points and a column for each sample.
-        if self.window == "hypercube":  # k counts the x_i with every coordinate within h/2 of x's
-            blocks = pairwise.distances(x, X, "chebyshev")  # the largest gap of any coordinate
-            reach = ties.with_rounding(h / 2, X)  # a sample on a face counts
-            log_k = [np.log((largest_gap <= reach).sum(axis=1)) for largest_gap in blocks]
-        else:
-            blocks = pairwise.squared_distances(x, X, unit=h)  # ‖x − x_i‖² / h²
-            log_k = [self.log_gaussian_count(squares, d) for squares in blocks]
-        log_p: FloatArray = np.concatenate(log_k) - np.log(n) - d * np.log(h)  # p = k / (n h^d)
+        h = float(self.h)
+        gaps = x[:, None] - X  # gaps[p, i] = x_p − x_i, for point p and sample i
+        if self.window == "hypercube":  # k counts the x_i that are within h/2 in every feature
+            is_inside = (np.abs(gaps) <= h / 2 + self.rounding_).all(axis=2)
+            log_k = np.log(is_inside.sum(axis=1))
+        else:  # k is the sum over i of exp(−‖x − x_i‖² / 2h²) / (2π)^(d/2)
+            exponents = sum_of_squares(gaps) * (-0.5 / h**2)
+            log_k = log_of_sum_of_exp(exponents) - d / 2 * np.log(2 * np.pi)
+        log_p: FloatArray = log_k - np.log(n) - d * np.log(h)  # p = k / (n h^d)
         return log_p
 
-    @staticmethod
-    def log_gaussian_count(squares: FloatArray, d: int) -> FloatArray:
-        """log k, where k is the sum over i of exp(−‖x − x_i‖² / 2h²) / (2π)^(d/2)."""
-        exponents = -0.5 * squares
-        top = exponents.max(axis=1)  # factor out the largest window, or all might round to 0
-        exponents -= top[:, None]
-        windows = np.exp(exponents, out=exponents)
-        log_k: FloatArray = top + np.log(windows.sum(axis=1)) - d / 2 * np.log(2 * np.pi)
-        return log_k
+    def _log_density(self, x: FloatArray) -> FloatArray:
+        return tuning.in_blocks(self._formula, x, self.samples_)
 
     def _fit(self, X: FloatArray) -> None:
         self.samples_ = X
+        self.rounding_ = ties.rounding_at(self.h / 2, X)  # so that a sample on a face counts
 
     def __post_init__(self) -> None:
         inputs.number_from(SMALLEST, "h", self.h)
         inputs.one_of(("gaussian", "hypercube"), "window", self.window)
+
+
+def log_of_sum_of_exp(exponents: FloatArray) -> FloatArray:
+    """log(sum(exp(exponents))) for each row, even where every term would round to 0."""
+    top = exponents.max(axis=1, initial=np.finfo(float).min)  # factor out the largest term
+    terms = exponents - top[:, None]
+    np.exp(terms, out=terms)
+    total: FloatArray = top + np.log(terms.sum(axis=1))
+    return total

@@ -5,38 +5,41 @@ import numpy as np
 from labcore.estimators.inputs import ROUNDING, BoolArray, FloatArray, IntArray
 
 
-def with_rounding(reach: float, samples: FloatArray) -> float:
-    """A little more, since 1.1 − 0.6 comes out above 0.5, and larger numbers round worse."""
-    return float(reach * (1 + ROUNDING) + min(2 * np.spacing(np.abs(samples).max()), 2e-6 * reach))
+def rounding_at(reach: float, samples: FloatArray) -> float:
+    """How far rounding may carry a gap past `reach`: 1.1 − 0.6 comes out above 0.5."""
+    of_the_samples = 2 * np.spacing(np.abs(samples).max())  # larger numbers round worse
+    return float(reach * ROUNDING + min(of_the_samples, 2e-6 * reach))
 
 
-def members(
-    distances: FloatArray, codes: IntArray, k: int, classes: int, without: IntArray | None = None
-) -> FloatArray:
-    """For each point and each of the k places, the share of that place that each class holds.
+def share_places(member: FloatArray, r: FloatArray, labels: IntArray) -> FloatArray:
+    """`member`, with rows at one distance sharing their places among the k equally.
 
-    It is 1 or 0, except that rows at one distance share their places equally. `distances` are
-    sorted, and `codes` gives their rows' classes. For points that are rows themselves, `without`
-    gives their own classes: they then hold no place, and k − 1 are left.
+    `r` and `labels` are each point's candidates, nearest first. They may run on past the k.
     """
-    farther = distances[:, 1:] > distances[:, :-1] * (1 + ROUNDING)
-    if without is None and farther[:, :k].all():
-        return np.eye(classes)[codes[:, :k]]
-    points, level = np.arange(len(codes))[:, None], np.zeros(codes.shape, np.intp)
-    level[:, 1:] = np.minimum(farther.cumsum(axis=1), k)
-    level += points * (k + 1)
-    counts = np.bincount((level * classes + codes).ravel(), None, len(codes) * (k + 1) * classes)
-    if without is not None:
-        counts[level[:, 0] * classes + without] -= 1
-    held = counts.reshape(-1, classes)[level[:, int(without is not None) : k]]
-    shares: FloatArray = held / held.sum(axis=2, keepdims=True)
-    return shares
+    _, k, classes = member.shape
+    is_farther = r[:, 1:] > r[:, :-1] * (1 + ROUNDING)  # than the one before it
+    if is_farther[:, :k].all():
+        return member
+    tied = np.flatnonzero(~is_farther[:, :k].all(axis=1))
+    # Rows at one distance lie on one ring around the point. Rings from k on hold no place.
+    ring = np.zeros((len(tied), r.shape[1]), np.intp)
+    ring[:, 1:] = np.minimum(is_farther[tied].cumsum(axis=1), k)
+    point = np.arange(len(tied))[:, None]
+    on_ring = np.zeros((len(tied), k + 1, classes))  # how many rows of each class
+    np.add.at(on_ring, (point, ring, labels[tied]), 1.0)
+    for_place = on_ring[point, ring[:, :k]]
+    shared = member.copy()
+    shared[tied] = for_place / for_place.sum(axis=2, keepdims=True)
+    return shared
 
 
 def share_of_a_place(r: FloatArray, k: int) -> FloatArray:
-    """For one point's neighbours: 1, or less for those that tie for the last of the k places."""
-    inside = r * (1 + ROUNDING) < r[k - 1]
-    return np.where(inside, 1, (k - inside.sum()) / (~inside).sum())
+    """For one point's sorted distances: 1 within the k, 0 beyond, and a share if tied for last."""
+    is_within = r * (1 + ROUNDING) < r[k - 1]
+    is_last = ~is_within & (r <= r[k - 1] * (1 + ROUNDING))
+    shares: FloatArray = is_within.astype(float)
+    shares[is_last] = (k - is_within.sum()) / is_last.sum()
+    return shares
 
 
 def leaders(shares: FloatArray) -> BoolArray:
@@ -45,19 +48,15 @@ def leaders(shares: FloatArray) -> BoolArray:
     return shares >= top - ROUNDING
 
 
-def nearest_leader(leading: BoolArray, nearest: FloatArray) -> IntArray:
+def undecided(shares: FloatArray) -> IntArray:
+    """The points at which several classes have the largest share."""
+    return np.flatnonzero(leaders(shares).sum(axis=1) > 1)
+
+
+def nearest_leader(shares: FloatArray, nearest: FloatArray) -> IntArray:
     """Of the leading classes, the one with the nearest sample; of those, the first."""
+    leading = leaders(shares)
     nearest = np.where(leading, nearest, np.inf)
     closest = nearest <= nearest.min(axis=1, keepdims=True) * (1 + ROUNDING)
     winners: IntArray = (leading & closest).argmax(axis=1)
-    return winners
-
-
-def largest_vote(shares: FloatArray, r: FloatArray, member: FloatArray) -> IntArray:
-    leading = leaders(shares)
-    winners: IntArray = leading.argmax(axis=1)
-    if np.count_nonzero(leading) > len(leading):
-        tied = leading.sum(axis=1) > 1
-        nearest = np.where(member[tied] > 0, r[tied, :, None], np.inf).min(axis=1)
-        winners[tied] = nearest_leader(leading[tied], nearest)
     return winners

@@ -13,15 +13,15 @@ def whitening(covariance: FloatArray, remedy: str = "") -> tuple[FloatArray, flo
     """
     spread = np.sqrt(np.diag(covariance))
     if not spread.all():
-        said = tr("the covariance is singular: feature {j} is constant.", j=spread.argmin() + 1)
-        raise ValueError(f"{said} {remedy}")
+        problem = tr("the covariance is singular: feature {j} is constant.", j=spread.argmin() + 1)
+        raise ValueError(f"{problem} {remedy}")
     variances, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
     if variances[0] <= ROUNDING * variances[-1]:
-        said = tr(
+        problem = tr(
             "the covariance is singular: the samples do not span all {d} features "
             "(too few samples, or one feature is a combination of others).",
             d=len(spread),
         )
-        raise ValueError(f"{said} {remedy}")
+        raise ValueError(f"{problem} {remedy}")
     log_determinant = np.log(variances).sum() + 2 * np.log(spread).sum()
     return axes / np.sqrt(variances) / spread[:, None], float(log_determinant)

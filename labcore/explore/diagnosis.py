@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from labcore.diagnosis.findings import class_name, place_of, rates
-from labcore.estimators import pairwise, ties
+from labcore.estimators import ties
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import (
     BoolArray,
@@ -24,6 +24,7 @@ from labcore.estimators.inputs import (
     as_samples,
 )
 from labcore.estimators.knn_classifier import KNNClassifier
+from labcore.estimators.metrics import kth_distance
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
@@ -136,8 +137,8 @@ def _draw_yours(
 def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
     """For each point, whether rows tie for the k-th place, or classes for the vote."""
     x, norm = fit.coordinates(points), fit.metric_.norm
-    last = pairwise.kth_distance(x, fit.samples_, fit.k, norm)
-    first_left_out = pairwise.kth_distance(x, fit.samples_, fit.k + 1, norm)
+    last = kth_distance(x, fit.samples_, fit.k, norm)
+    first_left_out = kth_distance(x, fit.samples_, fit.k + 1, norm)
     classes_tie = ties.leaders(fit.predict_proba(points)).sum(axis=1) > 1
     tied: BoolArray = np.isclose(last, first_left_out, rtol=1e-9, atol=0) | classes_tie
     return tied

@@ -123,7 +123,7 @@ class Explorer:
             readout = self.frame(values)
         else:
             self._replace_earlier_run()
-            view = self.widget._repr_mimebundle_()[WIDGET_VIEW]
+            view = dict(version_major=2, version_minor=0, model_id=self.widget.model_id)
             display({WIDGET_VIEW: view, "text/plain": ""}, raw=True)
             values = {name: control.value for name, control in self.controls.items()}
             readout = self.readout.value

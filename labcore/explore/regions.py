@@ -12,12 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 
-from labcore.estimators import pairwise
+from labcore.estimators import tuning
 from labcore.estimators.base import Density
 from labcore.estimators.bayes import BayesClassifier
 from labcore.estimators.evaluation import leave_one_out
 from labcore.estimators.inputs import Data, FloatArray, IntArray, as_labels, as_samples
 from labcore.estimators.knn_classifier import KNNClassifier
+from labcore.estimators.lengths import sum_of_squares
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.estimators.ties import leaders
 from labcore.explore import controls, style
@@ -129,6 +130,11 @@ def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> 
     return Picture(figure, tr("Decision regions for {names}.", names=", ".join(rules)))
 
 
+def _nearest_sample(x: FloatArray, X: FloatArray) -> IntArray:
+    rows: IntArray = sum_of_squares(x[:, None] - X).argmin(axis=1)
+    return rows
+
+
 @styled
 def voronoi(X: pd.DataFrame, y: Data) -> Picture:
     """The nearest-neighbour rule: its cells on two scaled features, and the Cover–Hart bound."""
@@ -136,8 +142,7 @@ def voronoi(X: pd.DataFrame, y: Data) -> Picture:
     classes, codes = as_labels(y, len(samples))
     figure, (cells, bound) = style.panels(1, 1.1, height=4.8)
     points = map_points(cells, samples, (400, 400))
-    blocks = pairwise.distances(points, samples, "euclidean")
-    owner = np.concatenate([r.argmin(axis=1) for r in blocks]).reshape(400, 400)
+    owner = tuning.in_blocks(_nearest_sample, points, samples).reshape(400, 400)
     colours = _palette(len(classes))[codes[owner]]
     for axis in (0, 1):
         colours[np.diff(owner, axis=axis, prepend=-1) != 0] = (0.4, 0.4, 0.4, 1)

@@ -95,7 +95,14 @@ def _starters() -> dict[str, bytes]:
         IN_ZIP=tr("Unzip the whole file first, and start this from the folder that you get."),
         NO_PYTHON=tr("Python 3.11 or later was not found. Install it as README.txt says."),
         INSTALLING=tr("First start: installing JupyterLab and NumPy. This takes some minutes."),
-        FAILED=tr("The install failed. Check the network, or set a mirror as README.txt says."),
+        NO_ENVIRONMENT=tr(
+            "Python could not make an environment in that folder. Nothing was downloaded. "
+            "The lines above say why, and README.txt says which Python to install."
+        ),
+        NO_PACKAGES=tr(
+            "pip could not install the packages. The lines above say why. "
+            "If it is the network, set a mirror as README.txt says."
+        ),
         STARTING=tr("Starting JupyterLab. Leave this window open while you work."),
     )
 

@@ -24,10 +24,9 @@ CLASH = N_(
 class Answers:
     def __init__(self, names: Names, seconds: float = SECONDS) -> None:
         self.names, self.seconds = names, seconds
-        self._at_definition: dict[
-            str, Names
-        ] = {}  # by exercise: all the names, just after its cell
-        self._helpers: dict[str, set[str]] = {}  # by exercise: the names that it uses
+        # By exercise: all the names just after its cell, and those of them that it uses.
+        self._at_definition: dict[str, Names] = {}
+        self._helpers: dict[str, set[str]] = {}
 
     def note_definitions(self, exercises: Iterable[str]) -> None:
         """Call this after each cell. A later cell may reuse the name of an answer's helper."""
@@ -55,7 +54,8 @@ class Answers:
             return Attempt(error=N_("It is not a function: a later line reused its name."))
 
         # A later `len = 3` must not break an answer that came before it.
-        for_now = {key: vars(builtins)[key] for key in self.names.keys() & vars(builtins).keys()}
+        shadowed = self.names.keys() & vars(builtins).keys()
+        for_now = {key: vars(builtins)[key] for key in shadowed}
         for_now.update(names)
         for_now.update({key: _unwatched(each) for key, each in stand_ins.items()})
         given = [revived(each) for each in arguments]
@@ -69,7 +69,8 @@ class Answers:
 
     def clash_among(self, used: Iterable[str]) -> str:
         """One of these names that was an answer's helper, and is now another kind of thing."""
-        return min(self._displaced(self.names).keys() & used, default="")
+        clashes = self._displaced(self.names).keys() & used
+        return min(clashes, default="")
 
     def _as_defined(self, exercise: str) -> Names:
         """The names after its cell, with the helpers that the other answers had after theirs."""
@@ -80,10 +81,11 @@ class Answers:
         """The answers' helpers whose names stand for another kind of thing in `names`."""
         found = {}
         for exercise, then in self._at_definition.items():
-            if names.get(exercise) is then[exercise]:
-                for helper in self._helpers[exercise] & names.keys():
-                    if type(names[helper]) is not type(then[helper]):
-                        found[helper] = then[helper]
+            if names.get(exercise) is not then[exercise]:
+                continue  # it has been defined again since
+            for helper in self._helpers[exercise] & names.keys():
+                if type(names[helper]) is not type(then[helper]):
+                    found[helper] = then[helper]
         return found
 
     @contextlib.contextmanager
@@ -115,14 +117,18 @@ def _used_by(function: Any, names: Names) -> set[str]:
 
 
 def _of_the_notebook() -> Answers:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    shell = None
+    if "IPython" in sys.modules:  # outside a notebook, there is no need to load it
+        shell = sys.modules["IPython"].get_ipython()
     return Answers(shell.user_ns if shell else {})
 
 
 def _kept(value: Any) -> Any:
     """A copy of a small table, since a later cell may change the original in place."""
     is_table = type(value) in (list, dict, set, np.ndarray)
-    return copy.copy(value) if is_table and sys.getsizeof(value) < 10**5 else value
+    if is_table and sys.getsizeof(value) < 10**5:
+        return copy.copy(value)
+    return value
 
 
 def _unwatched(stand_in: Callable[..., Any]) -> Callable[..., Any]:
@@ -132,8 +138,9 @@ def _unwatched(stand_in: Callable[..., Any]) -> Callable[..., Any]:
         tracer = sys.gettrace()
         sys.settrace(None)
         try:
-            value = stand_in(*map(plain, arguments), **{k: plain(v) for k, v in named.items()})
-            return np.array(value)[()]
+            plain_named = {key: plain(each) for key, each in named.items()}
+            value = stand_in(*map(plain, arguments), **plain_named)
+            return np.array(value)[()]  # an array, or a number if it has no axes
         finally:
             sys.settrace(tracer)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from labcore.estimators.bayes import posterior
+from labcore.estimators.bayes import BayesClassifier
 from labcore.estimators.histogram import Histogram
 from labcore.estimators.inputs import FloatArray, Labels
 from labcore.estimators.knn_density import KNNDensity
@@ -184,7 +184,7 @@ def _special_class(density: float, prior: float) -> Draw:
 
 def _decide(densities: FloatArray, priors: FloatArray) -> int:
     with np.errstate(divide="ignore"):
-        return int(posterior(np.log(densities[None]), priors).argmax())
+        return int(BayesClassifier.posterior(np.log(densities[None]), priors).argmax())
 
 
 EXERCISES = [

@@ -31,8 +31,8 @@ def what_holds() -> str:
         tr("only watched"): [act for act in past_both if act == "memory"],
         tr("NOT ENFORCED"): [act for act in past_both if act != "memory"],
     }
-    said = "; ".join(f"{how}: {', '.join(map(tr, acts))}" for how, acts in groups.items() if acts)
-    return tr("Confinement {how}.", how=said)
+    parts = [f"{how}: {', '.join(map(tr, acts))}" for how, acts in groups.items() if acts]
+    return tr("Confinement {how}.", how="; ".join(parts))
 
 
 def gets_through(layers: Sequence[str]) -> list[str]:

@@ -13,18 +13,18 @@ REQUIREMENTS = HERE / "requirements.txt"
 def environment() -> Path:
     """Its Python. It lies outside the handout, so that a later handout can use it too."""
     made_for = REQUIREMENTS.read_bytes() + os.fsencode(sys.executable + sys.version)
-    cache = Path(os.environ.get("LOCALAPPDATA") or Path.home() / ".cache")
-    folder = cache / "labcore" / hashlib.sha256(made_for).hexdigest()[:8]
+    # Not in AppData, where the Microsoft Store's Python has its writes sent elsewhere. And a
+    # short path, since JupyterLab's own come near Windows' limit of 260 characters.
+    folder = Path.home() / ".labcore" / hashlib.sha256(made_for).hexdigest()[:6]
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not (folder / "ready").exists():
-        print("@INSTALLING@", folder, sep="\n", flush=True)
-        steps = (
-            [sys.executable, "-m", "venv", str(folder)],
-            [str(python), "-m", "pip", "install", "--prefer-binary", "-r", str(REQUIREMENTS)],
-        )
-        if any(subprocess.call(step) for step in steps):
-            sys.exit("@FAILED@")
-        (folder / "ready").touch()
+    if (folder / "ready").exists():
+        return python
+    print("@INSTALLING@", folder, sep="\n", flush=True)
+    if subprocess.call([sys.executable, "-m", "venv", folder]) or not python.exists():
+        sys.exit("@NO_ENVIRONMENT@")
+    if subprocess.call([python, "-m", "pip", "install", "--prefer-binary", "-r", REQUIREMENTS]):
+        sys.exit("@NO_PACKAGES@")
+    (folder / "ready").touch()
     return python
 
 
