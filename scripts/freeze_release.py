@@ -1,12 +1,13 @@
-"""Keep this release's lessons for the grader, and a solved copy of each for the tests."""
+"""Keep this release's lessons for the grader, and what users would store for the tests."""
 
 import json
+import tempfile
 import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
 from labcore.editions import handouts
-from tests.workbook import EDITIONS, answered, cell_with, solved
+from tests.workbook import EDITIONS, answered, cell_with, grade, hand_in, solved, type_into
 
 SAMPLES = Path(__file__).parent.parent / "tests/released"
 
@@ -35,6 +36,27 @@ def freeze_samples(release: str) -> None:
                 file.write(without_outputs(notebook))
 
 
+def freeze_results(release: str) -> None:
+    """A folder with marks that have been read, and a comment that has not been yet."""
+    wrong = "def mle_mean(X): return X.sum(axis=0)"
+    files = {
+        "in/a.ipynb": answered(solved(1, "张三", "0001"), q1="One.", q2="Two."),
+        "in/b.ipynb": solved(1, "李四", "0002", "zh", mle_mean=wrong),
+        "class.csv": "学号,姓名\n0001,张三\n0002,李四\n0003,王五\n",
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        root = hand_in(Path(folder), files)
+        out, first = root / "out", dict(student_id="0001", question="1.1")
+        grade(root / "in", out, "--roster", root / "class.csv", "--language", "en")
+        type_into(out, "written", first, mark=0.5, comment="Read already.")
+        type_into(out, "adjust", None, student_id="0002", lab=1, points=-1, reason="Late.")
+        grade(root / "in", out)
+        type_into(out, "written", first | dict(question="1.2"), mark=1, comment="Not read yet.")
+        with zipfile.ZipFile(SAMPLES / f"results-{release}.zip", "x", zipfile.ZIP_DEFLATED) as kept:
+            for path in sorted(out.rglob("*")):
+                kept.write(path, path.relative_to(out))
+
+
 def without_outputs(notebook: dict) -> str:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
@@ -45,3 +67,4 @@ def without_outputs(notebook: dict) -> str:
 if __name__ == "__main__":
     freeze_lessons(version("labcore"), handouts.releases()[-1].files)
     freeze_samples(version("labcore"))
+    freeze_results(version("labcore"))

@@ -333,7 +333,8 @@ def test_released_notebooks_keep_their_scores(tmp_path, with_ids):
         hand_in(tmp_path / "in", {path.name: notebook})
     cli.main(["grade", str(tmp_path / "in"), "--out", str(tmp_path)])
     rows = rows_of(tmp_path)
-    for release, scores in {"0.1.0": "454", "0.2.0-en": "576", "0.2.0-zh": "576"}.items():
+    later = dict.fromkeys(("0.2.0-en", "0.2.0-zh", "0.3.0-en", "0.3.0-zh"), "576")
+    for release, scores in ({"0.1.0": "454"} | later).items():
         for lab, score in zip(NOTEBOOKS, scores, strict=True):
             row = rows[f"lab{lab}-{release}.json"]
             assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score), row

@@ -303,3 +303,10 @@ def test_saved_text_stays_text(tmp_path):
     ]
     with pytest.raises(FileExistsError):
         save_table(table, tmp_path / "t.csv")
+
+
+def test_a_total_is_not_taken_for_a_case(tmp_path):
+    (path := tmp_path / "a.csv").write_text("a,b\n1,7\n5,2\n3,4\n9,13\n")
+    with pytest.raises(ValueError, match="sum of the others"):
+        read_cases(path)
+    assert len(read_cases(path, features=["a", "b"])) == 4

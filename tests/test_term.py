@@ -508,3 +508,11 @@ def test_a_roster_that_drops_students_says_so(term, capsys):
     hand_in(term, {"other.csv": "学号,姓名\n0001,张三\n"})
     run(term, "--roster", term / "other.csv")
     assert "lacks 4 of its students" in capsys.readouterr().out
+
+
+def test_a_notebook_that_two_students_signed_is_to_review(tmp_path, quick):
+    notebook = solved(1, "张三", "0001")
+    cell_with(notebook, "张三").source += "\n\n姓名：李四\n\n学号：0002"
+    run(hand_in(tmp_path, {"a.ipynb": notebook}), source="a.ipynb")
+    row = rows_of(tmp_path / "out")["a.ipynb"]
+    assert (row["status"], "more than one student number" in row["note"]) == ("review", True)

@@ -63,6 +63,13 @@ def test_0_2_0_keeps_its_typed_marks(tmp_path):
     assert "这是总和" in page(tmp_path / "out", "feedback/0002_李四_lab1")
 
 
+def test_0_3_0_keeps_its_marks_whether_or_not_they_were_read(tmp_path):
+    unpacked("results-0.3.0.zip", tmp_path / "out")
+    assert with_a_late_file(tmp_path) == ["6.5", "3", "5"]
+    report = page(tmp_path / "out", "feedback/0001_张三_lab1")
+    assert all(each in report for each in ("One.", "Read already.", "Not read yet."))
+
+
 def test_a_term_of_0_2_0_with_marks_that_were_not_read_yet(tmp_path):
     before, out = unpacked("results-0.2.0-term.zip", tmp_path), tmp_path / "out"
     assert with_a_late_file(tmp_path, b"no notebook") == TOTALS_BY_0_2_0

@@ -50,6 +50,12 @@ def signature_in(text: str) -> Signature:
     return Signature(_field(_NAME, text) or "", max(numbers, key=len, default=""))
 
 
+def signs_for_several(text: str) -> bool:
+    """Whether a name cell gives more than one student number."""
+    lines = text[:_LONGEST_NAME_CELL].split("\n")
+    return len({signature_in(line).number for line in lines} - {""}) > 1
+
+
 def holds_more_than_a_name(text: str, blank: str) -> bool:
     """Whether a name cell has any word beyond those of the `blank` one, a name and a number."""
     expected = _words(" ".join([blank, *signature_in(text), "name student id 姓名 学号"]))

@@ -31,11 +31,11 @@ class Gaussian(Density):
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         d = len(self.mean_)
-        # W is a matrix with W Wᵀ = Σ⁻¹, and log_det is log det Σ. np.linalg.inv and
-        # np.linalg.det would do, but they do not say when Σ is singular.
-        W, log_det = whitening(self.covariance_, self._remedy())
+        # np.linalg.inv would do, but it does not say when Σ is singular. This does.
+        W = whitening(self.covariance_, self._remedy())  # a matrix with W Wᵀ = Σ⁻¹
         z = (x - self.mean_) @ W
         r_squared = (z**2).sum(axis=1)  # z zᵀ = (x − μ)ᵀ W Wᵀ (x − μ) = (x − μ)ᵀ Σ⁻¹ (x − μ)
+        _, log_det = np.linalg.slogdet(self.covariance_)  # log det Σ
         log_p: FloatArray = -d / 2 * np.log(2 * np.pi) - log_det / 2 - r_squared / 2
         return log_p
 

@@ -91,7 +91,9 @@ class KNNClassifier(Classifier):
         return Neighbours(rows, r, w[places] * shares)
 
     def coordinates(self, x: FloatArray) -> FloatArray:
-        """Scaled, and for Mahalanobis distance also turned and stretched."""
+        """The points, scaled. For Mahalanobis distance they are also turned and stretched, so
+        that the Euclidean distance from a to b is √((a − b)ᵀ S⁻¹ (a − b)), for the covariance S.
+        """
         return self.metric_.coordinates(self._scaled(x))
 
     def _scaled(self, x: FloatArray) -> FloatArray:

@@ -35,12 +35,14 @@ class KNNDensity(Density):
         else:  # a ball: V = π^(d/2) r^d / Γ(d/2 + 1), and lgamma is log Γ
             log_V = d / 2 * np.log(np.pi) + d * np.log(r) - math.lgamma(d / 2 + 1)
         if self.metric == "mahalanobis":  # an ellipsoid: the ball times √(det S)
-            log_V += metric.log_det / 2
+            _, log_det = np.linalg.slogdet(metric.S)  # S is the samples' covariance
+            log_V += log_det / 2
         log_p: FloatArray = np.log(k / n) - log_V  # p = k / (nV)
         return log_p
 
     def _log_density(self, x: FloatArray) -> FloatArray:
-        x = self.metric_.coordinates(x)  # for Mahalanobis distance, turned and stretched
+        # Mahalanobis distance, √((a − b)ᵀ S⁻¹ (a − b)), is Euclidean on turned and stretched axes.
+        x = self.metric_.coordinates(x)
         # For speed, each point is shown only the samples that could be among its k.
         return tuning.with_candidates(self._formula, x, self.samples_, self.k, self.metric_.norm)
 

@@ -37,7 +37,8 @@ class Metric:
             fit = Gaussian().fit(samples)
             remedy = tr("Mahalanobis distance needs its inverse: use another metric, or more rows.")
             self.mean = fit.mean_
-            self.W, self.log_det = whitening(fit.covariance_, remedy)
+            self.S = fit.covariance_
+            self.W = whitening(self.S, remedy)  # W Wᵀ = S⁻¹
 
     def coordinates(self, points: FloatArray) -> FloatArray:
         """The points, on axes where this distance is the plain `norm`."""

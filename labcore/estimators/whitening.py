@@ -6,8 +6,8 @@ from labcore.estimators.inputs import ROUNDING, FloatArray
 from labcore.language import tr
 
 
-def whitening(covariance: FloatArray, remedy: str = "") -> tuple[FloatArray, float]:
-    """A matrix W with |v W|² = vᵀ Σ⁻¹ v, and log det Σ.
+def whitening(covariance: FloatArray, remedy: str = "") -> FloatArray:
+    """A matrix W with |v W|² = vᵀ Σ⁻¹ v.
 
     Rank is judged on the correlations, because a choice of units cannot make Σ singular.
     """
@@ -23,5 +23,5 @@ def whitening(covariance: FloatArray, remedy: str = "") -> tuple[FloatArray, flo
             d=len(spread),
         )
         raise ValueError(f"{problem} {remedy}")
-    log_determinant = np.log(variances).sum() + 2 * np.log(spread).sum()
-    return axes / np.sqrt(variances) / spread[:, None], float(log_determinant)
+    W: FloatArray = axes / np.sqrt(variances) / spread[:, None]
+    return W

@@ -9,6 +9,7 @@ import msgspec
 
 from labcore.editions.cells import Unreadable, read_notebook
 from labcore.editions.handouts import read_handout
+from labcore.editions.markers import signs_for_several
 from labcore.editions.recognise import Origin, origins, recognise
 from labcore.editions.submission import read
 from labcore.grading import publish, upgrade, workbook
@@ -127,7 +128,10 @@ def _reading(content: bytes, known: list[Origin], store: Store) -> Reading:
             raise Unreadable(say("it is not a notebook: ask for the .ipynb, alone or in a ZIP"))
         notebook = read_notebook(content)
         origin, doubts = recognise(notebook, known)
-        return store.reading_of(read(notebook, origin.edition), doubts)
+        submission = read(notebook, origin.edition)
+        if any(signs_for_several(cell.source) for cell in submission.other if cell.kind != "code"):
+            doubts.append(say("it gives more than one student number"))
+        return store.reading_of(submission, doubts)
     except Unreadable as error:
         return store.reading_of(None, [error.reason])
 

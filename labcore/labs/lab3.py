@@ -46,7 +46,7 @@ def _scaled(X: FloatArray, X_train: FloatArray) -> FloatArray:
 
 
 def _distance(a: FloatArray, b: FloatArray, covariance: FloatArray) -> float:
-    return float(np.linalg.norm((a - b) @ whitening(covariance)[0]))
+    return float(np.linalg.norm((a - b) @ whitening(covariance)))
 
 
 def _predict(

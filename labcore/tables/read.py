@@ -64,12 +64,7 @@ def read_table(
         X = reading.measurements([label], {label: np.array([each is None for each in labels])})
         for name in X.columns.intersection(reading.undecided, sort=False):
             columns.need_measurement(name, found[name], labels)
-        if len(X) > 3 and not reading.features and np.allclose(X.sum(), 2 * X.iloc[-1], atol=0):
-            raise bad_input(
-                "the last row is the sum of the others. Delete it if it is a total. If it is "
-                "data, name the measurements: features={names}.",
-                names=list(X),
-            )
+        _ask_about_a_sum(X, reading)
         return X, pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
 
 
@@ -83,7 +78,18 @@ def read_cases(path: str | Path, encoding: str = "utf-8-sig", **options: Any) ->
         reading.skip([])
         found = reading.table.columns
         unused = [n for n in reading.undecided if is_a(LABEL, n) or set(found[n]) == {""}]
-        return reading.measurements(unused, {})
+        X = reading.measurements(unused, {})
+        _ask_about_a_sum(X, reading)
+        return X
+
+
+def _ask_about_a_sum(X: pd.DataFrame, reading: Reading) -> None:
+    if len(X) > 3 and not reading.features and np.allclose(X.sum(), 2 * X.iloc[-1], atol=0):
+        raise bad_input(
+            "the last row is the sum of the others. Delete it if it is a total. If it is "
+            "data, name the measurements: features={names}.",
+            names=list(X),
+        )
 
 
 def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:
