@@ -81,9 +81,11 @@ def as_samples(X: Data) -> FloatArray:
     samples = as_numbers("X", X)
     if samples.size == 0:
         raise ValueError(tr("X is empty: it has no rows or no features") + f" {samples.shape}")
-    samples = samples if samples.ndim == 2 else samples.reshape(-1, 1)
+    if samples.ndim < 2:
+        samples = samples.reshape(-1, 1)
     spread = samples.max(axis=0) - samples.min(axis=0)
-    if (tiny := spread[(spread > 0) & (spread < SMALLEST)]).size:
+    tiny = spread[(spread > 0) & (spread < SMALLEST)]
+    if tiny.size:
         raise bad_input("a feature of X spans only {span:g}: use smaller units", span=tiny[0])
     return samples
 
@@ -117,12 +119,7 @@ def _in_order(points: Data, names: list[Any]) -> Data:
     keys = list(points.keys())
     if keys == names and not isinstance(points, Mapping):
         return points
-    folded = [str(key).casefold() for key in keys]
-    matches = [
-        [key for key in keys if key == name]
-        or [key for key, text in zip(keys, folded, strict=True) if text == str(name).casefold()]
-        for name in names
-    ]
+    matches = [_keys_for(name, keys) for name in names]
     missing = [name for name, found in zip(names, matches, strict=True) if len(found) != 1]
     if not missing:
         columns = [as_numbers(f"points[{key!r}]", points[key]).ravel() for (key,) in matches]
@@ -138,6 +135,14 @@ def _in_order(points: Data, names: list[Any]) -> Data:
         return points
     problem = tr("points needs one value named each of {missing}; its names are {names}")
     raise ValueError(problem.format(missing=missing, names=keys))
+
+
+def _keys_for(name: Any, keys: list[Any]) -> list[Any]:
+    """The keys that equal a name, or else those that do but for case."""
+    exact = [key for key in keys if key == name]
+    if exact:
+        return exact
+    return [key for key in keys if str(key).casefold() == str(name).casefold()]
 
 
 def same_order(X: Data, y: Data) -> None:

@@ -17,13 +17,13 @@ def share_places(member: FloatArray, r: FloatArray, labels: IntArray) -> FloatAr
     `r` and `labels` are each point's candidates, nearest first. They may run on past the k.
     """
     _, k, classes = member.shape
-    is_farther = r[:, 1:] > r[:, :-1] * (1 + ROUNDING)  # than the one before it
-    if is_farther[:, :k].all():
+    is_clear = _is_farther(r[:, : k + 1])
+    if is_clear.all():
         return member
-    tied = np.flatnonzero(~is_farther[:, :k].all(axis=1))
+    tied = np.flatnonzero(~is_clear.all(axis=1))
     # Rows at one distance lie on one ring around the point. Rings from k on hold no place.
     ring = np.zeros((len(tied), r.shape[1]), np.intp)
-    ring[:, 1:] = np.minimum(is_farther[tied].cumsum(axis=1), k)
+    ring[:, 1:] = np.minimum(_is_farther(r[tied]).cumsum(axis=1), k)
     point = np.arange(len(tied))[:, None]
     on_ring = np.zeros((len(tied), k + 1, classes))  # how many rows of each class
     np.add.at(on_ring, (point, ring, labels[tied]), 1.0)
@@ -31,6 +31,11 @@ def share_places(member: FloatArray, r: FloatArray, labels: IntArray) -> FloatAr
     shared = member.copy()
     shared[tied] = for_place / for_place.sum(axis=2, keepdims=True)
     return shared
+
+
+def _is_farther(r: FloatArray) -> BoolArray:
+    """Whether each sorted distance but the first is more than the one before it."""
+    return r[:, 1:] > r[:, :-1] * (1 + ROUNDING)
 
 
 def share_of_a_place(r: FloatArray, k: int) -> FloatArray:
@@ -50,7 +55,8 @@ def leaders(shares: FloatArray) -> BoolArray:
 
 def undecided(shares: FloatArray) -> IntArray:
     """The points at which several classes have the largest share."""
-    return np.flatnonzero(leaders(shares).sum(axis=1) > 1)
+    points: IntArray = (leaders(shares).sum(axis=1) > 1).nonzero()[0]
+    return points
 
 
 def nearest_leader(shares: FloatArray, nearest: FloatArray) -> IntArray:

@@ -63,7 +63,7 @@ def with_candidates(
         if shortlist:
             rows = shortlist.rows_for(block)
         else:
-            rows = np.broadcast_to(np.arange(n), (len(x), n))
+            rows = np.arange(n)[None].repeat(len(x), axis=0)
         if own_rows is not None:
             rows = rows[rows != own_rows[block, None]].reshape(len(x), -1)
         parts = blocks(len(x), CACHE_BLOCK // (rows.shape[1] * d))

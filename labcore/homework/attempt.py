@@ -67,8 +67,11 @@ def attempt(
     traced: bool = True,
 ) -> Attempt:
     """Run the job. Only if it is `traced` do we learn which names and packages it uses."""
-    result, log, tracer = Attempt(), _ShortLog(), sys.gettrace()
-    prefixes, entered = tuple(f"{name}." for name in delegates), set()
+    result = Attempt()
+    log = _ShortLog()
+    tracer = sys.gettrace()
+    prefixes = tuple(f"{name}." for name in delegates)
+    entered: set[CodeType] = set()  # the student's functions that were called
     harmless: dict[int, CodeType] = {}
 
     def on_call(frame: FrameType, _event: str, _arg: Any) -> None:
@@ -111,8 +114,10 @@ def plain(value: Any) -> Any:
         return int(item) if whole else float(item)
 
     with contextlib.suppress(TypeError, ValueError, OverflowError):
-        if (array := np.asarray(value, dtype=object)).size <= MOST_VALUES:
-            return np.array(list(map(single, array.ravel())), object).reshape(array.shape).tolist()
+        array = np.asarray(value, dtype=object)
+        if array.size <= MOST_VALUES:
+            items = [single(item) for item in array.ravel()]
+            return np.array(items, object).reshape(array.shape).tolist()
     return None if value is None else f"{value!r:.200}"
 
 
@@ -129,7 +134,8 @@ def is_students(frame: FrameType) -> bool:
 @contextlib.contextmanager
 def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
     """A second thread raises TooSlow in this one. Signals would not work on Windows."""
-    thread, end = ctypes.c_ulong(threading.get_ident()), clock() + seconds
+    thread = ctypes.c_ulong(threading.get_ident())
+    end = clock() + seconds
     done = threading.Event()
 
     def watch() -> None:
@@ -145,6 +151,7 @@ def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
 
 
 def describe(error: BaseException, result: Attempt) -> None:
+    """Write into `result` what the error was, and where in the student's code it arose."""
     last_line = traceback.format_exception_only(error)[-1].strip()
     result.error = (str(error) if isinstance(error, Stopped) else last_line)[:300]
     if isinstance(error, Stopped | KeyboardInterrupt):
@@ -153,17 +160,24 @@ def describe(error: BaseException, result: Attempt) -> None:
         result.obstacle = N_("ran out of time")
     elif isinstance(error, ImportError | OSError | MemoryError):
         result.obstacle, result.cause = N_("met {cause}"), result.error
-    if own := [each for each in traceback.walk_tb(error.__traceback__) if is_students(each[0])]:
-        first, last = (
-            linecache.getline(f.f_code.co_filename, n or 0) for f, n in (own[0], own[-1])
-        )
-        code, number = own[-1][0].f_code, own[-1][1]
-        result.names = sorted({name for frame, _ in own for name in names_in(frame.f_code)})
-        result.function, result.line = code.co_name, f"{number}: {last.strip()[:200]}"
-        if len(own) > 1:
-            result.caller = first.strip()[:200]
-        if isinstance(error, NotImplementedError):
-            result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
+    own = []  # the student's code that it passed through, with the line in each
+    for frame, line_number in traceback.walk_tb(error.__traceback__):
+        if is_students(frame):
+            own.append((frame.f_code, line_number))
+    if not own:
+        return
+    code, number = own[-1]
+    result.names = sorted({name for each, _ in own for name in names_in(each)})
+    result.function = code.co_name
+    result.line = f"{number}: {_line_of(code, number)}"
+    if len(own) > 1:
+        result.caller = _line_of(*own[0])
+    if isinstance(error, NotImplementedError):
+        result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
+
+
+def _line_of(code: CodeType, number: int | None) -> str:
+    return linecache.getline(code.co_filename, number or 0).strip()[:200]
 
 
 def where(tried: Attempt) -> str:

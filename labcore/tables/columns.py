@@ -10,6 +10,7 @@ from labcore.tables.names import ID, LABEL, LIKE_ID, LIKE_LABEL, NUMBERING, fold
 from labcore.tables.numbers import Cell, is_gap, is_number, is_text, whole
 
 Columns = dict[str, list[Cell]]
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal, from which a label was copied
 
 
 def named(columns: Columns, name: str) -> str:
@@ -56,25 +57,31 @@ def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
             del counts[cell]
     meaning: dict[Cell, Any] = {cell: whole(cell) for cell in counts}
     if None in meaning.values():
-        spellings: dict[str, dict[str, str]] = {}
-        for cell, _ in counts.most_common():
-            text = " ".join(str(cell).split())
-            plain = re.sub(r"\x1b\[[\d;]*m", "", unicodedata.normalize("NFKC", text)).rstrip(".。")
-            alike = spellings.setdefault(plain if match_case else plain.casefold(), {})
-            alike.setdefault(plain, text)
-            meaning[cell] = next(iter(alike.values()))
-        for key, alike in spellings.items():  # genotypes, such as Aa, begin with a doubled letter
-            if (
-                match_case is None
-                and len(alike) > 1
-                and (len(spellings) < 2 or key[:1] == key[1:2])
-            ):
-                raise bad_input(
-                    "the labels {labels} differ only in case. Pass match_case=True if they are "
-                    "different classes, or match_case=False if they are one.",
-                    labels=list(alike),
-                )
+        meaning = _commonest_spellings(counts, match_case)
     return [meaning.get(cell) for cell in cells]
+
+
+def _commonest_spellings(counts: Counter[Cell], match_case: bool | None) -> dict[Cell, str]:
+    """For each cell, the commonest way in which its label is written."""
+    meaning = {}
+    spellings: dict[str, dict[str, str]] = {}  # by label, and then by its capitals
+    for cell, _ in counts.most_common():
+        text = " ".join(str(cell).split())
+        plain = _COLOUR_CODE.sub("", unicodedata.normalize("NFKC", text)).rstrip(".。")
+        label = plain if match_case else plain.casefold()
+        alike = spellings.setdefault(label, {})
+        alike.setdefault(plain, text)
+        meaning[cell] = next(iter(alike.values()))
+    for label, alike in spellings.items():
+        may_be_a_genotype = label[:1] == label[1:2]  # such as Aa
+        case_may_matter = len(spellings) < 2 or may_be_a_genotype
+        if match_case is None and len(alike) > 1 and case_may_matter:
+            raise bad_input(
+                "the labels {labels} differ only in case. Pass match_case=True if they are "
+                "different classes, or match_case=False if they are one.",
+                labels=list(alike),
+            )
+    return meaning
 
 
 def tidy_ids(cells: list[Cell]) -> list[Any]:

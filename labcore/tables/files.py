@@ -101,7 +101,7 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterable[list[str
 
 
 def _set_free(text: str, separator: str) -> tuple[int, int]:
-    """The right separator sets the most numbers free. Counting separators fails on `1,5;2,5`."""
+    """How many numbers and rows this separator gives. To count separators fails on `1,5;2,5`."""
     rows = [row for row in islice(_split(text, separator), 100) if len(row) > 1]
     return sum(is_number(cell.strip()) for row in rows for cell in row), len(rows)
 
@@ -134,9 +134,11 @@ def _workbook_cell(value: object, number_format: str) -> Cell:
         return ""
     if isinstance(value, str):
         return _INVISIBLE.sub("", value).strip()
-    cell = (
-        _KeptFloat(value) if isinstance(value, float) else _KeptText(as_shown(value, number_format))
-    )
+    cell: _KeptFloat | _KeptText
+    if isinstance(value, float):
+        cell = _KeptFloat(value)
+    else:
+        cell = _KeptText(as_shown(value, number_format))
     cell.original = Original(value, number_format)
     return cell
 

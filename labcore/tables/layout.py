@@ -96,7 +96,8 @@ def _header_position(rows: list[Row], label: str | None) -> int:
         known = {cell for cell in row.filled if _is_known(cell, label)}
         below = (cell for other in rows[position + 1 :] for cell in other.cells)
         # A header may name columns by year or wavelength, but then its label is not a value.
-        if not any(map(is_number, row.cells)) or (known and known.isdisjoint(below)):
+        has_numbers = any(map(is_number, row.cells))
+        if not has_numbers or (known and known.isdisjoint(below)):
             candidates[position] = (len(set(row.filled)), bool(known))
         elif len(row.filled) >= width:
             break
@@ -112,7 +113,10 @@ def _is_known(name: Cell, label: str | None) -> bool:
 
 
 def _totals(body: list[Row]) -> list[Row]:
-    """A word such as "average" can be a class. So the row must also be unlike a row of data."""
+    """The rows of totals and means.
+
+    A word such as "average" can be a class, so the row must also be unlike a row of data.
+    """
     firsts = {row.cells[0] or row.filled[0] for row in body}
     words = {cell for cell in firsts if not str(cell)[-1].isdigit() and is_a(TOTAL, cell)}
     if not words:
@@ -123,7 +127,9 @@ def _totals(body: list[Row]) -> list[Row]:
     texts = [j for j, cells in enumerate(columns) if is_text(cells) and "" not in cells]
 
     def is_unlike(row: Row) -> bool:
-        return row.cells.index(row.filled[0]) in numbers or any(row.at(j) == "" for j in texts)
+        stands_among_numbers = row.cells.index(row.filled[0]) in numbers
+        lacks_a_text = any(row.at(j) == "" for j in texts)
+        return stands_among_numbers or lacks_a_text
 
     return [row for row in body if row.filled[0] in words and is_unlike(row)]
 
@@ -131,11 +137,16 @@ def _totals(body: list[Row]) -> list[Row]:
 def _is_aside(row: Row, others: list[Row]) -> bool:
     """A row with no numbers and no gap marks, whose words no other row has in the same column."""
     is_data = any(is_number(c) or is_gap(c) or str(c)[0].isdigit() for c in row.filled)
-    words = [(place, cell) for place, cell in enumerate(row.cells) if cell != ""]
-    return not is_data and not any(o.at(place) == cell for place, cell in words for o in others)
+    if is_data:
+        return False
+    for place, cell in enumerate(row.cells):
+        if cell != "" and any(other.at(place) == cell for other in others):
+            return False
+    return True
 
 
 def _is_footnote(row: Row, others: list[Row]) -> bool:
     # A lone word straight below the data could be a row that was cut short.
     set_apart = row.number > others[-1].number + 1 or not str(row.filled[0]).isalnum()
-    return len(row.filled) == 1 < len(others[0].filled) and set_apart and _is_aside(row, others)
+    is_a_lone_cell = len(row.filled) == 1 and len(others[0].filled) > 1
+    return is_a_lone_cell and set_apart and _is_aside(row, others)

@@ -30,7 +30,8 @@ def readings(cell: Cell) -> dict[str, float]:
         return {".": cell, ",": cell}
     # Only width and spaces are normalised: 10² must not become 102.
     text = re.sub(r"[！-～\s]", lambda c: unicodedata.normalize("NFKC", c[0]), cell)
-    text, found = text.replace("−", "-"), {}
+    text = text.replace("−", "-")
+    found = {}
     for mark, pattern in _WRITTEN.items():
         if pattern.fullmatch(text):
             plain = re.sub(rf"[^0-9eE+\-{mark}]", "", text).replace(mark, ".")

@@ -63,9 +63,7 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
 def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_for_a_csv(value) for value in row] for row in rows)
-    return text.getvalue().encode(
-        "utf-8-sig"
-    )  # by the byte-order mark, Excel knows that it is UTF-8
+    return text.getvalue().encode("utf-8-sig")  # the mark by which Excel knows UTF-8
 
 
 def fill_sheet(sheet: Any, rows: Sequence[Sequence[object]]) -> None:
