@@ -28,6 +28,7 @@ from tests.workbook import (
     signed,
     solved,
     without,
+    without_figures,
 )
 
 RELEASED = Path(__file__).with_name("released")
@@ -272,7 +273,7 @@ def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
 @pytest.mark.parametrize("name", [name for name, *_ in as_the_student_sees_them()])
 def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
     notebook = nbformat.from_dict(json.loads(json.dumps(CASES[name][0])))
-    notebook.cells = [cell for cell in notebook.cells if "explore." not in cell.source]  # for speed
+    without_figures(notebook)
     nbclient.execute(notebook, allow_errors=True, cwd=str(tmp_path))
     shown = notebook.cells[-1].outputs[-1].data["text/plain"]
     row = rows_of(out)[f"{name}.ipynb"]

@@ -27,6 +27,7 @@ from tests.workbook import (
     solved,
     with_text,
     without,
+    without_figures,
     zipped,
 )
 
@@ -55,7 +56,7 @@ def with_exercise(notebook):
 
 def changed_lab():
     """Questions and exercises reworded, added, dropped and reordered. No figures, for speed."""
-    notebook = without(blank(1), "explore.", "**Question 1.2", "**Answer 1.2")
+    notebook = without(without_figures(blank(1)), "**Question 1.2", "**Answer 1.2")
     without(notebook, "(separable_covariance)", "def separable_covariance")
     cell = cell_with(notebook, "separable_covariance(X)")
     cell.source = cell.source.rpartition("\n")[0]
@@ -215,10 +216,10 @@ FAULTS = {
     "(**Name (姓名):** 王老师": signed(blank(1), "王老师", ""),
     '(student_number = "7"): it holds': typed_over("student_number = ", 'student_number = "7"'),
     "it fails: FileNotFoundError": insert(
-        without(blank(1), "explore."), "def mle_mean", "open('a.csv')"
+        without_figures(blank(1)), "def mle_mean", "open('a.csv')"
     ),
     "mle_mean passes": insert(
-        without(blank(1), "explore."), "check(mle_mean)", "mle_mean = lambda X: X.mean(0)"
+        without_figures(blank(1)), "check(mle_mean)", "mle_mean = lambda X: X.mean(0)"
     ),
 }
 
@@ -250,7 +251,7 @@ def test_a_folder_that_cannot_be_handed_out(files, options, message, tmp_path):
 
 def test_outputs_that_a_changed_table_has_changed_are_listed(tmp_path, capsys):
     table = (shipped.DATA / "mle_samples.csv").read_text(encoding="utf-8").replace("-5.3", "-15.3")
-    hand_out(tmp_path, {"a.ipynb": without(blank(1), "explore."), "data/mle_samples.csv": table})
+    hand_out(tmp_path, {"a.ipynb": without_figures(blank(1)), "data/mle_samples.csv": table})
     listed = capsys.readouterr().out
     assert "(lab_X, lab_y = load(" in listed
     assert "by_hand" not in listed

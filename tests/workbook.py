@@ -153,6 +153,14 @@ def without(notebook, *texts):
     return notebook
 
 
+def without_figures(notebook):
+    """For speed. The first cell names `explore` too, and stays."""
+    notebook.cells = [
+        c for c in notebook.cells if "explore." not in c.source or "import" in c.source
+    ]
+    return notebook
+
+
 def signed(notebook, name, number):
     cell_with(
         notebook, "学号"

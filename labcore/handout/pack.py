@@ -100,7 +100,7 @@ def _starters() -> dict[str, bytes]:
             "The lines above say why, and README.txt says which Python to install."
         ),
         NO_PACKAGES=tr(
-            "pip could not install the packages. The lines above say why. "
+            "The packages could not be installed. The lines above say why. "
             "If it is the network, set a mirror as README.txt says."
         ),
         STARTING=tr("Starting JupyterLab. Leave this window open while you work."),

@@ -21,7 +21,7 @@ goto wait
 
 :uv
 uv run --no-project --python ">=3.11" --with-requirements starter\requirements.txt python starter\start.py --installed %*
-if %errorlevel% neq 0 echo @FAILED@
+if %errorlevel% neq 0 echo @NO_PACKAGES@
 goto wait
 
 :in_zip

@@ -17,7 +17,7 @@ start() {
     return 1
   fi
   uv run --no-project --python ">=3.11" --with-requirements starter/requirements.txt \
-    python starter/start.py --installed "$@" || { echo "@FAILED@"; return 1; }
+    python starter/start.py --installed "$@" || { echo "@NO_PACKAGES@"; return 1; }
 }
 
 start "$@" || { read -r _; exit 1; } # wait for Enter, or the window might close on the message
