@@ -65,3 +65,7 @@ class _Bounded(io.TextIOBase):
             if self._room[printer] <= 0:
                 self._output.write("\n" + tr("(The rest of what it prints is left out.)") + "\n")
         return len(text)
+
+    def flush(self) -> None:
+        """Jupyter calls this before it shows a figure, so that the text above stays above it."""
+        self._output.flush()
