@@ -227,11 +227,18 @@ def test_a_blank_number_is_not_taken_from_the_lessons_code(reading):
     assert (found.name, found.number, found.other) == ("张三", "", [])
 
 
-def test_an_answer_typed_in_the_cell_of_the_one_before_is_shown_for_both(reading):
-    found = reading(answered(blank(1), q1="One.\n\n**Answer 1.2:** Two."))
-    assert answers(found) == {"1.1": "One.\n\n**Answer 1.2:** Two."}
-    assert as_text(found.elsewhere("1.2")).endswith("Two.")
-    assert found.elsewhere("1.3") == []
+@pytest.mark.parametrize(
+    "text",
+    ["One.\n\n**Answer 1.2:** Two.", "1. One.\n2. Two.", "一。\n第二问：二。", "One. 1.2: Two."],
+)
+def test_an_answer_typed_in_the_cell_of_the_one_before_is_shown_for_both(reading, text):
+    found = reading(answered(blank(1), q1=text))
+    assert answers(found) == {"1.1": text}
+    assert as_text(found.elsewhere("1.2")) == text
+
+
+def test_one_line_under_its_own_label_answers_no_other_question(reading):
+    assert reading(answered(blank(1), q1="One.")).elsewhere("1.2") == []
 
 
 @pytest.mark.parametrize(

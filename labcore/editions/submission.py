@@ -200,6 +200,13 @@ def _may_answer(question: str, submission: Submission, unlabelled: set[int]) -> 
     """The cells that could be an empty question's answer. The teacher decides whether they are."""
     numbers = unlabelled | {cell.number for cell in submission.other}
     for cell in submission.cells().values():
-        if question in unicodedata.normalize("NFKC", cell.source):
+        if _has_room_for(question, cell):
             numbers.add(cell.number)
     return sorted(numbers)
+
+
+def _has_room_for(question: str, cell: Cell) -> bool:
+    """A cell that answers something else may go on to this question, with its number or without."""
+    text = unicodedata.normalize("NFKC", cell.source)
+    goes_on = cell.kind != "code" and "\n" in text
+    return goes_on or question in text
