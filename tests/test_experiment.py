@@ -69,6 +69,18 @@ def test_an_honest_notebook_is_not_flagged(out, file):
     )
 
 
+def test_an_experiments_text_stays_above_its_figure():
+    source = """from IPython.display import HTML, display
+from labcore import experiment
+with experiment():
+    print("above")
+    display(HTML("a figure"))
+    print("below")"""
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
+    outputs = nbclient.execute(notebook).cells[0].outputs
+    assert [each.get("text") for each in outputs] == ["above\n", None, "below\n"]
+
+
 def test_saved_figures_stand_only_beside_numbers_that_held(out):
     assert report(out, "2_S2_lab2").count("<img") == 3
     assert report(out, "4_S4_lab2").count("<img") == 2

@@ -35,7 +35,8 @@ def likelihood_bandwidth(X: Data) -> float:
     for steps in (41, 9, 9, 9, 9, 9, 9):  # wide first, since there can be several peaks
         widths = np.geomspace(low, high, steps)
         best = int(held_out_log_likelihood(samples, widths).argmax())
-        low, high = widths[max(best - 1, 0)], widths[min(best + 1, steps - 1)]
+        low = widths[max(best - 1, 0)]
+        high = widths[min(best + 1, steps - 1)]
     return float(widths[best])
 
 

@@ -44,7 +44,8 @@ class Density(Model, ABC):
 
     def fit(self, X: Data) -> Self:
         """Learn from the rows of X."""
-        self._fit(samples := self._samples(X))
+        samples = self._samples(X)
+        self._fit(samples)
         self.dimension_ = samples.shape[1]
         return self
 
@@ -74,7 +75,8 @@ class Classifier(Model, ABC):
     def fit(self, X: Data, y: Data) -> Self:
         """Learn from the rows of X and their labels y."""
         inputs.same_order(X, y)
-        self._fit(samples := self._samples(X), y)
+        samples = self._samples(X)
+        self._fit(samples, y)
         self.dimension_ = samples.shape[1]
         return self
 

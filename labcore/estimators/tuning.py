@@ -142,7 +142,8 @@ class _Shortlist:
         x, s = (points - centre) / unit, (samples - centre) / unit
         # A margin is more than single precision can move two scores apart.
         if norm == "chebyshev":
-            self.left, self.right = x.astype(np.float32), s.T.astype(np.float32, order="C")
+            self.left = x.astype(np.float32)
+            self.right = s.T.astype(np.float32, order="C")
             self.margin = np.full(len(x), 2.0**-20 + ROUNDING)
             return
         s_squared = (s * s).sum(axis=1)

@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import Axes3D
 from PIL import Image
 
 from labcore.explore.style import styled
+
+MOST_BACKGROUNDS = 6
 
 
 class Canvas:
@@ -54,25 +57,22 @@ class Canvas:
         self._backgrounds = {}
 
     def _saved(self, **how: Any) -> bytes:
-        self.pixels().save(file := io.BytesIO(), **how)
+        file = io.BytesIO()
+        self.pixels().save(file, **how)
         return file.getvalue()
 
     def _paint_background(self, moving: list[Artist]) -> None:
-        key = str(
-            [
-                (ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), ax.get_title())
-                + ((ax.azim, ax.get_zlim()) if isinstance(ax, Axes3D) else ())
-                for ax in self.figure.axes
-            ]
-        )
+        key = str([_view_of(ax) for ax in self.figure.axes])
         if key in self._backgrounds:
             self._agg.restore_region(self._backgrounds[key])
             return
         for artist in moving:
             artist.set_visible(False)
         self._agg.draw()
-        self._backgrounds = dict(list(self._backgrounds.items())[-5:])
         self._backgrounds[key] = self._agg.copy_from_bbox(self.figure.bbox)
+        if len(self._backgrounds) > MOST_BACKGROUNDS:
+            oldest = next(iter(self._backgrounds))
+            del self._backgrounds[oldest]
         for artist in moving:
             artist.set_visible(True)
 
@@ -82,3 +82,11 @@ class Canvas:
 
     def _artists(self) -> list[Artist]:
         return [child for ax in self.figure.axes for child in ax.get_children()]
+
+
+def _view_of(ax: Axes) -> list[object]:
+    """All that a frame may change about a panel's background."""
+    view: list[object] = [ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), ax.get_title()]
+    if isinstance(ax, Axes3D):
+        view += [ax.azim, ax.get_zlim()]
+    return view

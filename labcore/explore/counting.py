@@ -36,9 +36,11 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
 
     def panel(ax: Axes, model: Density, at: float, V: float, k: int | None) -> str:
         """Draw one region and its estimate, and give its sum. If k is not fixed, count it."""
-        p, top = model.fit(samples).density(at)[0], ax.get_ylim()[1]
+        p = model.fit(samples).density(at)[0]
+        top = ax.get_ylim()[1]
         inside = samples[np.abs(samples - at) <= V / 2 + 1e-12]
-        k = len(inside) if k is None else k
+        if k is None:
+            k = len(inside)
         plot_heights(ax, grid, model.density(grid), **trace)
         ax.axvspan(at - V / 2, at + V / 2, color=ACCENT, alpha=0.15, lw=0, gid="region")
         ax.plot([at, at], [0, min(p, 2 * top)], markevery=[1], **here)
@@ -76,17 +78,19 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
 def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explorer:
     """Slide n, against a known density with two humps. `models` chooses estimators for a sample."""
     sizes = [10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000]
-    centres, spreads, shares = np.array([[-1.5, 1.5], [0.5, 0.8], [0.4, 0.6]])
+    centres = np.array([-1.5, 1.5])
+    spreads = np.array([0.5, 0.8])
+    shares = np.array([0.4, 0.6])
     random = np.random.default_rng(1)
     hump = (random.random(sizes[-1]) > shares[0]).astype(int)
     sample = centres[hump] + spreads[hump] * random.standard_normal(sizes[-1])
     grid, step = np.linspace(-4, 5, 361, retstep=True)
     bells = np.exp(-(((grid[:, None] - centres) / spreads) ** 2) / 2) / spreads
     truth = bells @ shares / np.sqrt(2 * np.pi)
-    curves = {
-        n: {name: each.fit(sample[:n]).density(grid) for name, each in models(sample[:n]).items()}
-        for n in sizes
-    }
+    curves = {}
+    for n in sizes:
+        first = sample[:n]
+        curves[n] = {name: model.fit(first).density(grid) for name, model in models(first).items()}
 
     def error(n: int, name: str) -> float:
         return float(np.abs(curves[n][name] - truth).sum() * step)
@@ -122,12 +126,16 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
 def curse(n: int = 1000, k: int = 10) -> Picture:
     """n samples spread evenly over a unit cube, as the number of features grows."""
     figure, (edge, ratio) = style.panels(1, 1, height=3.8)
-    ds, random = np.array([1, 2, 3, 5, 10, 20, 50, 100]), np.random.default_rng(0)
+    ds = np.array([1, 2, 3, 5, 10, 20, 50, 100])
     edge.plot(ds, (k / n) ** (1 / ds), "o-", color=ACCENT, gid="edge")
     edge.set(ylabel=tr("edge"), title=tr("The cube that holds {k} of {n} samples", k=k, n=n))
-    gaps = (random.random((n, d)) - random.random((20, 1, d)) for d in ds)
-    distances = [np.linalg.norm(each, axis=2) for each in gaps]
-    shares = [np.mean(r.min(axis=1) / r.max(axis=1)) for r in distances]
+    random = np.random.default_rng(0)
+    shares = []
+    for d in ds:
+        samples = random.random((n, d))
+        points = random.random((20, 1, d))
+        r = np.linalg.norm(samples - points, axis=2)
+        shares.append(np.mean(r.min(axis=1) / r.max(axis=1)))
     ratio.plot(ds, shares, "s-", color=SECOND, gid="ratio")
     ratio.set(ylabel=tr("ratio of distances"), title=tr("Nearest sample ÷ farthest sample"))
     for ax in (edge, ratio):

@@ -31,9 +31,9 @@ def stage(ax: Axes, x: "pd.Series[float]", top: float) -> tuple[FloatArray, Floa
     ax.plot(samples, np.zeros(len(samples)), **RUG)
     # Sharp peaks stand at samples, or midway between two. A grid without them would cut them short.
     few = samples[:30]
-    return samples, np.union1d(
-        np.linspace(*limits, 1200), [*samples, *np.ravel(few[:, None] + few) / 2]
-    )
+    midpoints = np.ravel(few[:, None] + few) / 2
+    grid = np.union1d(np.linspace(*limits, 1200), [*samples, *midpoints])
+    return samples, grid
 
 
 def plot_heights(ax: Axes, grid: FloatArray, heights: FloatArray, **look: Any) -> None:
@@ -42,14 +42,18 @@ def plot_heights(ax: Axes, grid: FloatArray, heights: FloatArray, **look: Any) -
 
 
 def _peaks(heights: FloatArray) -> int:
+    """How many times the curve turns from rising to falling. A flat top counts once."""
     steps = np.diff(np.concatenate([[0], heights, [0]]))
     slopes = np.sign(steps[np.abs(steps) > 1e-9 * heights.max()])
     return int((np.diff(slopes) < 0).sum())
 
 
 def cut_off(ax: Axes, heights: FloatArray) -> str:
+    """A note, if the curve runs off the top."""
     top = ax.get_ylim()[1]
-    return " " + tr("The picture is cut off at {top:.2f}.", top=top) if heights.max() > top else ""
+    if heights.max() > top:
+        return " " + tr("The picture is cut off at {top:.2f}.", top=top)
+    return ""
 
 
 def _plot_yours(ax: Axes, yours: Yours, fit: Density, *arguments: Any) -> str:
@@ -124,28 +128,28 @@ def parzen_curve(
     entries = {tr("bumps"): bump, tr("their sum"): ESTIMATE}
     entries |= theirs["gaussian"].legend_entry() | {"h": chosen}
     for (name, h), dashes in zip(marks.items(), cycle(["--", ":"])):
-        entries[f"{name} {h:.3f}"] = mark = dict[str, Any](color=SECOND, ls=dashes, lw=2)
+        mark: Look = dict(color=SECOND, ls=dashes, lw=2)
+        entries[f"{name} {h:.3f}"] = mark
         score.axvline(h, **mark)
     style.legend(figure, entries)
 
     def draw(h: float, window: str) -> str:
         fit = model(h, window).fit(samples)
-        heights, offsets = fit.density(grid), np.linspace(-4 * h, 4 * h, 641)
-        one = model(h, window).fit([0]).density(offsets) / len(samples)
+        heights = fit.density(grid)
+        offsets = np.linspace(-4 * h, 4 * h, 641)
+        one_bump = model(h, window).fit([0]).density(offsets) / len(samples)
         # One line with gaps in it draws faster than a line for each sample.
         across = samples[:, None] + np.append(offsets, np.nan)
-        ax.plot(across.ravel(), np.tile(np.append(one, np.nan), len(samples)), gid="bumps", **bump)
+        up = np.tile(np.append(one_bump, np.nan), len(samples))
+        ax.plot(across.ravel(), up, gid="bumps", **bump)
         ax.plot(grid, heights, gid="density", **ESTIMATE)
         score.axvline(h, **chosen)
         readout = tr("Peaks: <b>{n}</b>.", n=_peaks(heights))
         if window == "gaussian":
             (here,) = held_out_log_likelihood(samples, np.array([h]))
             readout += " " + tr("Held-out log-likelihood <b>{score:.1f}</b>.", score=here)
-        return (
-            readout
-            + cut_off(ax, heights)
-            + _plot_yours(ax, theirs[window], fit, samples[:, None], h)
-        )
+        readout += cut_off(ax, heights)
+        return readout + _plot_yours(ax, theirs[window], fit, samples[:, None], h)
 
     windows = [(tr("Gaussian"), "gaussian"), (tr("hypercube"), "hypercube")]
     h_control = controls.width(np.ptp(samples) / 10, low, high)

@@ -73,16 +73,19 @@ def choose_k(
     style.legend(figure, entries | theirs.legend_entry(BOUNDARY))
 
     def draw(k: int, vote: str, scale: bool, across: int, up: int) -> str:
-        accuracy = (held_out(vote, scale) == codes).mean(axis=1)
+        predicted_by_k = held_out(vote, scale)
+        predicted = predicted_by_k[k - 1]
+        accuracy = (predicted_by_k == codes).mean(axis=1)
         curve.set_ylim(min(curve.get_ylim()[0], accuracy.min() - 0.02), 1.01)
         curve.plot(ks, accuracy, color=ACCENT, lw=2, marker=".", gid="accuracy")
         curve.plot(k, accuracy[k - 1], "o", color=INK, mfc="none", mew=2, ms=13)
 
         counts = np.zeros((len(classes), len(classes)), int)
-        np.add.at(counts, (codes, held_out(vote, scale)[k - 1]), 1)
+        np.add.at(counts, (codes, predicted), 1)
         _draw_matrix(matrix, counts)
 
-        pair, shape = samples[:, [across, up]], (60, 60)
+        pair = samples[:, [across, up]]
+        shape = (60, 60)
         points = regions.map_points(plane, pair, shape)
         fit = model(k, vote, scale).fit(pair, codes)
         regions.paint(plane, fit.predict(points).reshape(shape))
@@ -90,7 +93,7 @@ def choose_k(
         plane.set(xlabel=style.plain(X.columns[across]), ylabel=style.plain(X.columns[up]))
 
         readout = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
-        readout += " " + escape(rates(codes, held_out(vote, scale)[k - 1], target, positive))
+        readout += " " + escape(rates(codes, predicted, target, positive))
         if yours and vote == "relative":
             readout += _draw_yours(plane, theirs, fit, pair, classes)
         return readout
@@ -114,8 +117,11 @@ def _draw_yours(
     ax: Axes, yours: Yours, fit: KNNClassifier, pair: FloatArray, classes: Labels
 ) -> str:
     """The borders between the regions that their `function(x, X, y, k)` votes for."""
-    points, names = regions.map_points(ax, pair, (24, 24)), classes.tolist()
-    right, tied = fit.predict(points), _has_a_tie(fit, points)
+    shape = (24, 24)
+    points = regions.map_points(ax, pair, shape)
+    names = classes.tolist()
+    right = fit.predict(points)
+    tied = _has_a_tie(fit, points)
 
     def job(function: Function) -> list[int]:
         X, y = fit.samples_, classes[fit.codes_]
@@ -127,10 +133,11 @@ def _draw_yours(
 
     found, line = yours.try_out(job, right)
     if found is not None:
+        across, up = points.T.reshape(2, *shape)
+        look = {f"{key}s": value for key, value in BOUNDARY.items()}  # contour's are plural
         for code in np.unique(found)[1:]:
-            layers = np.reshape([*points.T, found == code], (3, 24, 24))
-            look = {f"{key}s": value for key, value in BOUNDARY.items()}
-            ax.contour(*layers, [0.5], **look).set_gid("yours")
+            is_theirs = (found == code).reshape(shape).astype(float)
+            ax.contour(across, up, is_theirs, [0.5], **look).set_gid("yours")
     return line
 
 
@@ -145,7 +152,8 @@ def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
 
 
 def _stage_matrix(ax: Axes, classes: Labels) -> None:
-    count, places = len(classes), np.arange(len(classes)) + 0.5
+    count = len(classes)
+    places = np.arange(count) + 0.5
     ax.set(xlim=(0, count), ylim=(count, 0), xlabel=tr("predicted"), ylabel=tr("true"))
     ax.set_title(tr("Confusion matrix"), y=1.16)
     names = [style.plain(label) for label in classes]
@@ -186,7 +194,8 @@ def new_case(
     samples, names = as_samples(X), X.columns.tolist()
     classes, codes = as_labels(y, len(samples))
     start = as_points(case, len(names), names)[0]
-    scaler, rows = MinMaxScaler().fit(samples), np.arange(len(names))
+    scaler = MinMaxScaler().fit(samples)
+    rows = np.arange(len(names))
     height = max(3.9, 1.5 + 0.24 * len(names))
     figure, (profile, votes) = style.panels(1.7, 1, height=height, left=0.26)
     profile.axvspan(0, 1, color="#EEEEEE")
@@ -208,7 +217,8 @@ def new_case(
     def draw(k: int, **boxes: str) -> str:
         point = np.array([list(map(_typed, names, boxes.values()))])
         fit = model(k).fit(samples, codes)
-        near, outside = fit.neighbours(point), scaler.outside(point)[0]
+        near = fit.neighbours(point)
+        outside = scaler.outside(point)[0]
         for row in near.rows[:MOST_K]:
             look: Look = {**style.class_style(codes[row], 6), "ls": "-", "lw": 1.2}
             profile.plot(scaler.transform(samples[[row]])[0], rows, **look)
@@ -218,9 +228,8 @@ def new_case(
             profile.plot(scaled[outside], rows[outside], **far)
         for code, share in enumerate(fit.predict_proba(point)[0]):
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
-            votes.text(
-                0.03, code - 0.15, f"{style.plain(class_name(classes[code]), 16)}: {share:.0%}"
-            )
+            name = style.plain(class_name(classes[code]), 16)
+            votes.text(0.03, code - 0.15, f"{name}: {share:.0%}")
 
         strays = ", ".join(
             f"{names[j]} {point[0, j]:g} ∉ [{scaler.min_[j]:g}, {scaler.max_[j]:g}]"

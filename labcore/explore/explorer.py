@@ -35,8 +35,9 @@ class Picture:
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
         _say_once(requirements.advice("numpy", "pandas", "matplotlib"))
-        text = (canvas := Canvas(self.figure)).frame(lambda: self.description)
-        return {"image/png": canvas.png(), "text/plain": text}
+        canvas = Canvas(self.figure)
+        canvas.frame(lambda: "")
+        return {"image/png": canvas.png(), "text/plain": self.description}
 
 
 class Explorer:
@@ -54,7 +55,8 @@ class Explorer:
         **recipes: Control,
     ) -> None:
         self.figure, self.draw = figure, draw
-        self.idle, self.recipes, self.canvas = idle, recipes, Canvas(figure)
+        self.idle, self.recipes = idle, recipes
+        self.canvas = Canvas(figure)
         self.page_settings: dict[str, list[Any]] = {}
         self._frames = 0
 
@@ -68,8 +70,11 @@ class Explorer:
 
     def frame(self, values: dict[str, Any]) -> str:
         """Draw the figure for these values, and give its readout."""
-        # A browser's 0.64 may be 0.6400000000000001, and then just miss a sample.
-        exact = {n: float(f"{v:.14g}") if isinstance(v, float) else v for n, v in values.items()}
+        exact = dict(values)
+        for name, value in values.items():
+            if isinstance(value, float):
+                # A browser's 0.64 may be 0.6400000000000001, and then just miss a sample.
+                exact[name] = float(f"{value:.14g}")
         return self.canvas.frame(lambda: self.draw(**exact))
 
     @cached_property
@@ -77,7 +82,8 @@ class Explorer:
         from ipywidgets import HTML, HBox, Image, VBox
 
         self.controls = {name: recipe.widget() for name, recipe in self.recipes.items()}
-        self.image, self.readout = Image(format="jpeg"), HTML()
+        self.image = Image(format="jpeg")
+        self.readout = HTML()
         self._redraw()
         for control in self.controls.values():
             control.observe(self._changed, "value")

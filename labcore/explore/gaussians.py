@@ -33,7 +33,9 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
     grid = np.linspace(*style.span(samples, 0.5), 300)
     curve.set(xlim=grid[[0, -1]], ylim=(0, 0.42 / sigmas[0]), xlabel=style.plain(x.name))
     curve.set(ylabel=tr("density"), title=tr("The Gaussian you chose"))
-    across, up = np.meshgrid(*np.linspace([mus[0], sigmas[0]], [mus[1], sigmas[1]], 120).T)
+    every_mu = np.linspace(mus[0], mus[1], 120)
+    every_sigma = np.linspace(sigmas[0], sigmas[1], 120)
+    across, up = np.meshgrid(every_mu, every_sigma)
     best = log_likelihood(best_mu, best_sigma)
     levels = np.ceil(best) - np.array([30, 15, 8, 4, 2, 1])
     lines = hill.contour(
@@ -48,6 +50,7 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
 
     def draw(mu: float, sigma: float) -> str:
         def density(points: FloatArray) -> FloatArray:
+            # These two samples have the mean μ and the spread σ.
             return Gaussian().fit([mu - sigma, mu + sigma]).density(points)
 
         curve.plot(grid, density(grid), color=ACCENT, gid="density")
@@ -174,21 +177,23 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
     def draw(n: int) -> str:
         squares = n * noise[:n].var(axis=0)
         means = []
-        for less, look in enumerate(looks):
+        for less, look in zip((0, 1), looks, strict=True):  # divide by n, and then by n − 1
             estimates = squares / (n - less)
             trail = by_n * sizes / (sizes - less)
             average.plot(sizes[n - 2 :], trail[n - 2 :], **style.unmarked(look))
             heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
             spread.plot((edges[1:] + edges[:-1]) / 2, heights, **style.unmarked(look))
-            means.append(trail[n - 2])
-            spread.plot(means[-1], 0, clip_on=False, **look)
-            average.plot(n, means[-1], gid="average", **look)
+            mean = trail[n - 2]  # the sizes start from 2
+            spread.plot(mean, 0, clip_on=False, **look)
+            average.plot(n, mean, gid="average", **look)
+            means.append(mean)
         readout = tr(
             "Average estimate: <b>{by_n:.2f}</b> dividing by n, "
             "<b>{unbiased:.2f}</b> dividing by n − 1. The truth is 1."
         )
-        cut = " " + tr("The curves run off the top near 0.") if n == 2 else ""
-        return readout.format(by_n=means[0], unbiased=means[1]) + cut
+        if n == 2:
+            readout += " " + tr("The curves run off the top near 0.")
+        return readout.format(by_n=means[0], unbiased=means[1])
 
     n = controls.whole(tr("samples n"), 10, 2, most)
     return Explorer(figure, draw, n=n).on_a_page(n=n.few(39))

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from labcore.estimators.inputs import Data, as_labels, as_samples
+from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
+from labcore.estimators.lengths import length
 from labcore.estimators.metrics import METRICS, Metric
 from labcore.explore import style
 from labcore.explore.explorer import Picture
-from labcore.explore.style import ACCENT, GREY, INK, SECOND, styled
+from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
 
 
@@ -39,20 +40,26 @@ def neighbourhoods(X: pd.DataFrame, point: Data, k: int) -> Picture:
     entries = {}
     for name, colour, dashes in zip(METRICS, (GREY, SECOND, ACCENT), ("--", ":", "-"), strict=True):
         metric = Metric(name, members)
-        gaps = metric.coordinates(np.vstack([centre + directions, members]))
-        gaps = gaps - metric.coordinates(centre)
-        lengths = np.linalg.norm(gaps, ord=np.inf if name == "chebyshev" else 2, axis=1)
-        radius = np.sort(lengths[len(angles) :])[k - 1]
-        outline = centre + directions * radius / lengths[: len(angles), None]
-        (entries[style.metric_names()[name]],) = ax.plot(
-            *outline.T, color=colour, ls=dashes, gid=name
-        )
-    (entries[tr("samples")],) = ax.plot(*members.T, "o", ms=8, color=INK)
-    (entries[tr("the point")],) = ax.plot(*centre.T, "*", ms=16, color=INK)
+        radius = np.sort(_distances(centre, members, metric))[k - 1]
+        step_lengths = _distances(centre, centre + directions, metric)
+        outline = centre + directions * radius / step_lengths[:, None]
+        look: Look = dict(color=colour, ls=dashes)
+        ax.plot(*outline.T, gid=name, **look)
+        entries[style.metric_names()[name]] = look
+    dots: Look = dict(marker="o", ms=8, color=INK, ls="")
+    star: Look = dict(marker="*", ms=16, color=INK, ls="")
+    ax.plot(*members.T, **dots)
+    ax.plot(*centre.T, **star)
+    entries |= {tr("samples"): dots, tr("the point"): star}
     ax.set(xlabel=style.plain(X.columns[0]), ylabel=style.plain(X.columns[1]), aspect="equal")
     ax.set_title(tr("The smallest region that holds {k} samples", k=k))
     style.legend(figure, entries)
     return Picture(figure, tr("A circle, a square and an ellipse around the same point."))
+
+
+def _distances(centre: FloatArray, points: FloatArray, metric: Metric) -> FloatArray:
+    gaps = metric.coordinates(points) - metric.coordinates(centre)
+    return length(gaps, metric.norm)
 
 
 @styled
@@ -85,10 +92,11 @@ def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data], measure: str 
     """Accuracy, or another `measure`, against k."""
     figure, (ax,) = style.panels(1, height=4)
     looks = cycle([(GREY, "s"), (SECOND, "^"), (ACCENT, "o")])
-    lines = {
-        style.plain(name, 32): ax.plot(ks, values, color=colour, marker=marker, lw=2)[0]
-        for (name, values), (colour, marker) in zip(curves.items(), looks, strict=False)
-    }
+    lines = {}
+    for name, values in curves.items():
+        colour, marker = next(looks)
+        (line,) = ax.plot(ks, values, color=colour, marker=marker, lw=2)
+        lines[style.plain(name, 32)] = line
     ax.set(xlabel="k", ylabel=measure or tr("leave-one-out accuracy"))
     ax.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
     style.legend(figure, lines)

@@ -69,10 +69,13 @@ def decision_regions(
         return {"h", "k"} - set(signature(density).parameters)
 
     def draw(density: Callable[..., Density], prior: float, **sizes: float) -> str:
-        estimate = density(**{n: v for n, v in sizes.items() if n not in idle(density)})
-        priors = dict.fromkeys(range(len(classes)), (1 - prior) / (len(classes) - 1)) | {0: prior}
-        bayes = BayesClassifier(estimate, priors).fit(samples, codes)
-        unseen = np.isneginf(bayes.class_log_densities(points)[:, bayes.priors_ > 0]).all(axis=1)
+        its_sizes = {name: size for name, size in sizes.items() if name not in idle(density)}
+        priors = {0: prior}
+        for code in range(1, len(classes)):
+            priors[code] = (1 - prior) / (len(classes) - 1)
+        bayes = BayesClassifier(density(**its_sizes), priors).fit(samples, codes)
+        log_densities = bayes.class_log_densities(points)[:, bayes.priors_ > 0]
+        unseen = np.isneginf(log_densities).all(axis=1)
         regions = np.full(len(points), NO_EVIDENCE)
         regions[~unseen] = bayes.predict(points[~unseen])
         paint(ax, regions.reshape(shape))
@@ -123,7 +126,8 @@ def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> 
     figure, axes = style.panels(*[1] * len(rules), height=4)
     for ax, (name, rule) in zip(axes, rules.items(), strict=True):
         found = [np.ravel(rule(x))[0] for x in map_points(ax, samples, (50, 50))]
-        paint(ax, np.reshape(list(map(classes.tolist().index, found)), (50, 50)))
+        regions = [classes.tolist().index(label) for label in found]
+        paint(ax, np.reshape(regions, (50, 50)))
         style.draw_classes(ax, samples, codes)
         ax.set(xlabel="x1", ylabel="x2", title=style.plain(name))
     style.legend(figure, style.class_entries(classes))
@@ -145,22 +149,31 @@ def voronoi(X: pd.DataFrame, y: Data) -> Picture:
     owner = tuning.in_blocks(_nearest_sample, points, samples).reshape(400, 400)
     colours = _palette(len(classes))[codes[owner]]
     for axis in (0, 1):
-        colours[np.diff(owner, axis=axis, prepend=-1) != 0] = (0.4, 0.4, 0.4, 1)
+        is_a_border = np.diff(owner, axis=axis, prepend=-1) != 0
+        colours[is_a_border] = (0.4, 0.4, 0.4, 1)
     cells.imshow(colours, origin="lower", extent=(*cells.get_xlim(), *cells.get_ylim()))
     style.draw_classes(cells, samples, codes)
     across, up = (tr("{name}, scaled", name=style.plain(name)) for name in X.columns)
     cells.set(xlabel=across, ylabel=up, title=tr("Each row's Voronoi cell"))
 
-    best, measured, random = np.linspace(0, 0.5, 51), [], np.random.default_rng(0)
-    labels = np.arange(4000) % 2
-    for gap in (0.25, 1, 1.6, 2.4, 3.5):  # between two unit Gaussians, whose Bayes error is known
-        x = random.normal(gap * labels)
-        found = KNNClassifier(1).fit(x[:2000], labels[:2000]).predict(x[2000:])
-        measured.append([math.erfc(gap / 8**0.5) / 2, np.mean(found != labels[2000:])])
+    best = np.linspace(0, 0.5, 51)
     band = bound.fill_between(best, best, 2 * best * (1 - best), color="#DDDDDD")
-    (dots,) = bound.plot(*np.transpose(measured), "D", color=style.ACCENT, gid="measured")
+    (dots,) = bound.plot(*_simulated_errors(), "D", color=style.ACCENT, gid="measured")
     bound.set(xlabel=tr("Bayes error P*"), ylabel=tr("nearest-neighbour error P"))
     bound.set(xlim=(0, 0.52), ylim=(0, 0.52), title=tr("The Cover–Hart bound"))
     entries = {"P* ≤ P ≤ 2P*(1 − P*)": band, tr("simulated"): dots}
     style.legend(figure, style.class_entries(classes) | entries)
     return Picture(figure, tr("Voronoi cells, and the bound on the nearest neighbour's error."))
+
+
+def _simulated_errors() -> tuple[list[float], list[float]]:
+    """The Bayes error and the nearest neighbour's, for two unit Gaussians at several gaps."""
+    random = np.random.default_rng(0)
+    labels = np.arange(4000) % 2
+    bayes_errors, errors = [], []
+    for gap in (0.25, 1, 1.6, 2.4, 3.5):
+        x = random.normal(gap * labels)
+        found = KNNClassifier(1).fit(x[:2000], labels[:2000]).predict(x[2000:])
+        bayes_errors.append(math.erfc(gap / 8**0.5) / 2)
+        errors.append(float(np.mean(found != labels[2000:])))
+    return bayes_errors, errors

@@ -59,7 +59,9 @@ def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Fi
 
 def legend(figure: Figure, entries: Mapping[str, Any]) -> None:
     """One row below the panels. Each entry is an artist, or the style of a line."""
-    handles = [e if isinstance(e, Artist) else Line2D([], [], **e) for e in entries.values()]
+    handles = []
+    for entry in entries.values():
+        handles.append(entry if isinstance(entry, Artist) else Line2D([], [], **entry))
     crowded = sum(length(text) + 5 for text in entries) > 105
     figure.legend(
         handles,
@@ -102,7 +104,12 @@ def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
     long = np.abs(points[:, 1]).max() >= 5000 or np.ptp(points[:, 1]) < 0.04
     ax.tick_params(axis="y", labelrotation=90 if long else 0)
     ax.locator_params(axis="y", nbins=3 if long else 4)
-    size = 9 if len(points) <= 50 else 6 if len(points) <= 300 else 4
+    if len(points) <= 50:
+        size = 9
+    elif len(points) <= 300:
+        size = 6
+    else:
+        size = 4
     for code in np.unique(codes):
         ax.plot(*points[codes == code].T, **class_style(code, size))
 
@@ -113,19 +120,24 @@ def plain(name: object, most: int = 24) -> str:
     used = np.cumsum([length(character) for character in text])
     if used.size and used[-1] > most:  # from the middle: names tend to differ at their ends
         keep = int((used < most).sum())
-        text = text[: keep // 2] + "…" + text[len(text) - (keep - keep // 2) :]
+        head = keep // 2
+        tail = keep - head
+        text = text[:head] + "…" + text[len(text) - tail :]
     return text.replace("$", r"\$")
 
 
 def length(text: str) -> int:
     """A Chinese character is as wide as two letters."""
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
 
 
 def span(values: Data, margin: float = 0.08) -> tuple[float, float]:
     """Axis limits that hold all the values."""
     low, high = float(np.min(values)), float(np.max(values))
-    room = margin * (high - low or abs(low) or 1.0)
+    width = high - low
+    if width == 0:
+        width = abs(low) or 1.0
+    room = margin * width
     return low - room, high + room
 
 

@@ -84,7 +84,8 @@ def knn_surface(
         return readout
 
     names = [(name, metric) for metric, name in style.metric_names().items()]
-    k, metric = controls.neighbours(3, surface.fewest), controls.buttons(tr("metric"), names)
+    k = controls.neighbours(3, surface.fewest)
+    metric = controls.buttons(tr("metric"), names)
     explorer = Explorer(surface.figure, draw, k=k, metric=metric, **surface.controls)
     return explorer.on_a_page(k=range(1, min(surface.fewest, 6) + 1), metric=metric.few(3))
 
@@ -92,18 +93,22 @@ def knn_surface(
 @styled
 def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
     """A few estimates of two features, side by side, each to its own scale."""
-    figure, ground = Figure(figsize=(10, 3.5), dpi=96), _Ground(X)
+    figure = Figure(figsize=(10, 3.5), dpi=96)
+    ground = _Ground(X)
     for place, (name, model) in enumerate(models.items()):
         ax = _solid_axes(figure, (place / len(models), 0.08, 0.82 / len(models), 0.84))
-        top = _top_for(heights := ground.heights(model.fit(ground.samples)))
+        heights = ground.heights(model.fit(ground.samples))
+        top = _top_for(heights)
         ground.draw(ax, heights, top)
         name = style.plain(name)
-        name = tr("{name} (cut off)", name=name) if heights.max() > top else name
+        if heights.max() > top:
+            name = tr("{name} (cut off)", name=name)
         ax.set_title(name, y=1)
     return Picture(figure, tr("Density surfaces for {names}.", names=", ".join(models)))
 
 
 def _top_for(heights: FloatArray) -> float:
+    """A height that all of the surface stays under, but for its spikes."""
     return _rounded_up(np.quantile(np.minimum(heights, 1e300), 0.99, method="lower"))
 
 
@@ -133,14 +138,15 @@ class _Surface:
         self.figure = Figure(figsize=(10, 4.2), dpi=96)
         self._solid = _solid_axes(self.figure, (0.02, 0.07, 0.44, 0.93))
         self._flat = self.figure.add_axes((0.57, 0.14, 0.32, 0.76))
-        self._bar = bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
-        bar.pcolormesh(BANDS[:, None])
-        bar.yaxis.tick_right()
+        self._bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
+        self._bar.pcolormesh(BANDS[:, None])
+        self._bar.yaxis.tick_right()
         self.controls: dict[str, Control] = {
             "angle": controls.whole(tr("view angle"), -60, -180, 180, 10)
         }
         classes, codes = as_labels(np.zeros(len(X)) if y is None else y, len(X))
-        self.fewest, start = int(np.bincount(codes).min()), min(1, len(classes) - 1)
+        self.fewest = int(np.bincount(codes).min())  # samples in a class
+        start = min(1, len(classes) - 1)
         self.on_a_page: dict[str, list[int]] = {}
         if y is not None:
             self.controls |= dict(code=controls.classes(classes, start), pair=controls.pairs(X))
@@ -148,8 +154,10 @@ class _Surface:
 
         @functools.cache
         def ground(code: int = start, pair: tuple[Any, ...] = tuple(X.columns[:2])) -> _Ground:
-            title = "" if y is None else style.plain(class_name(classes.tolist()[code]))
-            return _Ground(X if y is None else X.loc[codes == code, list(pair)], title)
+            if y is None:
+                return _Ground(X)
+            title = style.plain(class_name(classes.tolist()[code]))
+            return _Ground(X.loc[codes == code, list(pair)], title)
 
         self.ground = ground
 
@@ -212,12 +220,9 @@ class _Ground:
         self.samples, self.title = as_samples(X), title
         if self.samples.shape[1] != 2:
             raise bad_input("a surface needs two features; X has {d}", d=self.samples.shape[1])
-        self.size = size = float(np.ptp(self.samples, axis=0).max())
-        # Square, so that round windows look round; with lines through the samples, for the spikes.
-        self.across, self.up = (
-            np.union1d((x.min() + x.max()) / 2 + size * np.linspace(-0.8, 0.8, 52), x[:30])
-            for x in self.samples.T
-        )
+        self.size = float(np.ptp(self.samples, axis=0).max())
+        self.across = self._grid_lines(self.samples[:, 0])
+        self.up = self._grid_lines(self.samples[:, 1])
         self.points = style.mesh(self.across, self.up)
         self.frame: dict[str, Any] = {
             "xlim": (self.across[0], self.across[-1]),
@@ -225,6 +230,12 @@ class _Ground:
             "xlabel": style.plain(X.columns[0]),
             "ylabel": style.plain(X.columns[1]),
         }
+
+    def _grid_lines(self, feature: FloatArray) -> FloatArray:
+        """Both features get the same span, so that round windows look round."""
+        middle = (feature.min() + feature.max()) / 2
+        evenly = middle + self.size * np.linspace(-0.8, 0.8, 52)
+        return np.union1d(evenly, feature[:30])  # spikes stand on the samples
 
     def heights(self, fit: Density) -> FloatArray:
         return fit.density(self.points).reshape(len(self.up), -1)
@@ -240,7 +251,9 @@ class _Ground:
         heights = np.minimum(heights, top)
         x, y, _ = proj3d.proj_transform(*self.points.T, heights.ravel(), ax.get_proj())
         toward = np.radians(ax.azim)
-        order = np.s_[:: 1 if np.sin(toward) > 0 else -1, :: 1 if np.cos(toward) > 0 else -1]
+        row_step = 1 if np.sin(toward) > 0 else -1
+        column_step = 1 if np.cos(toward) > 0 else -1
+        order = np.s_[::row_step, ::column_step]
         corners = np.column_stack([x, y]).reshape(*heights.shape, 2)[order]
         shades = np.interp(heights, top * STEPS, np.linspace(0, 1, len(STEPS)))[order]
         faces = (shades[1:, 1:] + shades[:-1, 1:] + shades[1:, :-1] + shades[:-1, :-1]) / 4

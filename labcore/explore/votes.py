@@ -134,19 +134,22 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     """Slide the number of the model's k votes that is enough to call a row `positive`."""
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
-    target, k = place_of(positive, classes), model.k
+    target = place_of(positive, classes)
+    k = model.k
     ill = codes == target
     votes = _held_out_votes(samples, ill, model)
     # Row t of `called` says which rows are called positive when t votes are enough.
     called = votes >= np.arange(k + 2)[:, None]
-    sensitivity, specificity = called[:, ill].mean(axis=1), 1 - called[:, ~ill].mean(axis=1)
+    sensitivity = called[:, ill].mean(axis=1)
+    specificity = 1 - called[:, ~ill].mean(axis=1)
 
     figure, (counts, roc) = style.panels(1.5, 1, height=4.6)
     name = style.plain(class_name(positive), 14)
     dots = _stacked(votes, ill)
-    looks = style.class_style(target, 6.5), style.class_style(0 if target else 1, 6.5)
-    counts.plot(*dots[ill].T, **looks[0])
-    counts.plot(*dots[~ill].T, **looks[1])
+    ill_look = style.class_style(target, 6.5)
+    well_look = style.class_style(0 if target else 1, 6.5)
+    counts.plot(*dots[ill].T, **ill_look)
+    counts.plot(*dots[~ill].T, **well_look)
     counts.axhline(0, color=GREY, lw=1)
     counts.set(xlim=(-0.8, k + 0.8), ylim=(dots[:, 1].min() - 3.5, dots[:, 1].max() + 1.5))
     counts.set(xlabel=tr("votes for {label}, of {k}", label=name, k=k))
@@ -157,14 +160,15 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     roc.set(ylim=(-0.04, 1.04), ylabel=tr("sensitivity"))
     wrong: Look = dict(marker="o", ms=13, mfc="none", mec=INK, mew=1.5, ls="")
     entries = {
-        tr("truly {label}", label=name): looks[0],
-        tr("truly not {label}", label=name): looks[1],
+        tr("truly {label}", label=name): ill_look,
+        tr("truly not {label}", label=name): well_look,
         tr("called wrongly"): wrong,
     }
     style.legend(figure, entries)
 
     def draw(enough: int) -> str:
-        missed, alarms = np.sum(ill & ~called[enough]), np.sum(~ill & called[enough])
+        missed = np.sum(ill & ~called[enough])
+        alarms = np.sum(~ill & called[enough])
         counts.axvspan(enough - 0.5, k + 1, color=ACCENT, alpha=0.1, lw=0)
         counts.axvline(enough - 0.5, color=ACCENT)
         counts.set_title(tr("Called {label} from {n} votes up", label=name, n=enough))

@@ -35,9 +35,8 @@ class Yours:
             return None, ""
         name = getattr(self.function, "__name__", "")
         notebook = getattr(self.function, "__globals__", {})
-        values, line = self._values(
-            notebook.get(name, self.function), job, right
-        )  # it may be newer
+        newest = notebook.get(name, self.function)  # they may have written it again since
+        values, line = self._values(newest, job, right)
         return values, "<br>" + line.format(name=f"<code>{escape(name)}</code>")
 
     def _values(

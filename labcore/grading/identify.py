@@ -40,7 +40,8 @@ class Class:
 
     def identify(self, signed: Student, path: str) -> Identity:
         """`signed` is what the name cell says, and may be blank."""
-        by_number, by_name = self._numbered(signed.number), self._named(signed.name)
+        by_number = self._numbered(signed.number)
+        by_name = self._named(signed.name)
         path_numbers, path_names = self.in_path(path)
         evidence = {
             tr("its student number says {who}"): by_number,

@@ -91,7 +91,8 @@ def _put_table(folder: Folder, name: str, columns: list[str], table: list[Values
         for heading in sheet[1]:
             about.annotate(heading, heading.value)
         about.explain(book, {name: columns})
-        book.save(file := io.BytesIO())
+        file = io.BytesIO()
+        book.save(file)
         return file.getvalue()
 
     folder.put(f"{name}.csv", cells, lambda: csv_bytes(cells))

@@ -45,13 +45,16 @@ def run_notebook(job: Job) -> Verdict:
     verdict = Verdict()
     try:
         for exercise in job.exercises:
-            name, result, doubt = exercise.name, usual.result(exercise), None
+            name = exercise.name
+            result = usual.result(exercise)
+            doubt = None
             if result.status != "passed":
                 result = run.with_errors_of_cells(result, usual.attempts[name])
                 doubt = run.obstacle_to(name, usual.attempts[name])
                 doubt = doubt or _doubt(job, result, saved.shows_as_passed(printed, name))
             elif fresh.result(exercise).status != "passed":
-                result, doubt = fresh.result(exercise), say("passes check, but fails other inputs")
+                result = fresh.result(exercise)
+                doubt = say("passes check, but fails other inputs")
             verdict.results.append(result)
             if doubt:
                 verdict.doubts.append(

@@ -66,7 +66,8 @@ def rewrite(store: Store, ledger: Ledger, folder: Folder) -> None:
         about.explain(book, {layout.title: layout.widths for layout in LAYOUTS}, state)
         keep_spaces(book)
         book.properties.lastModifiedBy = None
-        book.save(file := io.BytesIO())
+        file = io.BytesIO()
+        book.save(file)
         if before != _bytes_at(path) or (before and not store.has_read(digest(before))):
             raise CannotGrade(tr("{path} was saved just now: run this again", path=path))
         store.add_read(digest(file.getvalue()))

@@ -30,9 +30,13 @@ class Case(NamedTuple):
     @property
     def sizes(self) -> dict[str, int]:
         """Those of d, n and k that this input has."""
-        tables = [value for value in self.arguments.values() if np.ndim(value) == 2]
-        sizes = dict(d=tables[-1].shape[1], n=len(tables[-1])) if tables else {}
-        return sizes | {key: value for key, value in self.arguments.items() if key == "k"}
+        sizes = {}
+        for value in self.arguments.values():
+            if np.ndim(value) == 2:  # of several tables, the last
+                sizes = dict(d=value.shape[1], n=len(value))
+        if "k" in self.arguments:
+            sizes["k"] = self.arguments["k"]
+        return sizes
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,37 +74,48 @@ class Exercise:
     def answer_to(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
         """The answer to a call from a student's code, which may have its own parameter names."""
         keys = self.cases(0)[0].arguments
-        rest = [*arguments, *(value for key, value in named.items() if key not in keys)]
-        return self.answer(**{k: revived(named[k] if k in named else rest.pop(0)) for k in keys})
+        in_order = [*arguments, *(value for key, value in named.items() if key not in keys)]
+        ours = {}
+        for key in keys:
+            value = named[key] if key in named else in_order.pop(0)
+            ours[key] = revived(value)
+        return self.answer(**ours)
 
     def _draw_cases(self, seed: int) -> list[Case]:
         random = np.random.default_rng(seed)
-
-        def case(draw: Draw, size: tuple[int, int], trap: str = "") -> Case:
-            arguments = draw(random, *size)
-            return Case(arguments, self.answer(**arguments), trap)
-
         if seed:  # the grader's fresh inputs look for memorised values: one of each kind will do
-            traps = [case(draw, SIZES[2], hint) for hint, draw in self.traps.items()]
-            return [case(self.draw, size) for size in SIZES[1:5]] + traps
-        cases = [case(self.draw, size) for size in SIZES[:4] * 2]  # small ones, to show a student
+            traps = [self._case(random, SIZES[2], hint) for hint in self.traps]
+            return [self._case(random, size) for size in SIZES[1:5]] + traps
+        cases = [self._case(random, size) for size in SIZES[:4] * 2]  # small, to show a student
+        cases = self._with_telling_cases(cases, random)
+        cases += [self._case(random, size) for size in SIZES[4:] * 2]
+        for hint in self.traps:
+            # Start again, so that a trap differs from an ordinary input in its one respect only.
+            random = np.random.default_rng(seed)
+            cases += [self._case(random, size, hint) for size in SIZES[:4]]
+        return cases
+
+    def _case(self, random: Generator, size: tuple[int, int], trap: str = "") -> Case:
+        draw = self.traps[trap] if trap else self.draw
+        arguments = draw(random, *size)
+        return Case(arguments, self.answer(**arguments), trap)
+
+    def _with_telling_cases(self, cases: list[Case], random: Generator) -> list[Case]:
+        """Add inputs until no two of the answer and the mistakes agree on them all."""
         functions = {"the right answer": self.answer, **self.mistakes}
         values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
-            pair = functions[first], functions[second]
-            if all(map(same, values[first], values[second])):
-                more = (case(self.draw, size) for size in SIZES[:4] * 200 + SIZES * 200)
-                telling = next((c for c in more if not same(*(value_of(f, c) for f in pair))), None)
-                if telling is None:
-                    raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
-                cases.append(telling)
-                for hint, function in functions.items():
-                    values[hint].append(value_of(function, telling))
-        cases += [case(self.draw, size) for size in SIZES[4:] * 2]
-        for hint, draw in self.traps.items():
-            # Start again, so that a trap differs from an ordinary input in its one respect only.
-            random = np.random.default_rng(seed)
-            cases += [case(draw, size, hint) for size in SIZES[:4]]
+            if not all(map(same, values[first], values[second])):
+                continue
+            for size in SIZES[:4] * 200 + SIZES * 200:
+                case = self._case(random, size)
+                if not same(value_of(functions[first], case), value_of(functions[second], case)):
+                    break
+            else:
+                raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
+            cases = [*cases, case]
+            for hint, function in functions.items():
+                values[hint].append(value_of(function, case))
         return cases
 
 
@@ -120,9 +135,8 @@ def same(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
         if given.dtype.kind in "USc" or given.tolist() is None:
             return False
         size = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1e-3
-        return np.allclose(
-            given.astype(float), expected, tolerance, tolerance * size / 1e3, equal_nan=True
-        )
+        near_zero = tolerance * size / 1e3
+        return np.allclose(given.astype(float), expected, tolerance, near_zero, equal_nan=True)
     except (TypeError, ValueError, OverflowError):
         return False
 

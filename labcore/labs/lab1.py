@@ -45,10 +45,21 @@ def _log_det(covariance: FloatArray) -> float:
     return float(np.linalg.slogdet(covariance)[1])
 
 
+def _log_height(mean: FloatArray, covariance: FloatArray, **_: Any) -> float:
+    """The log density at the mean: all of the formula but its exponent."""
+    return _log_p(mean, mean, covariance)
+
+
 def _with_inverse(
     inverse: FloatArray, x: FloatArray, mean: FloatArray, covariance: FloatArray
 ) -> float:
-    return _log_p(mean, mean, covariance) - float((x - mean) @ inverse @ (x - mean)) / 2
+    squared_distance = float((x - mean) @ inverse @ (x - mean))
+    return _log_height(mean, covariance) - squared_distance / 2
+
+
+def _about_one_mean(X: FloatArray) -> Any:
+    centred = X - X.mean()
+    return centred.T @ centred / len(X)
 
 
 def _point_and_gaussian(random: Generator, _n: int, d: int) -> Arguments:
@@ -58,7 +69,15 @@ def _point_and_gaussian(random: Generator, _n: int, d: int) -> Arguments:
 
 def _far_point(random: Generator, n: int, d: int) -> Arguments:
     a = _point_and_gaussian(random, n, d)
-    return a | {"x": (a["mean"] + (9 + n) * np.linalg.cholesky(a["covariance"])[:, 0]).round(1)}
+    one_step = np.linalg.cholesky(a["covariance"])[:, 0]  # of Mahalanobis length 1
+    a["x"] = (a["mean"] + (9 + n) * one_step).round(1)
+    return a
+
+
+def _at_the_mean(random: Generator, n: int, d: int) -> Arguments:
+    a = _point_and_gaussian(random, n, d)
+    a["x"] = a["mean"]
+    return a
 
 
 def _samples(random: Generator, n: int, d: int) -> Arguments:
@@ -117,7 +136,7 @@ EXERCISES = [
             ),
             NOT_CENTRED: lambda X: X.T @ X / len(X),
             N_("You subtracted one mean of all entries. Each column has its own: axis=0."): (
-                lambda X: _full(X) + np.outer(*[X.mean(axis=0) - X.mean()] * 2)
+                _about_one_mean
             ),
             N_("You treated rows as features, so the result is (n, n). It should be (d, d)."): (
                 lambda X: _full(X.T)
@@ -177,13 +196,13 @@ EXERCISES = [
                 lambda **a: _log_p(**a) - _log_det(a["covariance"]) / 2
             ),
             N_("That is the exponent alone. Add the logs of the constant and the determinant."): (
-                lambda **a: _log_p(**a) - _log_p(**a | {"x": a["mean"]})
+                lambda **a: _log_p(**a) - _log_height(**a)
             ),
             N_("That is twice the discriminant: the half and the constant are missing."): (
                 lambda **a: 2 * _log_p(**a) + len(a["x"]) * LOG_2PI
             ),
             N_("You left out the 1/2 on the squared distance."): (
-                lambda **a: 2 * _log_p(**a) - _log_p(**a | {"x": a["mean"]})
+                lambda **a: 2 * _log_p(**a) - _log_height(**a)
             ),
             N_("You multiplied by Σ. The squared distance needs its inverse."): (
                 lambda x, mean, covariance: (
@@ -200,9 +219,7 @@ EXERCISES = [
         },
         traps={
             TINY: _far_point,
-            N_("At the mean itself, only the constant and the determinant are left."): (
-                lambda *size: (a := _point_and_gaussian(*size)) | {"x": a["mean"]}
-            ),
+            N_("At the mean itself, only the constant and the determinant are left."): _at_the_mean,
             **edge_cases(_point_and_gaussian, ["x", "mean"], covariance=2),
         },
     ),
@@ -221,8 +238,26 @@ def _two_tables(random: Generator, n: int, d: int) -> Arguments:
     d = max(d, 2)  # with one feature, the two models are the same
     while True:
         X = table(random, 2 * n + d, d)
-        if np.linalg.cond(np.cov(X[: n + d + 1].T)) < 100:
-            return dict(X_train=X[: n + d + 1], X_test=X[n + d + 1 :])
+        X_train, X_test = X[: n + d + 1], X[n + d + 1 :]
+        if np.linalg.cond(np.cov(X_train.T)) < 100:
+            return dict(X_train=X_train, X_test=X_test)
+
+
+def _one_test_row(random: Generator, n: int, d: int) -> Arguments:
+    a = _two_tables(random, n, d)
+    a["X_test"] = a["X_test"][:1]
+    return a
+
+
+def _far_test_rows(random: Generator, n: int, d: int) -> Arguments:
+    a = _two_tables(random, n, d)
+    a["X_test"] = a["X_test"] + 12
+    return a
+
+
+def _log_of_mean_density(X_train: FloatArray, X_test: FloatArray) -> Any:
+    densities = np.exp([_scores(X_train, [x]) for x in X_test])
+    return np.log(densities.mean(axis=0))
 
 
 def _unbiased(X: FloatArray) -> Any:
@@ -255,7 +290,7 @@ COMPARE_MODELS = Exercise(
             lambda X_train, X_test: _scores(_unbiased(X_train), X_test)
         ),
         N_("You took the log of the mean density. Take the mean of the log densities."): (
-            lambda X_train, X_test: np.log(np.exp([_scores(X_train, [x]) for x in X_test]).mean(0))
+            _log_of_mean_density
         ),
         N_("You used the full covariance twice."): lambda **a: _scores(**a)[[0, 0]],
         N_("Only the last held-out row counted. Average over all of them."): (
@@ -263,10 +298,8 @@ COMPARE_MODELS = Exercise(
         ),
     },
     traps={
-        N_("X_test may have only one row."): (
-            lambda *size: (a := _two_tables(*size)) | {"X_test": a["X_test"][:1]}
-        ),
-        TINY: (lambda *size: (a := _two_tables(*size)) | {"X_test": a["X_test"] + 12}),
+        N_("X_test may have only one row."): _one_test_row,
+        TINY: _far_test_rows,
         **edge_cases(_two_tables, ["X_train", "X_test"]),
     },
 )

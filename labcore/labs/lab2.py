@@ -56,11 +56,25 @@ def _radius(x: FloatArray, X: FloatArray, k: int) -> Any:
 
 
 def _knn_with(volume: Callable[[Any, int], Any]) -> Callable[..., Any]:
+    """k / (nV), where `volume(r, d)` gives V."""
     return lambda x, X, k: k / len(X) / volume(_radius(x, X, k), len(x))
 
 
-def _root_lengths(rows: FloatArray) -> Any:
-    return np.sqrt(np.linalg.norm(rows, axis=1, keepdims=True) + 1e-30)
+def _gaussian_unsquared(x: FloatArray, X: FloatArray, h: float) -> float:
+    r = np.linalg.norm(X - x, axis=1)
+    return float(np.exp(-r / (2 * h**2)).mean() / (ROOT_2PI * h) ** len(x))
+
+
+def _cube_by(count: Callable[[FloatArray, float], Any]) -> Callable[..., Any]:
+    """k / (n h^d), where `count(gaps, h)` gives k from the gaps |X − x|."""
+    return lambda x, X, h: count(np.abs(X - x), h) / (len(X) * h ** len(x))
+
+
+def _histogram_counting_x(x: float, samples: FloatArray, edges: FloatArray) -> float:
+    if not edges[0] <= x <= edges[-1]:
+        return 0.0
+    width = float(edges[1] - edges[0])
+    return _histogram(x, samples, edges) + 1 / (len(samples) * width)
 
 
 def _ball(radius: Any, d: int) -> Any:
@@ -74,7 +88,13 @@ def _knn_of_distinct_distances(x: FloatArray, X: FloatArray, k: int) -> Any:
 
 def _times(answer: Callable[..., float], factor: Callable[[int, int, Any], Any]) -> Any:
     """The right answer, off by a factor that depends on n, d and h (or k)."""
-    return lambda x, X, **size: answer(x, X, **size) * factor(*X.shape, *size.values())
+
+    def mistaken(x: FloatArray, X: FloatArray, **size: Any) -> Any:
+        n, d = X.shape
+        (h_or_k,) = size.values()
+        return answer(x, X, **size) * factor(n, d, h_or_k)
+
+    return mistaken
 
 
 def _bins(random: Generator, n: int, d: int) -> Arguments:
@@ -89,7 +109,8 @@ def _bins_with(x: float, *samples: float) -> Draw:
     """Three bins, with x and the samples at given places: the edges are at 0, 1, 2 and 3."""
 
     def draw(random: Generator, n: int, d: int) -> Arguments:
-        start, width = random.integers(-3, 4), random.choice([0.5, 2.0, 2.5])
+        start = random.integers(-3, 4)
+        width = random.choice([0.5, 2.0, 2.5])
         places = dict(x=x, samples=random.permutation(samples), edges=np.arange(4))
         return {key: start + width * place for key, place in places.items()}
 
@@ -108,7 +129,8 @@ def _smooth_window(random: Generator, n: int, d: int) -> Arguments:
 
 
 def _cube_window(random: Generator, n: int, d: int) -> Arguments:
-    h, x = float(random.choice([0.5, 2.0, 4.0])), random.integers(-8, 9, d) / 4
+    h = float(random.choice([0.5, 2.0, 4.0]))
+    x = random.integers(-8, 9, d) / 4
     steps = random.choice([-5, -3, -1, 0, 1, 3, 7], (n, d), p=[0.1, 0.2, 0.15, 0.1, 0.15, 0.2, 0.1])
     steps[0] = random.choice([-3, 1, 3], d)
     return dict(x=x, X=x + h * steps / 8, h=h)
@@ -127,7 +149,12 @@ def _beyond_a_face(random: Generator, n: int, d: int) -> Arguments:
 
 
 def _on_a_sample(draw: Draw) -> Draw:
-    return lambda *size: (a := draw(*size)) | {"x": a["X"][-1]}
+    def moved(random: Generator, n: int, d: int) -> Arguments:
+        a = draw(random, n, d)
+        a["x"] = a["X"][-1]
+        return a
+
+    return moved
 
 
 def _far_from_all(random: Generator, n: int, d: int) -> Arguments:
@@ -147,7 +174,8 @@ def _neighbours(random: Generator, n: int, d: int) -> Arguments:
 
 def _equally_far(random: Generator, n: int, d: int) -> Arguments:
     """Two samples at each distance, so that the k-th and the next are often tied."""
-    x, steps = random.integers(-8, 9, d) / 4, np.outer(np.arange(1, n + 1), np.ones(d))
+    x = random.integers(-8, 9, d) / 4
+    steps = np.outer(np.arange(1, n + 1), np.ones(d))
     return dict(x=x, X=random.permutation(np.vstack([x + steps, x - steps])), k=n)
 
 
@@ -176,8 +204,10 @@ def _special_class(density: float, prior: float) -> Draw:
         a["densities"][place] *= density
         a["priors"][place] *= prior
         second, best = np.sort(a["densities"] * a["priors"])[-2:]
-        clear = best > 1.01 * second
-        return a | {"priors": a["priors"] / a["priors"].sum()} if clear else draw(random, n, d)
+        if best <= 1.01 * second:
+            return draw(random, n, d)
+        a["priors"] = a["priors"] / a["priors"].sum()
+        return a
 
     return draw
 
@@ -202,11 +232,7 @@ EXERCISES = [
             ),
             TEN: (lambda **a: _histogram(**a) * len(a["samples"]) / 10),
             N_("You counted the query point x as a sample. Start the count from 0."): (
-                lambda **a: (
-                    _histogram(**a)
-                    + (a["edges"][0] <= a["x"] <= a["edges"][-1])
-                    / (len(a["samples"]) * np.diff(a["edges"])[0])
-                )
+                _histogram_counting_x
             ),
             N_("You read the bin to the right of x's own. Bin i lies between edges i and i + 1."): (
                 lambda **a: _histogram(**a | {"x": a["x"] + np.diff(a["edges"])[0]})
@@ -269,7 +295,7 @@ EXERCISES = [
                 lambda x, X, h: _gaussian(x * h**0.5, X * h**0.5, h)
             ),
             N_("The exponent needs the squared distance. You did not square it."): (
-                lambda x, X, h: _gaussian(0 * x, (X - x) / _root_lengths(X - x), h)
+                _gaussian_unsquared
             ),
             COUNTED_X: lambda x, X, h: _gaussian(x, np.vstack([X, x]), h),
         },
@@ -305,7 +331,7 @@ EXERCISES = [
             NO_N: _times(_cube, lambda n, d, h: n),
             TEN: _times(_cube, lambda n, d, h: n / 10),
             N_("You counted in a ball. A cube tests each coordinate by itself."): (
-                lambda x, X, h: _cube(0 * x, np.linalg.norm(X - x, axis=1)[:, None] + 0 * x, h)
+                _cube_by(lambda gaps, h: np.sum(np.linalg.norm(gaps, axis=1) <= h / 2))
             ),
             N_("You left out the absolute value, so far samples on one side count."): (
                 lambda x, X, h: _cube(x, np.maximum(X, x), h)
@@ -314,10 +340,10 @@ EXERCISES = [
                 lambda x, X, h: _cube(x, np.minimum(X, x), h)
             ),
             N_("You counted close coordinates. Count the rows in which all are close."): (
-                lambda x, X, h: (np.abs(X - x) <= h / 2).sum() / (len(X) * h ** len(x))
+                _cube_by(lambda gaps, h: np.sum(gaps <= h / 2))
             ),
             N_("You counted a sample if any coordinate is close. All of them must be."): (
-                lambda x, X, h: _cube(0 * x, np.abs(X - x).min(axis=1)[:, None] + 0 * x, h)
+                _cube_by(lambda gaps, h: np.sum(np.any(gaps <= h / 2, axis=1)))
             ),
         },
         traps={
@@ -421,44 +447,55 @@ EXERCISES = [
 # The experiment
 
 
-def _class_scores(x: FloatArray, X: FloatArray, y: Labels, h: float, own: float = 1) -> Any:
+def _class_scores(x: FloatArray, X: FloatArray, y: Labels, h: float, hold_out: bool = False) -> Any:
     """Prior × density, but for a factor that all classes share, with a row for each of x.
 
-    If x is X, then `own` = 0 leaves each row out of its own estimate.
+    If x is X, then `hold_out` leaves each row out of its own estimate.
     """
-    windows = np.exp(-((x[:, None] - X) ** 2).sum(axis=2) / (2 * h**2))
-    np.fill_diagonal(windows, windows.diagonal() * own)
-    return windows @ (y[:, None] == np.unique(y))
+    squared_distances = ((x[:, None] - X) ** 2).sum(axis=2)
+    windows = np.exp(-squared_distances / (2 * h**2))
+    if hold_out:
+        np.fill_diagonal(windows, 0)
+    is_of_class = y[:, None] == np.unique(y)
+    return windows @ is_of_class
 
 
 def _classify(x: FloatArray, X: FloatArray, y: Labels, h: float, prior_power: int = 1) -> Any:
     classes, counts = np.unique(y, return_counts=True)
-    return classes[(_class_scores(x[None], X, y, h) * counts ** (prior_power - 1.0)).argmax()]
+    scores = _class_scores(x[None], X, y, h) * counts ** (prior_power - 1.0)
+    return classes[scores.argmax()]
 
 
 def _is_clear(evidence: FloatArray) -> bool:
+    """Whether one class leads in every row, so that no rule for ties is needed."""
     second, best = np.sort(evidence)[:, -2:].T
     return bool((best > 1.001 * second + 1e-100).all())
 
 
 def _labelled(random: Generator, n: int, d: int, names: Any) -> tuple[FloatArray, Labels]:
     """Classes of unequal sizes, which overlap."""
-    codes = random.permutation(np.r_[np.arange(2 * len(names)) // 2, np.full(n // 2, n % 2)])
-    return (table(random, len(codes), d) + codes[:, None]).round(1), np.array(names)[codes]
+    two_of_each = np.repeat(np.arange(len(names)), 2)
+    more_of_one = np.full(n // 2, n % 2)
+    codes = random.permutation(np.concatenate([two_of_each, more_of_one]))
+    X = table(random, len(codes), d) + codes[:, None]
+    return X.round(1), np.array(names)[codes]
 
 
 def _query(random: Generator, n: int, d: int, names: Any = (1, 2, 3)) -> Arguments:
     while True:
         X, y = _labelled(random, n, d, names)
-        x, h = random.normal(X.mean(axis=0)).round(1), float(random.choice([0.4, 0.7, 1.5, 3]))
+        x = random.normal(X.mean(axis=0)).round(1)
+        h = float(random.choice([0.4, 0.7, 1.5, 3]))
         if _is_clear(_class_scores(x[None], X, y, h)):
             return dict(x=x, X=X, y=y, h=h)
 
 
 def _won_by_the_last(random: Generator, n: int, d: int) -> Arguments:
-    while _classify(**(a := _query(random, n, d, NAMES[n % 4]))) != NAMES[n % 4][-1]:
-        pass
-    return a
+    names = NAMES[n % 4]
+    while True:
+        a = _query(random, n, d, names)
+        if _classify(**a) == names[-1]:
+            return a
 
 
 def _lone_class(random: Generator, n: int, d: int) -> Arguments:
@@ -499,22 +536,40 @@ PARZEN_CLASSIFY = Exercise(
 )
 
 
-def _right_by_h(X: FloatArray, y: Labels, widths: Any, own: int = 0, priors: bool = True) -> Any:
+def _right_by_h(
+    X: FloatArray, y: Labels, widths: Any, hold_out: bool = True, priors: bool = True
+) -> Any:
+    """For each width, how many rows leave-one-out gets right."""
     classes, counts = np.unique(y, return_counts=True)
-    sizes = 1 if priors else counts - (y[:, None] == classes)
-    found = [classes[(_class_scores(X, X, y, h, own) / sizes).argmax(axis=1)] for h in widths]
-    return np.equal(found, y).sum(axis=1)
+    others_in_class = counts - (y[:, None] == classes)
+    right = []
+    for h in widths:
+        scores = _class_scores(X, X, y, h, hold_out)
+        if not priors:
+            scores = scores / others_in_class
+        right.append(np.sum(classes[scores.argmax(axis=1)] == y))
+    return np.array(right)
 
 
 def _best_h(X: FloatArray, y: Labels, widths: Any, **slips: Any) -> Any:
-    return max(zip(_right_by_h(X, y, widths, **slips), widths, strict=True))[1]
+    right = _right_by_h(X, y, widths, **slips)
+    return np.max(np.asarray(widths)[right == right.max()])
+
+
+def _worst_h(X: FloatArray, y: Labels, widths: Any) -> Any:
+    right = _right_by_h(X, y, widths)
+    return widths[right == right.min()].max()
+
+
+def _is_clear_for_all(X: FloatArray, y: Labels, widths: Any) -> bool:
+    return all(_is_clear(_class_scores(X, X, y, h, hold_out=True)) for h in widths)
 
 
 def _widths(random: Generator, n: int, d: int, names: Any = (1, 2, 3)) -> Arguments:
     while True:
         X, y = _labelled(random, min(n + 2, 9), d, names)
         widths = np.sort(random.choice([0.3, 0.4, 0.6, 0.8, 1.2, 1.5, 2.5, 4], 4, replace=False))
-        if all(_is_clear(_class_scores(X, X, y, h, 0)) for h in widths):
+        if _is_clear_for_all(X, y, widths):
             return dict(X=X, y=y, widths=widths)
 
 
@@ -535,10 +590,9 @@ def _best_at(place: int, ties: int) -> Draw:
 def _with_twins(random: Generator, n: int, d: int) -> Arguments:
     while True:
         a = _widths(random, n, d)
-        b = a | dict(X=np.vstack([a["X"], a["X"][:3]]), y=np.r_[a["y"], a["y"][:3]])
-        clear = all(_is_clear(_class_scores(b["X"], b["X"], b["y"], h, 0)) for h in b["widths"])
-        if clear and _best_h(**b) != _best_h(**a):
-            return b
+        twinned = a | dict(X=np.vstack([a["X"], a["X"][:3]]), y=np.r_[a["y"], a["y"][:3]])
+        if _is_clear_for_all(**twinned) and _best_h(**twinned) != _best_h(**a):
+            return twinned
 
 
 BEST_H = Exercise(
@@ -546,14 +600,12 @@ BEST_H = Exercise(
     draw=_widths,
     answer=_best_h,
     mistakes={
-        NOT_HELD_OUT: lambda **a: _best_h(**a, own=1),
+        NOT_HELD_OUT: lambda **a: _best_h(**a, hold_out=False),
         NO_PRIORS: lambda **a: _best_h(**a, priors=False),
         N_("Of equally good widths you took the smallest. Take the largest."): (
             lambda **a: a["widths"][_right_by_h(**a).argmax()]
         ),
-        N_("You chose the width with the most errors."): (
-            lambda **a: max(zip(-_right_by_h(**a), a["widths"], strict=True))[1]
-        ),
+        N_("You chose the width with the most errors."): _worst_h,
         N_("That is a place in widths. Return the width itself."): (
             lambda **a: np.searchsorted(a["widths"], _best_h(**a))
         ),

@@ -63,10 +63,12 @@ def _accuracy(X: FloatArray, y: Labels, k: int, **settings: Any) -> float:
 def _by_head_count(x: FloatArray, X: FloatArray, y: Labels, k: int, last: bool) -> Any:
     model = KNNClassifier(k, "uniform", scale=False).fit(X, y)
     shares = model.predict_proba(x[None])[0]
-    return model.classes_[shares == shares.max()][-last]
+    leaders = model.classes_[shares == shares.max()]
+    return leaders[-1] if last else leaders[0]
 
 
 def _scaled_folds(X: FloatArray, y: Labels) -> Iterator[tuple[FloatArray, FloatArray, Labels]]:
+    """Each row in turn, with the other rows and their labels, all scaled by those others."""
     for row in range(len(y)):
         others = np.arange(len(y)) != row
         scaled = _scaled(X, X[others])
@@ -74,7 +76,7 @@ def _scaled_folds(X: FloatArray, y: Labels) -> Iterator[tuple[FloatArray, FloatA
 
 
 def _head_count_accuracy(X: FloatArray, y: Labels, k: int) -> float:
-    found = [_by_head_count(x, T, t, k, False) for x, T, t in _scaled_folds(X, y)]
+    found = [_by_head_count(*fold, k, last=False) for fold in _scaled_folds(X, y)]
     return float(np.mean(found == y))
 
 
@@ -99,7 +101,8 @@ def _constant_column(random: Generator, n: int, d: int) -> Arguments:
 
 def _constant_columns(random: Generator, n: int, d: int) -> Arguments:
     arguments = _two_tables(random, n, d + 1)
-    arguments["X_train"][:, 1 - n % 2 :] = arguments["X_train"][0, 1 - n % 2 :]
+    first = 0 if n % 2 else 1  # all of the columns, or all but one
+    arguments["X_train"][:, first:] = arguments["X_train"][0, first:]
     return arguments
 
 
@@ -110,6 +113,12 @@ def _few_rows(random: Generator, n: int, d: int) -> Arguments:
 def _two_points(random: Generator, _n: int, d: int) -> Arguments:
     a, b = table(random, 2, d)
     return dict(a=a, b=b, covariance=covariance_matrix(random, d))
+
+
+def _one_point_twice(random: Generator, n: int, d: int) -> Arguments:
+    arguments = _two_points(random, n, d)
+    arguments["b"] = arguments["a"]
+    return arguments
 
 
 def _labels(random: Generator, n: int) -> Labels:
@@ -134,10 +143,13 @@ def _on_a_line(near: list[float], far: list[float], k: int) -> Draw:
     """Two classes at these distances from x, under either name."""
 
     def draw(random: Generator, n: int, d: int) -> Arguments:
-        x, names = random.integers(-8, 9, d) / 4, ["Negative", "Positive"][:: 1 if n % 2 else -1]
-        order = random.permutation(len(near + far))
-        X = x + np.outer(near + far, np.eye(d)[n % d])
-        return dict(x=x, X=X[order], y=np.repeat(names, [len(near), len(far)])[order], k=k)
+        x = random.integers(-8, 9, d) / 4
+        direction = np.eye(d)[n % d]
+        X = x + np.outer(near + far, direction)
+        names = ["Negative", "Positive"] if n % 2 else ["Positive", "Negative"]
+        y = np.repeat(names, [len(near), len(far)])
+        order = random.permutation(len(y))
+        return dict(x=x, X=X[order], y=y[order], k=k)
 
     return draw
 
@@ -146,16 +158,18 @@ def _query(random: Generator, n: int, d: int, k: int | None = None) -> Arguments
     """A case in which no rule for ties is needed: distances differ, and one class leads."""
     while True:
         X, y = table(random, n + 2, d), _labels(random, n + 2)
-        x, size = table(random, 2, d)[0] + 0.03, k or int(random.integers(2, min(n, 8) + 1))
+        x = table(random, 2, d)[0] + 0.03
+        size = k or int(random.integers(2, min(n, 8) + 1))
         if _is_clear(X, y, size, x):
             return dict(x=x, X=X, y=y, k=size)
 
 
 def _one_neighbour(random: Generator, n: int, d: int) -> Arguments:
     """The winner is first in sorted order for some n and last for others, so no default passes."""
+    winner = "Positive" if n % 2 else "Negative"
     while True:
         arguments = _query(random, n, d, k=1)
-        if _predict(**arguments) == np.unique(arguments["y"])[-(n % 2)]:
+        if _predict(**arguments) == winner:
             return arguments
 
 
@@ -170,7 +184,8 @@ def _folds(random: Generator, n: int, d: int, k: int | None = None) -> Arguments
     while True:
         X = (random.normal(5, 1, (n, d)) * np.resize([1, 100, 10], d)).round(2)
         X[0, 0] += 30
-        y, size = _labels(random, n), k or int(random.choice([2, 4, 5]))
+        y = _labels(random, n)
+        size = k or int(random.choice([2, 4, 5]))
         if _is_clear(X, y, size):
             return dict(X=X, y=y, k=size)
 
@@ -178,7 +193,7 @@ def _folds(random: Generator, n: int, d: int, k: int | None = None) -> Arguments
 def _is_clear(X: FloatArray, y: Labels, k: int, x: FloatArray | None = None) -> bool:
     """Whether the vote at x, or else in every fold, can do without a rule for ties."""
     if x is None:
-        return all(_is_clear(T, t, k, row) for row, T, t in _scaled_folds(X, y))
+        return all(_is_clear(rest, labels, k, row) for row, rest, labels in _scaled_folds(X, y))
     gaps = np.diff(np.sort(np.linalg.norm(X - x, axis=1))[: k + 2])
     shares = np.sort(KNNClassifier(k, scale=False).fit(X, y).predict_proba([x])[0])
     return bool(gaps.min() > 1e-4 and shares[-1] - shares[-2] > 1e-4)
@@ -188,7 +203,9 @@ def _folds_with_constant(random: Generator, n: int, d: int) -> Arguments:
     """A feature that is constant, or, for odd n, is so once its one odd row is held out."""
     while True:
         a = _folds(random, n, d)
-        column = np.where(np.arange(len(a["y"])) == 1, 4.0 + 50 * (n % 2), 4.0)
+        column = np.full(len(a["y"]), 4.0)
+        if n % 2:
+            column[1] += 50
         a["X"] = np.insert(a["X"], n % 3, column, axis=1)
         if _is_clear(**a):
             return a
@@ -214,7 +231,14 @@ def _lone_label(random: Generator, n: int, d: int) -> Arguments:
 
 
 def _clipped_accuracy(X: FloatArray, y: Labels, k: int) -> float:
-    found = [_predict(x.clip(0, 1), T, t, k) for x, T, t in _scaled_folds(X, y)]
+    found = [_predict(x.clip(0, 1), rest, labels, k) for x, rest, labels in _scaled_folds(X, y)]
+    return float(np.mean(found == y))
+
+
+def _accuracy_with_slid_labels(X: FloatArray, y: Labels, k: int) -> float:
+    found = []
+    for row, x in enumerate(X):
+        found.append(_predict(x, np.delete(X, row, axis=0), y[:-1], k, scale=True))
     return float(np.mean(found == y))
 
 
@@ -222,7 +246,8 @@ def _weighed_by(weight: Callable[[FloatArray], FloatArray]) -> Callable[..., Any
     def predict(x: FloatArray, X: FloatArray, y: Labels, k: int) -> Any:
         distances = np.linalg.norm(X - x, axis=1)
         near = distances.argsort()[:k]
-        return max(np.unique(y), key=lambda c: weight(distances[near])[y[near] == c].sum())
+        weights = weight(distances[near])
+        return max(np.unique(y), key=lambda label: weights[y[near] == label].sum())
 
     return predict
 
@@ -289,9 +314,7 @@ EXERCISES = [
             ),
         },
         traps={
-            N_("A point is at distance 0 from itself."): (
-                lambda *size: (a := _two_points(*size)) | {"b": a["a"]}
-            ),
+            N_("A point is at distance 0 from itself."): _one_point_twice,
             **edge_cases(_two_points, ["a", "b"], covariance=2),
         },
         delegates=(*DELEGATES, "scipy.spatial", "scipy.stats"),
@@ -389,12 +412,7 @@ EXERCISES = [
                 lambda **a: 1 - _accuracy(**a)
             ),
             N_("You dropped the held-out row from X but not from y, so the labels slid."): (
-                lambda X, y, k: np.mean(
-                    [
-                        _predict(x, np.delete(X, row, axis=0), y[:-1], k, scale=True) == y[row]
-                        for row, x in enumerate(X)
-                    ]
-                )
+                _accuracy_with_slid_labels
             ),
             N_("You clipped the held-out row to [0, 1]. It may lie outside."): _clipped_accuracy,
             NO_WEIGHTS: _head_count_accuracy,
@@ -418,7 +436,9 @@ EXERCISES = [
 
 def _rates(y_true: Labels, y_predicted: Labels, positive: Any) -> Any:
     ill, called = y_true == positive, y_predicted == positive
-    return np.array([(ill & called).sum() / ill.sum(), (~ill & ~called).sum() / (~ill).sum()])
+    sensitivity = np.sum(ill & called) / np.sum(ill)
+    specificity = np.sum(~ill & ~called) / np.sum(~ill)
+    return np.array([sensitivity, specificity])
 
 
 def _outcomes(
@@ -483,17 +503,27 @@ def _by_k(X: FloatArray, y: Labels, ks: Any, positive: Any, scale: bool = True) 
 
 
 def _best(rows: FloatArray, weights: Any = (1, 1)) -> Any:
-    return rows[(rows[:, 1:] @ weights).round(9).argmax()]
+    """The first row with the largest weighted sum of its two rates."""
+    sums = rows[:, 1:] @ weights
+    return rows[sums.round(9).argmax()]
+
+
+def _best_k_with_the_last_rates(**arguments: Any) -> Any:
+    rows = _by_k(**arguments)
+    k = _best(rows)[0]
+    return np.array([k, *rows[-1, 1:]])
 
 
 def _patients(
     random: Generator, n: int, d: int, names: Any = ("Negative", "Positive")
 ) -> Arguments:
     """Few positive rows, unlike units and an outlier. Only equal rates have equal sums."""
-    codes = np.r_[np.arange(4 * len(names)) // 4, np.zeros(3 + n % 4, int)]
+    four_of_each = np.repeat(np.arange(len(names)), 4)
+    more_of_the_first = np.zeros(3 + n % 4, int)
     while True:
-        y = np.array(names)[order := random.permutation(codes)]
-        X = random.normal(5 + order[:, None], 1, (len(y), max(d, 2)))
+        codes = random.permutation(np.concatenate([four_of_each, more_of_the_first]))
+        y = np.array(names)[codes]
+        X = random.normal(5 + codes[:, None], 1, (len(y), max(d, 2)))
         X[0, 0] += 9
         X = (X * np.resize([1, 100, 10], X.shape[1])).round(3)
         a = dict(X=X, y=y, ks=np.array([[1, 3, 5], [1, 2, 4, 7], [3, 5, 6]][n % 3]))
@@ -502,16 +532,18 @@ def _patients(
             return a | {"positive": names[-1]}
 
 
-def _unheld(X: FloatArray, y: Labels, ks: Any, positive: Any) -> Any:
+def _best_without_holding_out(X: FloatArray, y: Labels, ks: Any, positive: Any) -> Any:
     found = {k: KNNClassifier(k).fit(X, y).predict(X) for k in ks.tolist()}
     return _best(np.array([[k, *_rates(y, each, positive)] for k, each in found.items()]))
 
 
 def _best_k_at(place: int) -> Draw:
     def draw(random: Generator, n: int, d: int) -> Arguments:
-        while _best(_by_k(**(a := _patients(random, n, d))))[0] != a["ks"][place]:
-            pass
-        return a
+        while True:
+            a = _patients(random, n, d)
+            best_k = _best(_by_k(**a))[0]
+            if best_k == a["ks"][place]:
+                return a
 
     return draw
 
@@ -521,7 +553,7 @@ BEST_K = Exercise(
     draw=_patients,
     answer=lambda **a: _best(_by_k(**a)),
     mistakes={
-        NOT_HELD_OUT: _unheld,
+        NOT_HELD_OUT: _best_without_holding_out,
         N_("You chose by accuracy. Choose by sensitivity + specificity."): (
             lambda **a: _best(_by_k(**a), _class_sizes(a["y"], a["positive"]))
         ),
@@ -536,7 +568,7 @@ BEST_K = Exercise(
             lambda X, **a: _best(_by_k(MinMaxScaler().fit(X).transform(X), **a, scale=False))
         ),
         N_("Your k is right, but the rates are those of the last k that you tried."): (
-            lambda **a: np.r_[_best(rows := _by_k(**a))[0], rows[-1, 1:]]
+            _best_k_with_the_last_rates
         ),
         N_("That is k alone. Return its sensitivity and its specificity too."): (
             lambda **a: _best(_by_k(**a))[0]
@@ -549,7 +581,7 @@ BEST_K = Exercise(
         N_("The last k can be the best."): _best_k_at(-1),
         ANY_POSITIVE: lambda random, n, d: _patients(random, n, d, NAMES[n % 4][::-1]),
     },
-    delegates=("labcore.estimators", "sklearn"),
+    delegates=DELEGATES,
 )
 
 

@@ -42,7 +42,8 @@ def spread_out(canvas: Canvas, margins: Iterable[float], dpi: int) -> None:
     figure.set_size_inches(count * WIDTH, height)
 
     def put(ax: Axes, tile: int, left: float, right: float, below: float, above: float) -> None:
-        start, width = (tile + left / WIDTH) / count, (WIDTH - left - right) / WIDTH / count
+        start = (tile + left / WIDTH) / count
+        width = (WIDTH - left - right) / WIDTH / count
         ax.set_position((start, below / height, width, 1 - (below + above) / height))
 
     for tile, (ax, margin) in enumerate(zip(panels_of(figure), margins, strict=True)):
@@ -81,5 +82,6 @@ def take_legend(figure: Figure) -> list[tuple[str, str]]:
 
 
 def address_of(picture: Image.Image) -> str:
-    picture.save(file := io.BytesIO(), "WEBP", quality=75, method=2)
+    file = io.BytesIO()
+    picture.save(file, "WEBP", quality=75, method=2)
     return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"

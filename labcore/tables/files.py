@@ -14,7 +14,9 @@ from labcore.language import bad_input, tr
 from labcore.tables.numbers import Cell, is_number
 from labcore.tables.save import Original, as_shown
 
-MOST_BYTES, MOST_UNPACKED_BYTES, MOST_CELLS = 20 * 10**6, 200 * 10**6, 4 * 10**6
+MOST_BYTES = 20 * 10**6
+MOST_UNPACKED_BYTES = 200 * 10**6
+MOST_CELLS = 4 * 10**6
 SEPARATORS = "\t;|,，"
 _INVISIBLE = re.compile("[\x00\u200b\ufeff]")
 _XLS_START, _XLSX_START = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"

@@ -56,7 +56,8 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
     book = openpyxl.Workbook()
     book.worksheets[0].title = "Sheet1"
     fill_sheet(book.worksheets[0], rows)
-    book.save(file := io.BytesIO())
+    file = io.BytesIO()
+    book.save(file)
     return file.getvalue()
 
 

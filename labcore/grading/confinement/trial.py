@@ -37,7 +37,8 @@ def what_holds() -> str:
 
 def gets_through(layers: Sequence[str]) -> list[str]:
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
-        (private := Path(folder, "private")).touch()
+        private = Path(folder, "private")
+        private.touch()
         targets = dict(private=str(private), port=server.getsockname()[1])
         with Worker(layers=layers) as worker:
             try:

@@ -146,7 +146,8 @@ def _alike(desk: Desk, view: View) -> tuple[View, dict[str, Any]]:
     pair = pairs[here]
     shared: dict[str, list[list[Cell]]] = {item: [] for item in pair.items}
     for work in pair.works:
-        whole, hide = desk.store.whole(work.hand_in.reading), _Hider(work, view.names)
+        whole = desk.store.whole(work.hand_in.reading)
+        hide = _Hider(work, view.names)
         for item in pair.items:
             shared[item].append(hide.cells(_cells_of(item, whole)))
     values = dict(pair=pair, shared=shared, place=here + 1, count=len(pairs))
