@@ -3,11 +3,12 @@ import os
 import platform
 from importlib.metadata import version
 
-from benchmarks import estimators, notebooks, pages, sliders
+from benchmarks import estimators, notebooks, pages, sliders, tables
 
 PARTS = {
     "estimators": estimators.against_libraries,
     "growth": estimators.growth,
+    "tables": tables.against_pandas,
     "sliders": sliders.in_jupyterlab,
     "pages": pages.built_and_dragged,
     "notebooks": notebooks.run_all_and_import,
