@@ -33,7 +33,7 @@ class KNNClassifier(Classifier):
         # 2. The nearest k.
         order = np.argsort(r, axis=1)
         point = np.arange(len(x))[:, None]
-        r, labels = r[point, order], labels[point, order]
+        r, labels = r[point, order], labels[point, order]  # each point's rows, nearest first
         k = self.k
         member = np.eye(classes)[labels[:, :k]]  # member[p, i, j] = 1 if neighbour i is of class j
         member = ties.share_places(member, r, labels)  # equally far rows share their places

@@ -26,16 +26,16 @@ class KNNDensity(Density):
         """log p(x) for each of the points x, whose nearest samples are among these rows."""
         n, d = self.samples_.shape
         k, metric = self.k, self.metric_
-        X = self.samples_.take(rows, axis=0)
+        X = self.samples_.take(rows, axis=0)  # X[p] is point p's own list of samples
         # From point p to sample i: √(sum of (x_p − x_i)²), or for Chebyshev the largest gap.
         distances = length(x[:, None] - X, metric.norm)
         r = np.sort(distances, axis=1)[:, k - 1]  # to the k-th nearest sample
-        if self.metric == "chebyshev":  # a cube: V = (2r)^d
+        if metric.name == "chebyshev":  # a cube: V = (2r)^d
             log_V = d * np.log(2 * r)
         else:  # a ball: V = π^(d/2) r^d / Γ(d/2 + 1), and lgamma is log Γ
             log_V = d / 2 * np.log(np.pi) + d * np.log(r) - math.lgamma(d / 2 + 1)
-        if self.metric == "mahalanobis":  # an ellipsoid: the ball times √(det S)
-            _, log_det = np.linalg.slogdet(metric.S)  # S is the samples' covariance
+        if metric.name == "mahalanobis":  # an ellipsoid: the ball times √(det S)
+            _, log_det = np.linalg.slogdet(metric.S)  # S is the samples' 1/n covariance
             log_V += log_det / 2
         log_p: FloatArray = np.log(k / n) - log_V  # p = k / (nV)
         return log_p

@@ -25,8 +25,8 @@ class Parzen(Density):
         if self.window == "hypercube":  # k counts the x_i that are within h/2 in every feature
             is_inside = (np.abs(gaps) <= h / 2 + self.rounding_).all(axis=2)
             log_k = np.log(is_inside.sum(axis=1))
-        else:  # k is the sum over i of exp(−‖x − x_i‖² / 2h²) / (2π)^(d/2)
-            exponents = sum_of_squares(gaps) * (-0.5 / h**2)
+        else:  # k is the sum over i of φ((x − x_i) / h), for φ(u) = exp(−‖u‖² / 2) / (2π)^(d/2)
+            exponents = sum_of_squares(gaps) * (-0.5 / h**2)  # −‖u‖² / 2
             log_k = log_of_sum_of_exp(exponents) - d / 2 * np.log(2 * np.pi)
         log_p: FloatArray = log_k - np.log(n) - d * np.log(h)  # p = k / (n h^d)
         return log_p
