@@ -19,7 +19,6 @@ from labcore import cli
 from labcore.grading import process
 from tests.workbook import (
     EXERCISES,
-    NOTEBOOKS,
     blank,
     cell_with,
     hand_in,
@@ -336,7 +335,7 @@ def test_released_notebooks_keep_their_scores(tmp_path, with_ids):
     rows = rows_of(tmp_path)
     later = dict.fromkeys(("0.2.0-en", "0.2.0-zh", "0.3.0-en", "0.3.0-zh"), "576")
     for release, scores in ({"0.1.0": "454"} | later).items():
-        for lab, score in zip(NOTEBOOKS, scores, strict=True):
+        for lab, score in enumerate(scores, start=1):
             row = rows[f"lab{lab}-{release}.json"]
             assert (row["status"], row["score"], row["max_score"]) == ("graded", score, score), row
     for path in tmp_path.glob("feedback/*020_*"):

@@ -115,7 +115,7 @@ def test_open_copies_but_never_overwrites(tmp_path, monkeypatch, arguments, fold
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
     monkeypatch.setenv("LABCORE_DATA", "")
     cli.main(["open", *arguments])
-    first, second, _ = (tmp_path / folder / path.name for path in NOTEBOOKS.values())
+    first, second, *_ = (tmp_path / folder / path.name for path in NOTEBOOKS.values())
     first.write_bytes(b"my answers")
     second.unlink()
     cli.main(["open", *arguments])
