@@ -71,7 +71,7 @@ def test_an_honest_notebook_is_not_flagged(out, file):
 
 def test_an_experiments_text_stays_above_its_figure():
     source = """from IPython.display import HTML, display
-from labcore import experiment
+from labcore.homework import experiment
 with experiment():
     print("above")
     display(HTML("a figure"))
