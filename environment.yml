@@ -14,7 +14,7 @@ dependencies:
   - ipykernel>=6.29.5
   - nbformat>=5.10.4
   - jinja2>=3.1.4
-  - psutil>=5.9.8
+  - psutil>=6.0
   - nbclient>=0.10
   - tornado>=6.4
   - msgspec>=0.19
