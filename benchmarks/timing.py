@@ -28,4 +28,5 @@ def row(*cells):
 
 
 def ratio_row(work, peer, ours, theirs):
-    row(work, peer, duration(ours), duration(theirs), f"{theirs / ours:.3g}×")
+    ratio = float(f"{theirs / ours:.3g}")
+    row(work, peer, duration(ours), duration(theirs), f"{ratio:,g}×")
