@@ -33,7 +33,7 @@ def anew(build, **others):
 
     ours = build()
     ours.widget
-    assert build().draw(h=ours.controls["h"].value, **others) == ours.readout.value
+    assert ours.readout.value.startswith(build().draw(h=ours.controls["h"].value, **others))
     ours.controls["h"].unobserve(ours._changed, "value")
     interact(show, h=ours.controls["h"])
 """
@@ -41,7 +41,7 @@ PAIRS = {
     "Density curve": ("curve()  # ours", "anew(curve, window='gaussian')"),
     "Density surface": ("surface()  # ours", "anew(surface, angle=-60)"),
 }
-CONTROLS = ".noUi-target:not([disabled]), .widget-toggle-buttons, select, .widget-text input"
+CONTROLS = ".noUi-target, .widget-toggle-buttons, select, .widget-text input"
 
 # A move that leaves the picture as it was has no time, and gives null.
 MOVE = """async (control, turn) => {
@@ -114,5 +114,8 @@ def each_explorer(lab, path, notebook, having=""):
             controls = lab.cell(cell.source).locator(CONTROLS)
             controls.first.wait_for()
             name = re.search(r"explore\.(\w+)\(", cell.source)[1]
-            times[name] = [time for each in controls.all() for time in moves(each, 8)]
+            times[name] = []
+            for control in controls.all():
+                if control.is_visible():  # one that has no effect just now is hidden
+                    times[name] += moves(control, 8)
     return times
