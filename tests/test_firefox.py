@@ -51,20 +51,24 @@ def test_drag_save_and_reopen(firefox, tmp_path):
             time.sleep(0.1)
         raise TimeoutError(code)
 
+    def in_view(code):
+        """Scroll each time, since the cells above may grow and push ours out of the window."""
+        scroll = f"void {PANEL}.content.scrollToCell({CELL}, 'start')"
+        return until(f"({scroll}, {code})")
+
     def open_and_look(url):
         firefox.navigate(url)
         until(IDLE)
-        run(f"{PANEL}.content.scrollToCell({CELL}, 'start').then(() => 0)")
-        until(f"{CELL}.node.innerText.includes('A still picture, for neighbours k = 3')")
+        in_view(f"{CELL}.node.innerText.includes('A still picture, for neighbours k = 3')")
         assert "model not found" not in run(f"{CELL}.node.innerText")
-        assert until(f"{VISIBLE}.length") == 1
+        assert in_view(f"{VISIBLE}.length") == 1
 
     with serving(tmp_path / "labs") as (address, token):
         open_and_look(url := f"{address}/doc/tree/{NOTEBOOKS[2].name}?token={token}&reset")
         run("window.jupyterapp.commands.execute('notebook:run-all-cells').then(() => 0)")
+        handle = in_view(f"{CELL}.node.querySelector('.noUi-handle, .ui-slider-handle')")
+        before = in_view(f"{VISIBLE}[0]?.src")
         run(f"{PANEL}.content.scrollToCell({CELL}, 'start').then(() => 0)")
-        handle = until(f"{CELL}.node.querySelector('.noUi-handle, .ui-slider-handle')")
-        before = until(f"{VISIBLE}[0]?.src")
         mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
         mouse.pointer_move(0, 0, origin=handle).pointer_down()
         mouse.pointer_move(120, 0, duration=300, origin="pointer").pointer_up().perform()
