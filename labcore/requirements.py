@@ -7,6 +7,7 @@ from importlib import metadata
 from labcore.language import tr
 
 FLOORS = {"numpy": "1.24", "pandas": "2.1", "matplotlib": "3.8", "ipywidgets": "7.8.1"}
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"  # the same in ipywidgets 7 and 8
 
 
 def advice(*packages: str) -> str:

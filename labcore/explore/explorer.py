@@ -15,7 +15,6 @@ from labcore.explore.canvas import Canvas
 from labcore.explore.controls import Control
 from labcore.language import tr
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 PAGE = Path(__file__).with_name("explorer.html").read_text(encoding="utf-8")
 
 _shown: dict[str, tuple[str, list["Explorer"]]] = {}  # by cell: its last run, and what that showed
@@ -130,7 +129,7 @@ class Explorer:
         else:
             self._replace_earlier_run()
             view = dict(version_major=2, version_minor=0, model_id=self.widget.model_id)
-            display({WIDGET_VIEW: view, "text/plain": ""}, raw=True)
+            display({requirements.WIDGET_VIEW: view, "text/plain": ""}, raw=True)
             values = {name: control.value for name, control in self.controls.items()}
             readout = self.readout.value
             advice = tr("For the controls, choose Run → Run All Cells.")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from labcore import shipped
+from labcore import requirements, shipped
 from labcore.editions.cells import Cell, Notebook, Unreadable, digest, read_notebook
 from labcore.editions.edition import Edition, edition_of, lab_of, language_of
 from labcore.editions.handouts import Handout, shipped_data
@@ -129,7 +129,7 @@ def ready_to_hand_out(notebook: Any) -> None:
     for cell in notebook["cells"]:
         cell["metadata"].pop("execution", None)
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+            output.get("data", {}).pop(requirements.WIDGET_VIEW, None)
 
 
 def _usual_folder() -> Path:
