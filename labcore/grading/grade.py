@@ -68,8 +68,9 @@ def bring_up_to_date(
     with store.alone():
         for path in [store.folder / workbook.NAME, *copies]:
             workbook.take_typed(path, store)
-        _note_deliveries(store)
-        ledger = Ledger(store)
+        decisions = Decisions(store)
+        _note_deliveries(store, decisions)
+        ledger = Ledger(store, decisions)
         if not ledger.ungraded and not again:
             return publish.publish(store, ledger)
     _grade(store, ledger, again)
@@ -114,12 +115,12 @@ def _take_roster(roster: Roster, store: Store) -> None:
         print(warning.format(n=len(gone)))
 
 
-def _note_deliveries(store: Store) -> None:
+def _note_deliveries(store: Store, decisions: Decisions) -> None:
     """Place each among the decisions: those before it were made without a sight of its files."""
-    decisions = Decisions(store)
     for delivery in dict.fromkeys(arrival.delivery for arrival in store.arrivals()):
         if not decisions.when(("delivered", delivery)):
             decisions.decide("labcore", ("delivered", delivery), True)
+    decisions.catch_up()
 
 
 def _reading(content: bytes, known: list[Origin], store: Store) -> Reading:
