@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from labcore.grading.errors import CannotGrade
 from labcore.language import bad_input, tr
-from labcore.tables.files import NotThatEncoding, Row, read_sheets
+from labcore.tables.files import NotThatEncoding, read_sheets
+from labcore.tables.rows import Row, Rows
 
 MOST_ROWS = 10_000
 # The first that a header has decides, since `No.` or `ID` beside 学号 only counts the rows.
@@ -77,7 +78,7 @@ def read_roster(path: Path, encoding: str = "utf-8-sig") -> Roster:
     return roster
 
 
-def _read_sheet(title: str, rows: list[Row], roster: Roster, by_key: dict[str, Student]) -> None:
+def _read_sheet(title: str, rows: Rows, roster: Roster, by_key: dict[str, Student]) -> None:
     if len(rows) > MOST_ROWS:
         raise bad_input("it has more rows than the limit of {n:,}", n=MOST_ROWS)
     blocks: list[_Block] = []
@@ -99,19 +100,19 @@ def _read_sheet(title: str, rows: list[Row], roster: Roster, by_key: dict[str, S
                     )
                 for column, heading in block.others.items():
                     roster.other_columns.setdefault(heading, {})[student.key] = _text(
-                        row.at(column)
+                        row.cells[column]
                     )
             elif any(student) or len(blocks) == 1:
                 roster.left_out.append(f"{place.strip()}: {' '.join(map(_text, row.filled))}")
 
 
 def _student(row: Row, block: _Block) -> Student:
-    number = unicodedata.normalize("NFKC", _text(row.at(block.number))).strip("'=\" ")
+    number = unicodedata.normalize("NFKC", _text(row.cells[block.number])).strip("'=\" ")
     if re.fullmatch(r"[\d.]+e\+\d+", number, re.IGNORECASE):
         raise bad_input(
             "row {row} has {id}: a spreadsheet has rounded it", row=row.number, id=number
         )
-    parts = [_text(row.at(column)) for column in block.names]
+    parts = [_text(row.cells[column]) for column in block.names]
     if re.fullmatch("[\u3400-\u9fff]+", "".join(parts)):  # the family name leads
         return Student(number, "".join(reversed(parts)))
     return Student(number, " ".join(parts).strip())

@@ -2,39 +2,26 @@
 
 import csv
 import io
-import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from labcore.language import bad_input, tr
 from labcore.tables.numbers import Cell, is_number
+from labcore.tables.rows import Rows, TooLarge, rows_of
 from labcore.tables.save import Original, as_shown
 
 MOST_BYTES = 20 * 10**6
 MOST_UNPACKED_BYTES = 200 * 10**6
-MOST_CELLS = 4 * 10**6
 SEPARATORS = "\t;|,，"
-_INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+_INVISIBLE = "\x00\u200b\ufeff"
 _XLS_START, _XLSX_START = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 
 
-class Row(NamedTuple):
-    number: int
-    cells: tuple[Cell, ...]
-
-    @property
-    def filled(self) -> list[Cell]:
-        return [cell for cell in self.cells if cell != ""]
-
-    def at(self, place: int) -> Cell:
-        return self.cells[place] if place < len(self.cells) else ""
-
-
-Sheets = dict[str, list[Row]]
+Sheets = dict[str, Rows]
 
 
 class _KeptText(str):
@@ -45,15 +32,11 @@ class _KeptFloat(float):
     original: Original
 
 
-class TooLarge(ValueError):
-    """The file is past one of our limits."""
-
-
 class NotThatEncoding(ValueError):
     """The file is not text in the encoding that was named."""
 
 
-def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[list[Row], str]:
+def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[Rows, str]:
     """One table's rows that are not empty, and the separator ("" in a workbook)."""
     sheets, separator = read_sheets(path, encoding, sheet)
     if separator:
@@ -64,7 +47,7 @@ def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[list[Row], 
     tables = tables or {name: rows for name, rows in sheets.items() if rows}
     if len(tables) > 1:
         raise bad_input("several sheets hold a table: pass sheet= one of {all}", all=list(tables))
-    return next(iter(tables.values()), []), ""
+    return next(iter(tables.values()), Rows([], [])), ""
 
 
 def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[Sheets, str]:
@@ -108,26 +91,21 @@ def _set_free(text: str, separator: str) -> tuple[int, int]:
     return sum(is_number(cell.strip()) for row in rows for cell in row), len(rows)
 
 
-def _looks_like_a_table(rows: list[Row]) -> bool:
+def _looks_like_a_table(rows: Rows) -> bool:
     """A sheet of notes has no second row that sets a number beside another cell."""
-    return sum(len(row.filled) > 1 and any(map(is_number, row.cells)) for row in rows[:100]) > 1
+    data = [row for row in rows.first(100) if any(map(is_number, row.cells))]
+    return sum(len(row.filled) > 1 for row in data) > 1
 
 
-def _numbered(lines: Iterable[Sequence[Cell]]) -> list[Row]:
-    rows, width = [], 0
-    for number, cells in enumerate(lines, start=1):
-        if len(cells) > width:
-            width = len(cells)
-        if number * width > MOST_CELLS:
-            raise TooLarge(tr("the table spans more than the limit of {n:,} cells", n=MOST_CELLS))
-        if cells.count("") < len(cells):
-            rows.append(Row(number, tuple(cells)))
-    return rows
+def _text_rows(text: str, separator: str) -> Rows:
+    lines = _split(_visible(text), separator, strict=True)
+    return rows_of([cell.strip() for cell in line] for line in lines)
 
 
-def _text_rows(text: str, separator: str) -> list[Row]:
-    lines = _split(_INVISIBLE.sub("", text), separator, strict=True)
-    return _numbered(tuple(map(str.strip, line)) for line in lines)
+def _visible(text: str) -> str:
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    return text
 
 
 def _workbook_cell(value: object, number_format: str) -> Cell:
@@ -135,7 +113,7 @@ def _workbook_cell(value: object, number_format: str) -> Cell:
     if value is None:
         return ""
     if isinstance(value, str):
-        return _INVISIBLE.sub("", value).strip()
+        return _visible(value).strip()
     cell: _KeptFloat | _KeptText
     if isinstance(value, float):
         cell = _KeptFloat(value)
@@ -174,7 +152,7 @@ def _xlsx_sheets(content: bytes, wanted: str | None) -> Sheets:
                 [_workbook_cell(cell.value, cell.number_format) for cell in row]
                 for row in page.rows
             )
-            sheets[page.title] = _numbered(lines)
+            sheets[page.title] = rows_of(lines)
     return sheets
 
 
@@ -200,5 +178,5 @@ def _xls_sheets(content: bytes, wanted: str | None) -> Sheets:
     sheets = {}
     for page in book.sheets():
         if page.name == wanted or (wanted is None and not page.visibility):
-            sheets[page.name] = _numbered(list(map(read, row)) for row in page.get_rows())
+            sheets[page.name] = rows_of(list(map(read, row)) for row in page.get_rows())
     return sheets

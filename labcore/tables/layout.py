@@ -4,9 +4,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from labcore.language import bad_input
-from labcore.tables.files import Row
 from labcore.tables.names import ID, LABEL, TOTAL, fold, is_a
 from labcore.tables.numbers import Cell, is_gap, is_number, is_text
+from labcore.tables.rows import Row, Rows
 
 
 class Table(NamedTuple):
@@ -18,73 +18,58 @@ class Table(NamedTuple):
 class Layout(NamedTuple):
     titles: list[Row]
     header: Row
-    body: list[Row]
+    body: Rows
 
 
-def find_layout(rows: list[Row], label: str | None) -> Layout:
+def find_layout(rows: Rows, label: str | None) -> Layout:
     if not rows:
         raise bad_input("the file is empty")
-    top = _header_position(rows[:100], label)
-    return Layout(rows[:top], rows[top], rows[top + 1 :])
+    top = _header_position(rows.first(100), label)
+    return Layout(rows.first(top), rows[top], rows.below(top))
 
 
 def asides(layout: Layout) -> list[Row]:
     """The rows that look like no data: the header again, totals, units and footnotes."""
-    found = [row for row in layout.body if row.cells == layout.header.cells]
-    body = without(layout.body, found)
-    found += _totals(body)
-    body = without(body, found)
-    if len(body) > 1 and _is_aside(body[0], body[1:]):  # units
-        found.append(body.pop(0))
-    while len(body) > 1 and _is_footnote(body[-1], body[:-1]):
-        found.append(body.pop())
-    return found
+    headers = _repeats(layout.header, layout.body)
+    body = layout.body.without(headers)
+    totals = _totals(body)
+    body = body.without(totals)
+    units = []
+    if len(body) > 1 and _is_aside(body[0], body):
+        units.append(body[0])
+    body = body.without(units)
+    return headers + totals + units + _footnotes(body)
 
 
-def without(rows: list[Row], unwanted: list[Row]) -> list[Row]:
-    numbers = {row.number for row in unwanted}
-    return [row for row in rows if row.number not in numbers] if numbers else list(rows)
-
-
-def table_of(layout: Layout, body: list[Row], label: str | None) -> Table:
+def table_of(layout: Layout, body: Rows, label: str | None) -> Table:
     """These rows, as columns under the header's names."""
     if not body:
         raise bad_input("there are no rows of data below the header")
     header = layout.header
-    table = Table({}, {}, [row.number for row in body])
-    for place, cells in enumerate(_by_column(body, len(header.cells))):
-        name = " ".join(str(header.at(place)).split())
-        if not name and layout.titles and _is_known(layout.titles[-1].at(place), label):
-            name = str(layout.titles[-1].at(place))  # a header cell merged with the one above it
+    table = Table({}, {}, body.numbers)
+    for place, cells in enumerate(body.columns):
+        name = " ".join(str(header.cells[place]).split())
+        above = layout.titles[-1].cells[place] if layout.titles else ""
+        if not name and _is_known(above, label):
+            name = str(above)  # a header cell merged with the one above it
         if name in table.columns:
             raise bad_input("row {row} names two columns {name!r}", row=header.number, name=name)
         if not name:
-            filled = next((row for row in body if row.at(place) != ""), None)
-            if filled is None:
+            first = next((position for position, cell in enumerate(cells) if cell != ""), None)
+            if first is None:
                 continue
             # pandas and R save their row names as a first column with no name.
             if table.columns or any("." in str(cell) for cell in cells):
                 raise bad_input(
                     "row {row} has {cell!r} in column {column}, which has no name in the header. "
                     "Name it, or look for a stray separator.",
-                    row=filled.number,
-                    cell=filled.at(place),
+                    row=body.numbers[first],
+                    cell=cells[first],
                     column=place + 1,
                 )
         table.columns[name or "Unnamed"] = cells
         table.places[name or "Unnamed"] = place
     return table
-
-
-def _by_column(rows: list[Row], fewest: int) -> list[list[Cell]]:
-    """The cells of each column. Short rows are filled with blanks."""
-    width = max(fewest, *(len(row.cells) for row in rows))
-    cells: list[Cell] = []
-    for row in rows:
-        cells += row.cells
-        if len(row.cells) < width:
-            cells += [""] * (width - len(row.cells))
-    return [cells[place::width] for place in range(width)]
 
 
 def _header_position(rows: list[Row], label: str | None) -> int:
@@ -112,41 +97,58 @@ def _is_known(name: Cell, label: str | None) -> bool:
     return given or is_a(LABEL, name) or is_a(ID, name)
 
 
-def _totals(body: list[Row]) -> list[Row]:
+def _repeats(header: Row, body: Rows) -> list[Row]:
+    name = header.filled[0]
+    alike = body.having(header.cells.index(name), name)
+    return [row for row in alike if row.cells == header.cells]
+
+
+def _totals(body: Rows) -> list[Row]:
     """The rows of totals and means.
 
     A word such as "average" can be a class, so the row must also be unlike a row of data.
     """
-    firsts = {row.cells[0] or row.filled[0] for row in body}
+    firsts = set(body.columns[0]) | {row.filled[0] for row in body.having(0, "")}
+    firsts.discard("")
     words = {cell for cell in firsts if not str(cell)[-1].isdigit() and is_a(TOTAL, cell)}
     if not words:
         return []
-    data = [r for r in body[:100] if r.filled[0] not in words and any(map(is_number, r.cells))]
-    columns = [[row.at(j) for row in data] for j in range(len(data[0].cells) if data else 0)]
+    others = [row for row in body.first(100) if row.filled[0] not in words]
+    data = [row.cells for row in others if any(map(is_number, row.cells))]
+    columns = list(zip(*data, strict=True))
     numbers = [j for j, cells in enumerate(columns) if all(map(is_number, cells))]
     texts = [j for j, cells in enumerate(columns) if is_text(cells) and "" not in cells]
 
     def is_unlike(row: Row) -> bool:
         stands_among_numbers = row.cells.index(row.filled[0]) in numbers
-        lacks_a_text = any(row.at(j) == "" for j in texts)
+        lacks_a_text = any(row.cells[j] == "" for j in texts)
         return stands_among_numbers or lacks_a_text
 
     return [row for row in body if row.filled[0] in words and is_unlike(row)]
 
 
-def _is_aside(row: Row, others: list[Row]) -> bool:
+def _footnotes(body: Rows) -> list[Row]:
+    """The lone cells at the foot of a table of several columns."""
+    found: list[Row] = []
+    if not body or len(body[0].filled) == 1:
+        return found
+    for position in range(len(body) - 1, 0, -1):
+        row = body[position]
+        # A lone word straight below the data could be a row that was cut short.
+        follows_a_gap = row.number > body.numbers[position - 1] + 1
+        is_set_apart = follows_a_gap or not str(row.filled[0]).isalnum()
+        if not (len(row.filled) == 1 and is_set_apart and _is_aside(row, body)):
+            break
+        found.append(row)
+    return found
+
+
+def _is_aside(row: Row, body: Rows) -> bool:
     """A row with no numbers and no gap marks, whose words no other row has in the same column."""
     is_data = any(is_number(c) or is_gap(c) or str(c)[0].isdigit() for c in row.filled)
     if is_data:
         return False
-    for place, cell in enumerate(row.cells):
-        if cell != "" and any(other.at(place) == cell for other in others):
+    for cell, column in zip(row.cells, body.columns, strict=True):
+        if cell != "" and column.count(cell) > 1:
             return False
     return True
-
-
-def _is_footnote(row: Row, others: list[Row]) -> bool:
-    # A lone word straight below the data could be a row that was cut short.
-    set_apart = row.number > others[-1].number + 1 or not str(row.filled[0]).isalnum()
-    is_a_lone_cell = len(row.filled) == 1 and len(others[0].filled) > 1
-    return is_a_lone_cell and set_apart and _is_aside(row, others)

@@ -55,7 +55,9 @@ def read_table(
 
         # Whatever a row looks like, it is data if it has a label.
         place, header = reading.table.places[label], reading.layout.header
-        unlabelled = [row for row in asides if is_gap(row.at(place)) or row.cells == header.cells]
+        unlabelled = [
+            row for row in asides if is_gap(row.cells[place]) or row.cells == header.cells
+        ]
         if len(unlabelled) < len(asides):
             reading.skip(unlabelled)
             found = reading.table.columns

@@ -11,8 +11,9 @@ import pandas as pd
 from labcore.estimators.inputs import BoolArray, FloatArray, one_of
 from labcore.language import bad_input, tr
 from labcore.tables import columns, layout, numbers
-from labcore.tables.files import Row, read_rows
+from labcore.tables.files import read_rows
 from labcore.tables.names import NOTES, is_a
+from labcore.tables.rows import Row
 
 
 class Reading:
@@ -41,9 +42,7 @@ class Reading:
     def skip(self, rows: list[Row]) -> None:
         """Make the table, without these rows, and find what each column is for."""
         self._skipped = sorted(row.number for row in [*self.layout.titles, *rows])
-        self.table = layout.table_of(
-            self.layout, layout.without(self.layout.body, rows), self._label
-        )
+        self.table = layout.table_of(self.layout, self.layout.body.without(rows), self._label)
         found = self.table.columns
         self.features = [columns.named(found, name) for name in self._features]
         ignored = [columns.named(found, name) for name in self._ignore]
