@@ -330,8 +330,11 @@ def test_a_vote_is_its_neighbours_weights_and_unscaled_area_decides_alone():
         r = cdist([[440, up]], table, "seuclidean", V=np.ptp(table, axis=0) ** (2 * scale))[0]
         nearest = r.argsort()[:5]
         weights = 1 - r[nearest] / r[nearest].sum()
-        shown_weights = sorted(text.get_text() for text in drawn(3, "vote", "weight"))
-        assert shown_weights == sorted(f"{each:.2f}" for each in weights)
+        shown_weights = [text.get_text() for text in drawn(3, "vote", "weight")]
+        assert shown_weights == [f"{each:.2f}" for each in weights]
+        numbers = drawn(3, "vote", "number")[:5]  # those in the list come after them
+        assert [text.get_text() for text in numbers] == list("12345")
+        assert_allclose([text.get_position() for text in numbers], table[nearest])
         assert (
             f"Positive {weights[ill.to_numpy()[nearest]].sum():.2f}. Diagnosis: {winner}" in readout
         )

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Callable
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.patches import Ellipse, Patch
+from matplotlib.patches import Ellipse, Patch, Rectangle
 
 from labcore.diagnosis.findings import class_name, place_of
 from labcore.estimators.inputs import BoolArray, Data, FloatArray, IntArray, as_labels, as_samples
@@ -18,6 +19,8 @@ from labcore.explore.style import ACCENT, GREY, INK, Look, styled
 from labcore.language import bad_input, tr
 
 MOST_K = 9  # more weights than this could not be read
+LIST_WIDTH = 0.19  # of the panel, kept clear of points for the list of weights
+CENTRED: Look = dict(va="center_baseline", size=11)
 
 
 @styled
@@ -35,13 +38,15 @@ def vote(
     names = [class_name(label) for label in classes.tolist()]
     figure, (plane, tally) = style.panels(1.9, 1, height=4.8)
     style.draw_classes(plane, samples, codes)
-    plane.set(xlim=style.span(samples[:, 0]), xlabel=style.plain(X.columns[0]))
+    left, right = style.span(samples[:, 0])
+    width = (right - left) / (1 - LIST_WIDTH)
+    plane.set(xlim=(left, left + width), xlabel=style.plain(X.columns[0]))
     plane.set(ylim=style.span(samples[:, 1]), ylabel=style.plain(X.columns[1]))
     plane.set_title(tr("The neighbours, and their weights"))
     tally.set(xlim=(-0.6, len(classes) - 0.4), xlabel=tr("class"), ylabel=tr("sum of the weights"))
     tally.set_xticks(range(len(classes)), [style.plain(name, 12) for name in names])
     tally.set_title(tr("The tally"))
-    star: Look = dict(marker="*", ms=20, color=INK, mec="white", ls="", zorder=5)
+    star: Look = dict(marker="*", ms=18, color=INK, mec="white", ls="", zorder=7.5)
     region: Look = dict(facecolor=(0.42, 0.24, 0.6, 0.12), edgecolor=ACCENT, lw=1.2, zorder=0.5)
     entries = {tr("new case"): star, tr("as near as the k-th"): Patch(**region)}
     style.legend(figure, style.class_entries(classes) | entries)
@@ -52,7 +57,8 @@ def vote(
         near = fit.neighbours(x)
         units = np.ptp(samples, axis=0) if scale else np.ones(2)
         _draw_region(plane, x, near.distances[-1] * units, region)
-        _join(plane, x, samples[near.rows], near.weights, codes[near.rows])
+        _join(plane, x, samples[near.rows], codes[near.rows])
+        _list_weights(plane, near.weights, codes[near.rows])
         plane.plot(*x, **star)
         sums = _draw_tally(tally, near, codes[near.rows], len(classes))
         listed = ", ".join(f"{name} {total:.2f}" for name, total in zip(names, sums, strict=True))
@@ -82,30 +88,30 @@ def _draw_region(ax: Axes, x: FloatArray, radii: FloatArray, look: Look) -> None
     ax.add_artist(Ellipse(tuple(x), width, height, gid="region", **look))
 
 
-def _join(
-    ax: Axes, x: FloatArray, neighbours: FloatArray, weights: FloatArray, codes: IntArray
-) -> None:
-    """Draw a line to each neighbour. The weights stand in a column, clear of the points."""
-    on_axes = ax.transLimits.transform(neighbours)
-    column = 0.78 if on_axes[:, 0].max() < 0.7 else max(on_axes[:, 0].min() - 0.22, 0.02)
-    gap, count = 0.085, len(weights)
-    lowest = np.clip(on_axes[:, 1].mean() - gap * (count - 1) / 2, 0.05, 0.95 - gap * (count - 1))
-    for rank, place in enumerate(np.argsort(on_axes[:, 1])):
-        colour = style.class_colour(codes[place])
-        ax.plot(*np.transpose([x, neighbours[place]]), color=colour, lw=2, gid="line")
-        ringed: Look = {**style.class_style(codes[place], 10), "mec": INK, "mew": 1.2}
-        ax.plot(*neighbours[place], **ringed)
-        ax.annotate(
-            f"{weights[place]:.2f}",
-            tuple(neighbours[place]),
-            (column, lowest + gap * rank),
-            textcoords="axes fraction",
-            va="center",
-            size=12,
-            bbox=dict(facecolor="white", edgecolor=colour, boxstyle="round,pad=0.15"),
-            arrowprops=dict(arrowstyle="-", color=GREY, lw=0.7, ls=":", relpos=(0, 0.5)),
-            gid="weight",
-        )
+def _join(ax: Axes, x: FloatArray, neighbours: FloatArray, codes: IntArray) -> None:
+    """Draw a line to each neighbour, and number them from the nearest, which lies on top."""
+    for place, (neighbour, code) in enumerate(zip(neighbours, codes, strict=True)):
+        ax.plot(*np.transpose([x, neighbour]), color=style.class_colour(code), lw=2, gid="line")
+        _draw_numbered(ax, neighbour, place + 1, code, zorder=6 + 1 / (place + 1))
+
+
+def _list_weights(ax: Axes, weights: FloatArray, codes: IntArray) -> None:
+    """The neighbours crowd together, so their weights are listed at the side."""
+    line_height = min(0.09, 0.94 / len(weights))  # ties can make them more than k
+    height = line_height * len(weights) + 0.02
+    backing: Look = dict(transform=ax.transAxes, facecolor="white", edgecolor=GREY, zorder=8)
+    ax.add_artist(Rectangle((1 - LIST_WIDTH, 0.98 - height), LIST_WIDTH - 0.01, height, **backing))
+    look: Look = dict(transform=ax.transAxes, zorder=9)
+    for place, (weight, code) in enumerate(zip(weights, codes, strict=True)):
+        level = 0.97 - line_height * (place + 0.5)
+        _draw_numbered(ax, (1.04 - LIST_WIDTH, level), place + 1, code, **look)
+        ax.text(0.97, level, f"{weight:.2f}", ha="right", gid="weight", **CENTRED, **look)
+
+
+def _draw_numbered(ax: Axes, at: Any, number: int, code: int, **look: Any) -> None:
+    across, up = at
+    ax.plot(across, up, **style.class_style(code, 13), **look)
+    ax.text(across, up, str(number), color="white", ha="center", gid="number", **CENTRED, **look)
 
 
 def _draw_tally(ax: Axes, near: Neighbours, codes: IntArray, classes: int) -> FloatArray:
