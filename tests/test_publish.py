@@ -114,6 +114,17 @@ def test_frames_and_readouts_are_the_live_explorers(pages, number):
         assert [film["pictures"][place] for place in frame["tiles"]] == shown
 
 
+def test_round_windows_look_round_from_above():
+    X, y = load("density_samples")
+    live = explore.parzen_surface(X, lambda h: Parzen(h=h), y)
+    stops = camera.stops_of(live)
+    camera.lay_out(live, stops, site.DPIS[0])
+    live.frame(camera.settings_at(live, stops, [0] * len(stops)))
+    origin, corner = live.figure.axes[1].transData.transform([(0, 0), (1, 1)])
+    across, up = corner - origin
+    assert across == pytest.approx(up)
+
+
 def touch(page, dial, names, stop):
     """Tap a button, or put a thumb on a slider's end and drag it, with a wobble, to a stop."""
     if isinstance(stop, int):
@@ -144,6 +155,8 @@ def test_each_prediction_is_settled_by_touch_on_a_phone(pages, browser, lab):
         page.on("request", lambda request: asked.append(request.url[:5]))
         page.goto((pages / f"lab{lab}.html").as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+        hidden = "outputs => outputs.map(each => each.scrollWidth - each.clientWidth)"
+        assert set(page.locator("pre.output").evaluate_all(hidden)) == {0}
         for number, film in enumerate(films(pages / f"lab{lab}.html")):
             figure = page.locator(f"#film-{number}")
             assert figure.locator("img").first.bounding_box()["width"] > 350

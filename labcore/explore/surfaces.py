@@ -137,7 +137,7 @@ class _Surface:
     def __init__(self, X: pd.DataFrame, y: Data) -> None:
         self.figure = Figure(figsize=(10, 4.2), dpi=96)
         self._solid = _solid_axes(self.figure, (0.02, 0.07, 0.44, 0.93))
-        self._flat = self.figure.add_axes((0.57, 0.14, 0.32, 0.76))
+        self._flat = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
         self._bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
         self._bar.pcolormesh(BANDS[:, None])
         self._bar.yaxis.tick_right()

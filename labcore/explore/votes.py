@@ -164,7 +164,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     roc.plot(1 - specificity, sensitivity, ".-", color=GREY, lw=1.5, gid="roc")
     roc.set(xlim=(-0.04, 1.04), xlabel=tr("1 − specificity"), title=tr("ROC curve"))
     roc.set(ylim=(-0.04, 1.04), ylabel=tr("sensitivity"))
-    wrong: Look = dict(marker="o", ms=13, mfc="none", mec=INK, mew=1.5, ls="")
+    wrong: Look = dict(marker="o", ms=10, mfc="none", mec=INK, mew=1.3, ls="")
     entries = {
         tr("truly {label}", label=name): ill_look,
         tr("truly not {label}", label=name): well_look,
