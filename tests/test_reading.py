@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labcore.editions.cells import read_notebook
+from labcore.editions.edition import edition_of
 from labcore.editions.handouts import releases
 from labcore.editions.recognise import origins, recognise
 from labcore.editions.submission import as_text, read
@@ -57,7 +58,7 @@ def report_of(submission):
     )
     hand_in = HandIn("a", "a", "", "", Reading(submission))
     report = reports.page(
-        "report.html", work=Work(Student("", ""), hand_in, undecided), whole=submission
+        "report.html", work=Work(Student("", ""), hand_in, undecided, set()), whole=submission
     )
     return html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", report, flags=re.DOTALL))
 
@@ -261,6 +262,21 @@ def test_a_figure_under_an_answer_is_part_of_it(reading):
         "plot()",
         PICTURE,
     )
+
+
+def test_code_between_a_question_and_its_answer_is_a_part_of_the_answer():
+    def handed_out():
+        return insert(blank(1), "**Answer 1.2", "# Plot the two fits here")
+
+    edition = edition_of(read_notebook(as_bytes(handed_out())), 1, "")
+    assert read(read_notebook(as_bytes(handed_out())), edition).untouched
+    notebook = answered(handed_out(), q2="See above.")
+    cell = cell_with(notebook, "# Plot the two")
+    cell.id = next(part.cell.id for part in edition.parts if part.cell.source == cell.source)
+    cell.source += "\nplot()"
+    submission = read(read_notebook(as_bytes(notebook)), edition)
+    assert answers(submission) == {"1.2": f"```python\n{cell.source}\n```\n\nSee above."}
+    assert others(submission) == []
 
 
 def test_a_cell_that_says_which_answer_it_is(reading):

@@ -24,7 +24,7 @@ def align(cells: list[Cell], edition: Edition) -> list[Part | None]:
     # A student may quote the lesson. A cell of it that stands out of order is such a quotation.
     in_order = _longest_run_in_order([part for part in found if part])
     for place, aligned in enumerate(found):
-        if aligned and aligned.role is Role.LESSON and aligned not in in_order:
+        if aligned and aligned.role in (Role.LESSON, Role.WORKING) and aligned not in in_order:
             found[place] = None
     return found
 

@@ -16,6 +16,7 @@ class Role(Enum):
     LESSON = auto()
     NAME = auto()
     QUESTION = auto()
+    WORKING = auto()  # code that the student may fill in, as a part of an answer
     ANSWER = auto()
     NUMBER = auto()  # the student number from which the experiment draws its sample
     EXPERIMENT = auto()
@@ -124,9 +125,13 @@ def _parts(cells: list[Cell]) -> list[Part]:
         if part.role is Role.QUESTION:
             asked_at = place
         elif part.role is Role.ANSWER and asked_at is not None:
-            # A hint or a picture between a question and its answer belongs to the question.
+            # Between a question and its answer, text is more of the question, and code is for
+            # the student to work in.
             for between in range(asked_at + 1, place):
-                if cells[between].kind != "code":
-                    parts[between] = Part(cells[between], Role.QUESTION, parts[asked_at].question)
+                cell, number = cells[between], parts[asked_at].question
+                if cell.kind != "code":
+                    parts[between] = Part(cell, Role.QUESTION, number)
+                elif parts[between].role is Role.LESSON:
+                    parts[between] = Part(cell, Role.WORKING, number)
             asked_at = None
     return parts

@@ -143,7 +143,7 @@ def _place_cells(aligned: Aligned, submission: Submission) -> set[int]:
 def _label(cell: Cell, part: Part | None, submission: Submission) -> str:
     """The question that this cell says it answers."""
     number = ""
-    if part and part.role is Role.ANSWER:
+    if part and part.role in (Role.ANSWER, Role.WORKING):
         number = part.question
     elif part is None and (marker := marker_of(cell.source)) and marker.kind == "answer":
         number = marker.number

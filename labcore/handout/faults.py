@@ -61,7 +61,8 @@ def _in_pictures(edition: Edition) -> Iterator[Fault]:
 
 def _in_questions(edition: Edition) -> Iterator[Fault]:
     blank = PROMPTS[current() == "zh"]
-    marked = [(part.cell, marker_of(part.cell.source)) for part in edition.parts if part.question]
+    cells = [part.cell for part in edition.parts if part.role in (Role.QUESTION, Role.ANSWER)]
+    marked = [(cell, marker_of(cell.source)) for cell in cells]
     markers = [(cell, marker) for cell, marker in marked if marker]
     order = [(marker.kind, marker.number) for _, marker in markers]
     for place, (cell, marker) in enumerate(markers):
@@ -87,6 +88,14 @@ def _in_questions(edition: Edition) -> Iterator[Fault]:
         later_lines = part.cell.source.strip().split("\n")[1:]
         if part.cell.kind != "code" and any(map(marker_of, later_lines)):
             yield part.cell, tr("a question or an answer begins inside it. Split the cell there")
+        elif part.role is not Role.ANSWER and any(each in part.cell.source for each in PROMPTS):
+            yield (
+                part.cell,
+                tr(
+                    "it asks for an answer that nobody would mark. Begin it like "
+                    "**Answer 1.5:**, and its question like **Question 1.5.**"
+                ),
+            )
 
 
 def _in_exercises(edition: Edition, declared: Mapping[str, Exercise]) -> Iterator[Fault]:
