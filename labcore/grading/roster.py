@@ -15,10 +15,11 @@ from labcore.tables.rows import Row, Rows
 MOST_ROWS = 10_000
 # The first that a header has decides, since `No.` or `ID` beside 学号 only counts the rows.
 _NUMBERS = (
-    r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id|number|no).*|idnumber|sisuserid",
+    r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id.*|number.*|no(学号)?)|idnumber|sisuserid",
+    r"sisloginid",  # the ID beside it is Canvas's own
     r"s?id|number",
 )
-_NAME = r"(学生|学员)?姓名.*|(student|full)?name(姓名)?|student"
+_NAMES = (r"(学生|学员)?姓名(name)?|(student|full)?name(姓名)?|student", r"(学生|学员)?姓名.*")
 _GIVEN_NAME, _FAMILY_NAME = r"(first|given)name|名字?", r"(last|family|sur)name|姓氏?"
 _A_NUMBER = re.compile(r"[A-Za-z-]*\d[A-Za-z\d -]*")
 
@@ -68,7 +69,8 @@ def read_roster(path: Path, encoding: str = "utf-8-sig") -> Roster:
     except NotThatEncoding:
         advice = tr(
             "the roster {path} isn't {code} text. Save it as .xlsx, or pass --encoding gbk for a "
-            "CSV from Chinese Excel or WPS (cp1252 from a Western one)"
+            "CSV from Chinese Excel or WPS (cp1252 from a Western one; utf-16 for Unicode text, "
+            "as Blackboard's is)"
         )
         code = encoding.upper().removesuffix("-SIG")
         raise CannotGrade(advice.format(path=path, code=code)) from None
@@ -121,11 +123,16 @@ def _student(row: Row, block: _Block) -> Student:
 def _header(row: Row) -> list[_Block]:
     headings = [_text(cell) for cell in row.cells]
 
-    def columns(pattern: str) -> list[int]:
-        return [place for place, each in enumerate(headings) if re.fullmatch(pattern, fold(each))]
+    def columns(*patterns: str) -> list[int]:
+        """The places of the headings that match the first pattern that any does."""
+        for pattern in patterns:
+            found = [n for n, each in enumerate(headings) if re.fullmatch(pattern, fold(each))]
+            if found:
+                return found
+        return []
 
-    numbers = columns(_NUMBERS[0]) or columns(_NUMBERS[1])
-    names: list[tuple[int, ...]] = [(place,) for place in columns(_NAME)]
+    numbers = columns(*_NUMBERS)
+    names: list[tuple[int, ...]] = [(place,) for place in columns(*_NAMES)]
     names = names or list(zip(columns(_GIVEN_NAME), columns(_FAMILY_NAME), strict=False))
     pairs = list(zip(numbers, names, strict=False))
     blocks = []
