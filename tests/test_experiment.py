@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from labcore.editions.cells import Cell, Output
+from labcore.grading.process import Worker
 from labcore.grading.saved import agreement
 from tests.workbook import cell_with, grade, hand_in, insert, page, rows_of, signed, solved, without
 
@@ -87,8 +88,8 @@ def test_saved_figures_stand_only_beside_numbers_that_held(out):
 
 
 def test_a_friends_outputs_and_edited_scores_are_for_review_and_both_are_shown(out):
-    assert "is not what its code and number give" in rows_of(out)["4.ipynb"]["note"]
-    assert "is not what its code and number give" in rows_of(out)["5.ipynb"]["note"]
+    assert "are not what its code and number give" in rows_of(out)["4.ipynb"]["note"]
+    assert "are not what its code and number give" in rows_of(out)["5.ipynb"]["note"]
     assert "is not what" not in rows_of(out)["3.ipynb"]["note"]
     assert all(f"学号 {number}：" in report(out, "4_S4_lab2") for number in (2, 4))
     assert "uses the student number 2" in rows_of(out)["7.ipynb"]["note"]
@@ -116,3 +117,13 @@ def test_an_experiment_that_was_never_run_is_run_with_the_students_number(out):
 def test_what_counts_as_the_same_results(saved, verdict):
     cell = Cell(1, "code", "", outputs=[Output("text", saved)])
     assert agreement(cell, "mean [ 0.00372 -0.1126 ] k = 5 Positive") == verdict
+
+
+def test_a_wide_table_prints_as_it_does_in_a_notebook():
+    source = "import pandas as pd\nprint(pd.DataFrame(np.full((2, 12), 1 / 7)))"
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(f"import numpy as np\n{source}")]
+    )
+    (saved,) = executed(notebook).cells[0].outputs
+    with Worker(own_sample=print) as worker:
+        assert worker.run_experiment(source, "").printed == saved.text

@@ -13,7 +13,9 @@ import pytest
 from labcore.editions.handouts import releases, topic_of
 from labcore.grading import upgrade
 from labcore.grading.decisions import Decisions
+from labcore.grading.marking.desk import Desk
 from labcore.grading.marking.guide import IN_A_CLONE, take_guide
+from labcore.grading.marking.screens import View, draw
 from tests.browser import CHROMIUM, chromium, marking, press
 from tests.test_browser import need
 from tests.test_render import MISCHIEF
@@ -255,3 +257,12 @@ def test_the_guide_belongs_to_these_questions_by_their_wording(guide, tmp_path):
             assert f"| {number} <!-- {topic} " in guide.read_text(encoding="utf-8")
             assert [each.share for each in decisions.criteria(topic)] == [0.5, 0.5]
             assert decisions.criteria(topic_of(f"{edition.wording(number)} And why?")) == []
+
+
+def test_questions_that_share_their_criteria_say_so(tmp_path, quick):
+    grade(hand_in(tmp_path / "in", {"a.ipynb": solved(1, "张三", "0001")}), tmp_path / "out")
+    with upgrade.opened(tmp_path / "out") as store:
+        desk = Desk(store)
+        assert "shares these criteria" not in draw(desk, View(), "")[1]
+        desk.questions[3].topic = desk.questions[0].topic
+        assert "Question 1.4 asks the same" in draw(desk, View(), "")[1]

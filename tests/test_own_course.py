@@ -102,6 +102,7 @@ def handout(tmp_path_factory):
         "第一次.ipynb": changed_lab(),
         "exercises.py": OWN_EXERCISE,
         "data/mle_samples.csv": table,
+        "data/heights.csv": "height\n170\n",
     }
     return hand_out(tmp_path_factory.mktemp("course"), files | {"Untitled.ipynb": dict(cells=[])})
 
@@ -153,6 +154,13 @@ def test_it_is_graded_as_it_was_handed_out_by_whoever_uses_the_folder(handout, t
     report = page(out, "feedback/0001_张三_lab1")
     assert all(text in report for text in ("millimetres", "A hint.", "x1: mean [-1.6047]"))
     assert "Other cells" not in report
+
+
+def test_the_teachers_own_table_is_no_students_answer(handout, tmp_path, quick):
+    hand_in(tmp_path, {"a.zip": zipped(posted(handout) | {"第一次.ipynb": worked(handout)})})
+    book = grade(tmp_path / "a.zip", tmp_path / "out", "--handout", handout)
+    assert book["0001"]["note"] == ""
+    assert [row["note"] for row in rows_of(tmp_path / "out").values()] == [""]
 
 
 def test_a_handout_of_0_2_0_with_an_exercise_in_its_package(tmp_path):
@@ -208,6 +216,9 @@ FAULTS = {
     "begins with **Question 1.2.**": without(blank(1), "**Question 1.2"),
     "an earlier question has this number": with_text(
         blank(1), "**Answer 1.4", "Question 1.1: A?", "Answer 1.1:"
+    ),
+    "nobody would mark": with_text(
+        blank(1), "**Answer 1.4", "**Question 1.5 (bonus).** A?", "**答：** *在此作答*"
     ),
     "its picture is a file": with_text(blank(1), "**Answer 1.4", "![a](plot.png)"),
     "Split the cell": with_text(blank(1), "**Answer 1.4", "More.\n\n**Question 1.5.** A?"),

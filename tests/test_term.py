@@ -207,7 +207,7 @@ def test_a_replaced_answer_keeps_its_old_mark_in_view_but_not_in_the_total(term)
     rows = openpyxl.load_workbook(term / "out/marks.xlsx")["written"].values
     old, new = (each for each in rows if each[:4] == ("0001", "张三", 1, "1.1"))
     assert (old[4:6], new[4:6]) == ((ESSAY, 1), ("Another answer.", None))
-    assert "NOT APPLIED" in old[7]
+    assert "AN OLD ROW" in old[7]
     assert "Replaced since you marked it" in new[7]
     assert new[10].startswith("on another version: 1 (marks.xlsx")
 
@@ -376,17 +376,62 @@ def test_a_file_that_cannot_be_written_stays_whole_and_no_mark_is_lost(
     assert run(term)["0001"]["lab1"] == str(FULL + 4)
 
 
-def test_a_workbook_that_excel_holds_keeps_back_nothing_else(term, monkeypatch):
+def run_while_excel_holds_the_workbook(term):
     def replace(draft, target, real=Path.replace):
         if target == term / "out/marks.xlsx":
             raise PermissionError(errno.EACCES, "in use")
         return real(draft, target)
 
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Path, "replace", replace)
+        with pytest.raises(SystemExit, match=r"marks\.xlsx could not be brought up to date"):
+            run(term)
+
+
+def test_a_workbook_that_excel_holds_keeps_back_nothing_else(term):
     type_into(term / "out", "written", dict(student_id="0001"), mark=1)
-    monkeypatch.setattr(Path, "replace", replace)
-    with pytest.raises(SystemExit, match=r"marks\.xlsx could not be brought up to date"):
-        run(term)
+    run_while_excel_holds_the_workbook(term)
     assert rows_of(term / "out", "gradebook", "student_id")["0001"]["lab1"] == str(FULL + 4)
+
+
+def test_what_is_taken_back_in_a_workbook_that_stayed_open_is_asked_about(term):
+    out = term / "out"
+    type_into(out, "written", dict(student_id="0001"), mark=1)
+    for number in ("0001", "0002"):
+        type_into(out, "adjust", None, student_id=number, lab=1, points=-2, reason="late")
+    run_while_excel_holds_the_workbook(term)
+    type_into(out, "written", dict(student_id="0001", question="1.1"), mark=None)
+    type_into(out, "adjust", dict(student_id="0001"), reason="two days late")
+    changed(term, lambda book: book["adjust"].delete_rows(3))
+    book = run(term)
+    assert [row["mark"] for row in sheet_rows(out, "written", student_id="0001")] == ["?", 1, 1, 1]
+    assert [row["points"] for row in sheet_rows(out, "adjust")] == ["?"] * 3
+    assert all("markers differ" in book[number]["note"] for number in ("0001", "0002"))
+
+
+def test_two_markers_do_not_take_points_away_twice(term):
+    out, late = term / "out", dict(student_id="0001", lab=1, points=-2)
+    copy = shutil.copy(out / "marks.xlsx", term / "assistant.xlsx")
+    type_into(out, "adjust", None, **late, reason="late")
+    type_into(copy, "adjust", None, **late, reason="迟交")
+    row = run(term, "--marks", copy)["0001"]
+    assert (row["lab1"], "markers differ" in row["note"]) == (str(FULL - 2), True)
+    type_into(out, "adjust", dict(reason="迟交"), points=0)
+    type_into(out, "adjust", None, **late, reason="copied")
+    row = run(term)["0001"]
+    assert (row["lab1"], "markers differ" in row["note"]) == (str(FULL - 4), False)
+
+
+def test_a_workbook_with_every_row_deleted_takes_nothing_back(term):
+    def empty(book):
+        for name in ("written", "points", "files", "adjust"):
+            book[name].delete_rows(2, 99)
+
+    type_into(term / "out", "adjust", None, student_id="0001", lab=1, points=-2)
+    type_into(term / "out", "written", dict(student_id="0001"), mark=1)
+    run(term)
+    changed(term, empty)
+    assert run(term)["0001"]["lab1"] == str(FULL + 4 - 2)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX limit on the size of files")

@@ -32,10 +32,13 @@ class _Folder:
         return self.authors <= {whose} and all(each & whose for each in self.named)
 
 
-def keep_company(hand_ins: list[HandIn], group: Class) -> list[HandIn]:
-    """Give each notebook the files that came with it. Return the hand-ins that need a row."""
+def keep_company(hand_ins: list[HandIn], group: Class, tables: set[str]) -> list[HandIn]:
+    """Give each notebook the files that came with it. Return the hand-ins that need a row.
+
+    `tables` are the paths of the data in the teacher's handouts.
+    """
     folders = _folders(hand_ins)
-    of_handouts = _handouts_own(hand_ins)
+    of_handouts = _handouts_own(hand_ins, tables)
     receipts = {_attempt(each): each for each in hand_ins if each.path == f"{_attempt(each)}.txt"}
     accounted = set(of_handouts)
     for notebook in hand_ins:
@@ -121,11 +124,11 @@ def _helpers(notebook: HandIn, company: list[HandIn]) -> dict[str, str]:
     return {name: helpers[name] for name in nearest_first[:MOST_HELPERS]}
 
 
-def _handouts_own(hand_ins: list[HandIn]) -> set[HandIn]:
+def _handouts_own(hand_ins: list[HandIn], tables: set[str]) -> set[HandIn]:
     """The files of the handout's own, where a student has sent its whole folder back."""
     package = "labcore/__init__.py"
     tops = {each.path.removesuffix(package) for each in hand_ins if each.path.endswith(package)}
-    tables = {f"data/{path.name}" for path in shipped.DATA.iterdir()}
+    tables = tables | {f"data/{path.name}" for path in shipped.DATA.iterdir()}
     own = set()
     for file in hand_ins:
         for top in tops.intersection(_above(file.path)):

@@ -74,6 +74,9 @@ class Decisions:
     def merge(self, who: str, key: Key, value: Any, knowing: int) -> None:
         """Take a value from someone who knew the decisions only up to number `knowing`."""
         latest = self.history[key][-1] if key in self.history else None
+        if latest is None and (twin := self._unknown_twin(key, knowing)):
+            self.decide(who, key, {_EITHER: [(twin.who, None), (who, value)]})
+            return
         if latest is None or latest.id <= knowing:
             self.decide(who, key, value)
             return
@@ -96,6 +99,15 @@ class Decisions:
             met = [each.share for each in self.criteria(mark["topic"]) if each.id in mark["met"]]
             return min(sum(met), 1)
         return None if mark is None else float(mark)
+
+    def _unknown_twin(self, key: Key, knowing: int) -> Decision | None:
+        """An adjustment that this one may only repeat in other words, since it was not known."""
+        if key[0] != "adjust":
+            return None
+        for other, history in self.history.items():
+            if other[:3] == key[:3] and history[0].id > knowing and history[-1].value is not None:
+                return history[-1]
+        return None
 
     def _same(self, key: Key, first: Any, second: Any) -> bool:
         if key[0] != "mark":

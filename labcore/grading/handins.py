@@ -31,6 +31,7 @@ class HandIn:
     verdict: Verdict | None = None
     student: Student | None = None
     likely: frozenset[Student] = frozenset()  # whose it may be, if that is not settled
+    once_taken_for: list[Student] = field(default_factory=list)  # the latest first
     whose_doubt: str = ""
     use: bool | None = None  # the teacher's word
     helpers: dict[str, str] = field(default_factory=dict)  # what it may read: digests, by name
@@ -59,12 +60,10 @@ class HandIn:
         return len(self.verdict.passed) if self.verdict else 0
 
     @property
-    def answered(self) -> int:
-        return (
-            sum(bool(each.answer) for each in self.submission.written.values())
-            if self.submission
-            else 0
-        )
+    def answered(self) -> list[str]:
+        """The numbers of the questions that it answers."""
+        written = self.submission.written if self.submission else {}
+        return [number for number, each in written.items() if each.answer]
 
     @property
     def late(self) -> bool:
@@ -149,6 +148,7 @@ def credit(hand_ins: list[HandIn], decisions: Decisions) -> Class:
         hand_in.use = decisions.get(hand_in.key("use"))
         if student := decisions.get(hand_in.key("assign_to")):
             assigned[hand_in] = Student(*student)
+        hand_in.once_taken_for = _once_taken_for(hand_in, decisions)
     signed = [assigned.get(each, each.signed) for each in hand_ins if each.use is not False]
     group = Class(roster_of(decisions).students, signed)
     for hand_in in hand_ins:
@@ -157,6 +157,18 @@ def credit(hand_ins: list[HandIn], decisions: Decisions) -> Class:
         else:
             _identify(hand_in, group)
     return group
+
+
+def _once_taken_for(hand_in: HandIn, decisions: Decisions) -> list[Student]:
+    """Everyone under whom it may have been marked. Without a roster, that may be a name alone."""
+    students = []
+    for decision in reversed(decisions.history.get(hand_in.key("assign_to"), [])):
+        if isinstance(decision.value, list):  # and not cleared, or disputed
+            students.append(Student(*decision.value))
+    students += [hand_in.signed, Student("", hand_in.signed.name)]
+    if hand_in.inherited and hand_in.inherited.credited_to:
+        students.append(hand_in.inherited.credited_to)
+    return students
 
 
 def _identify(hand_in: HandIn, group: Class) -> None:

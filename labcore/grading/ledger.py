@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from labcore.editions.handouts import read_handout
 from labcore.editions.submission import Submission, Written
+from labcore.grading.choice import choose
 from labcore.grading.company import keep_company, may_hold_work
 from labcore.grading.decisions import Criterion, Decisions
 from labcore.grading.handins import HandIn, credit, hand_ins_of, roster_of
@@ -31,12 +33,14 @@ class Answer:
 
     @cached_property
     def _filed_under(self) -> list[Key]:
-        """A student who was known only by name when it was marked may have a number by now."""
+        """Its own key, and those that it had if it was marked while its file was taken for
+        someone else's. A key that another answer has now is that answer's alone."""
         work = self.work
-        known_as = [work.student, Student("", work.hand_in.signed.name)]
-        if work.hand_in.inherited and work.hand_in.inherited.credited_to:
-            known_as.append(work.hand_in.inherited.credited_to)
-        return [(each.key, str(work.lab), self.number, self.written.version) for each in known_as]
+        former = [self.filed_as(student) for student in work.hand_in.once_taken_for]
+        return [self.filed_as(work.student), *(key for key in former if key not in work.in_use)]
+
+    def filed_as(self, student: Student) -> Key:
+        return student.key, str(self.work.lab), self.number, self.written.version
 
     @property
     def points(self) -> float:
@@ -87,14 +91,18 @@ class Answer:
 class Work:
     """One student's lab, or a notebook that counts for nobody."""
 
-    def __init__(self, student: Student, hand_in: HandIn, decisions: Decisions) -> None:
+    def __init__(
+        self, student: Student, hand_in: HandIn, decisions: Decisions, in_use: set[Key]
+    ) -> None:
         assert hand_in.submission
         self.student, self.hand_in, self.decisions = student, hand_in, decisions
         self.submission: Submission = hand_in.submission
         self.lab = self.submission.lab
         self.verdict = hand_in.verdict or Verdict()
         self.answers = {n: Answer(self, n, each) for n, each in self.submission.written.items()}
+        self.in_use = in_use  # the keys of the whole class's answers
         self.adjustments: list[Key] = []
+        self.may_have_a_rival = False
 
     @property
     def worth(self) -> dict[str, float]:
@@ -129,6 +137,8 @@ class Work:
             found.append(tr("markers differ on its points"))
         if self.hand_in.doubts:
             found.append(tr("to review"))
+        if self.may_have_a_rival:
+            found.append(tr("a file to review may be theirs"))
         return found
 
 
@@ -140,7 +150,7 @@ class Ledger:
         self.roster = roster_of(self.decisions)
         everything = hand_ins_of(store)
         self.group = credit(everything, self.decisions)
-        self.hand_ins = keep_company(everything, self.group)
+        self.hand_ins = keep_company(everything, self.group, _tables_handed_out(store))
         verdicts = store.verdicts()
         for hand_in in self.hand_ins:
             old = hand_in.inherited
@@ -157,7 +167,9 @@ class Ledger:
             if key[0] == "adjust" and self.decisions.latest(key) is not None:
                 self.adjustments.setdefault((key[1], int(key[2])), []).append(key)
         self.students = self._students()
+        self._in_use: set[Key] = set()
         self.works = self._works()
+        self._note_possible_rivals()
         self.labs = sorted(
             {h.lab for h in self.hand_ins if h.lab} | {n for _, n in self.adjustments}
         )
@@ -173,7 +185,7 @@ class Ledger:
         )
         if counted and counted.hand_in is hand_in:
             return counted
-        return Work(hand_in.student or hand_in.signed, hand_in, self.decisions)
+        return Work(hand_in.student or hand_in.signed, hand_in, self.decisions, self._in_use)
 
     def _weigh(self, hand_in: HandIn) -> None:
         """Gather its doubts. The teacher's `use` settles all but whose it is."""
@@ -230,10 +242,19 @@ class Ledger:
         for lab in sorted({lab for _, lab in versions}):
             for student in self.students:
                 if (key := (student.key, lab)) in versions:
-                    chosen = _choose(versions[key], self.decisions)
-                    works[key] = Work(student, chosen, self.decisions)
-                    works[key].adjustments = self.adjustments.get(key, [])
+                    chosen = choose(versions[key], self.decisions)
+                    works[key] = work = Work(student, chosen, self.decisions, self._in_use)
+                    work.adjustments = self.adjustments.get(key, [])
+                    self._in_use.update(each.filed_as(student) for each in work.answers.values())
         return works
+
+    def _note_possible_rivals(self) -> None:
+        """A file that is nobody's yet may turn out to be a student's resubmission."""
+        for file in self.hand_ins:
+            if file.doubts and file.lab and not file.student:
+                for student in file.likely:
+                    if work := self.works.get((student.key, file.lab)):
+                        work.may_have_a_rival = True
 
     def _excuse_what_is_no_loss(self) -> None:
         """A PDF or an untouched notebook needs no decision if its student's work is here too."""
@@ -289,48 +310,6 @@ def _without_those_given_again(hand_ins: list[HandIn]) -> list[HandIn]:
     ]
 
 
-def _choose(versions: list[HandIn], decisions: Decisions) -> HandIn:
-    """The one of a student's files for a lab that counts. Each gets a note that says why."""
-
-    def is_chosen_over(chosen: HandIn, rival: HandIn) -> bool:
-        """To accept a file is no choice against one that comes later."""
-        deliveries = [decisions.when(("delivered", each.delivery)) for each in rival.arrivals]
-        first_listed = 0 if rival.inherited else min(deliveries, default=0)
-        return bool(chosen.use) and decisions.when(chosen.key("use")) > first_listed
-
-    def is_passed_over(hand_in: HandIn) -> bool:
-        return not hand_in.use and any(is_chosen_over(each, hand_in) for each in versions)
-
-    def merits(hand_in: HandIn) -> dict[str, object]:
-        return {
-            tr("you chose it"): not is_passed_over(hand_in),
-            tr("it passes more exercises"): hand_in.score,
-            tr("it has more written answers"): hand_in.answered,
-            tr("it was saved later"): hand_in.saved,
-            tr("its name sorts last"): (hand_in.path.removesuffix(".ipynb"), hand_in.path),
-            tr("nothing tells them apart"): hand_in.version,
-        }
-
-    if len(versions) == 1:
-        return versions[0]
-    best, *others = sorted(versions, key=lambda each: list(merits(each).values()), reverse=True)
-    for other in others:
-        why = next(why for why, merit in merits(best).items() if merit != merits(other)[why])
-        best.notes.append(tr("counts in place of {file}, since {why}", file=other.file, why=why))
-        other.notes.append(tr("does not count: {file} does, since {why}", file=best.file, why=why))
-        if is_chosen_over(other, best) and is_chosen_over(best, other):
-            best.doubts.append(tr("{file} has use = yes as well", file=other.file))
-        elif is_passed_over(other):
-            other.doubts, other.notes = [], other.doubts + other.notes
-        elif other.answered > best.answered:
-            best.doubts.append(tr("{file} has more written answers", file=other.file))
-        elif why == tr("nothing tells them apart") and _answers(other) != _answers(best):
-            best.doubts.append(tr("{file} has other written answers", file=other.file))
-        elif other.doubts:  # settling those doubts might change the choice
-            best.doubts.append(tr("{file} is theirs too, and is to review", file=other.file))
-    return best
-
-
-def _answers(hand_in: HandIn) -> list[str]:
-    assert hand_in.submission
-    return [each.version for each in hand_in.submission.written.values()]
+def _tables_handed_out(store: Store) -> set[str]:
+    handouts = [read_handout(store.bytes_of(name)) for name in store.handouts()]
+    return {path for handout in handouts for path in handout.data}

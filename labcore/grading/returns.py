@@ -21,9 +21,9 @@ def put(
     works = ledger.works_of(lab)
     layout = _Layout(ledger, lab)
     reports: dict[str, str] = {}  # each page, by its place in the ZIP
-    for work in works:
-        if not work.outstanding:
-            place = layout.place_of(work)
+    finished = [work for work in works if not work.outstanding]
+    for work in finished:
+        for place in layout.places_of(work):
             if place in reports:
                 place = f"{place.removesuffix('.html')}_{len(reports)}.html"
             reports[place] = pages[work.hand_in]
@@ -41,7 +41,7 @@ def put(
     if not works:
         return ""
     line = tr("Lab {lab}: finished reports in {name}: {n}. Held back: {held}.")
-    return line.format(lab=lab, name=name, n=len(reports), held=len(works) - len(reports))
+    return line.format(lab=lab, name=name, n=len(finished), held=len(works) - len(finished))
 
 
 class _Layout:
@@ -55,24 +55,30 @@ class _Layout:
                 for container in [*_zips_in(hand_in.path), *_MOODLE.findall(hand_in.path)]:
                     self._owners[container].add(hand_in.student.key)
 
-    def place_of(self, work: Work) -> str:
+    def places_of(self, work: Work) -> list[str]:
         """Where the notebook was. A path that names someone else would send them this report."""
         own_name = f"lab{work.lab}_report.html"
         paths = [work.hand_in.path, *self._paths[work.student.key]]
         paths = [path for path in paths if self._is_theirs(path, work)]
-        for path in paths:  # a file that came by email goes back through Moodle, if another did
+        # A file that came by email goes back through Moodle, if another did. A lab may have come
+        # through two assignments, and an upload takes only the folders of its own.
+        in_moodle: dict[str, str] = {}
+        for path in paths:
             if match := _MOODLE.search(path):
                 is_a_folder = path[match.end() :].startswith("/")
-                return _safe(match[0] + ("/" if is_a_folder else "") + own_name)
+                place = match[0] + ("/" if is_a_folder else "") + own_name
+                in_moodle.setdefault(match[0].rstrip("_"), _safe(place))
+        if in_moodle:
+            return list(in_moodle.values())
         if not paths:
-            return _safe(f"{work.student} {own_name}")
+            return [_safe(f"{work.student} {own_name}")]
         path, shared = paths[0], ""
         for container in _zips_in(path):
             if len(self._owners[container]) == 1:
                 path = container.removesuffix("/")
                 break
             shared = container
-        return _safe(re.sub(r"\.\w+$", "", path.removeprefix(shared)) + ".html")
+        return [_safe(re.sub(r"\.\w+$", "", path.removeprefix(shared)) + ".html")]
 
     def _is_theirs(self, path: str, work: Work) -> bool:
         if any(len(self._owners[folder]) > 1 for folder in _MOODLE.findall(path)):

@@ -22,6 +22,7 @@ from labcore.tables.read import lesson_table
 
 FRESH_SEED = 1  # `check` uses 0
 ALLOWANCE = 60  # a whole notebook gets this many times the limit for one statement or call
+DIFFERS = N_("its saved results are not what its code and number give in the handout's experiment")
 ENDED = N_("It could not finish: it took too much time, memory or disk, or ended its process.")
 
 
@@ -66,7 +67,7 @@ def run_notebook(job: Job) -> Verdict:
     finally:
         run.close()
     if any(rerun.agreement == "differs" for rerun in verdict.reruns.values()):
-        verdict.doubts.append(say("its saved experiment is not what its code and number give"))
+        verdict.doubts.append(say(DIFFERS))
     verdict.refusals = list(run.refusals.values())
     verdict.sample_number = run.sample_number
     return verdict

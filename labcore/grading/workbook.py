@@ -36,6 +36,7 @@ from labcore.tables.save import write_whole
 
 NAME = "marks.xlsx"
 LAST_WRITTEN = f"state/{NAME}"  # with the teacher's own sheets and columns, should theirs be lost
+STILL_THERE = "state/still-there.xlsx"  # as we last read it, until we have replaced it
 MOST_PROBLEMS = 20
 
 
@@ -43,8 +44,13 @@ def take_typed(path: Path, store: Store) -> None:
     """Record what has been typed into this copy: all of it or, if an entry is bad, none."""
     is_the_folders = path == store.folder / NAME
     content = _bytes_at(path) if is_the_folders else path.read_bytes()
-    if (content or not is_the_folders) and not store.has_read(digest(content)):
-        _take(path, content, store)
+    if (is_the_folders and not content) or store.has_read(digest(content)):
+        return
+    if not is_the_folders:
+        _take(path, content, b"", store)
+        return
+    _take(path, content, _bytes_at(store.folder / STILL_THERE), store)
+    write_whole(store.folder / STILL_THERE, content)
 
 
 def rewrite(store: Store, ledger: Ledger, folder: Folder) -> None:
@@ -75,19 +81,27 @@ def rewrite(store: Store, ledger: Ledger, folder: Folder) -> None:
         return file.getvalue()
 
     folder.put(NAME, (tables, ledger.decisions.last, current()), make)
+    if path not in folder.locked:
+        (store.folder / STILL_THERE).unlink(missing_ok=True)
 
 
 def sheets_of(path: Path, group: Class) -> Typed:
     return _sheets(path, _opened(path, path.read_bytes()), group)
 
 
-def _take(path: Path, content: bytes, store: Store) -> None:
+def _take(path: Path, content: bytes, last_read: bytes, store: Store) -> None:
+    """`last_read` is an earlier save of this workbook, if it may have stayed open since."""
     book = _opened(path, content)
     decisions = Decisions(store)
-    typed = _sheets(path, book, credit(hand_ins_of(store), decisions))
+    group = credit(hand_ins_of(store), decisions)
+    typed = _sheets(path, book, group)
     name = about.state_of(book)
     known = store.state(name)
-    edits = _edits(path, typed, known)
+    read_before = {}
+    if last_read and about.state_of(earlier := _opened(path, last_read)) == name:
+        entries = _sheets(path, earlier, group).entries()
+        read_before = {key: entry.shown for key, entry in entries.items()}
+    edits = _edits(path, typed, known, read_before)
     who = path.name
     if book.properties.lastModifiedBy:
         who += f" / {book.properties.lastModifiedBy}"
@@ -100,12 +114,16 @@ def _take(path: Path, content: bytes, store: Store) -> None:
         store.add_read(digest(content))
 
 
-def _edits(path: Path, typed: Typed, state: State | None) -> list[tuple[Key, str, Any]]:
-    """The key, the text and the value of each entry that is not as the state had it."""
+def _edits(
+    path: Path, typed: Typed, state: State | None, read_before: dict[Key, str]
+) -> list[tuple[Key, str, Any]]:
+    """The key, the text and the value of each entry that is not as the state had it, or not as
+    it was `read_before`."""
     entries = typed.entries()
     shown_then = state.shown if state else {}
-    for key in shown_then:
-        if key[0] == "adjust":  # the one sheet in which to delete a row is a decision
+    is_emptied = not typed.files.rows
+    for key in [*shown_then, *read_before]:
+        if key[0] == "adjust" and not is_emptied:  # only there is a deleted row a decision
             entries.setdefault(key, Entry("points", []))
 
     edits, problems = [], []
@@ -116,13 +134,14 @@ def _edits(path: Path, typed: Typed, state: State | None) -> list[tuple[Key, str
     }
     for key, entry in entries.items():
         default = "1" if key[0] == "points" else ""
-        is_unchanged = entry.shown == shown_then.get(key, default) and key not in rescaled
+        earlier = {shown_then.get(key, default), read_before.get(key, entry.shown)}
+        is_unchanged = earlier == {entry.shown} and key not in rescaled
         is_half_typed = key[0] == "adjust" and entry.rows and not entry.shown
         if (is_unchanged and not is_half_typed) or entry.shown == rows.DISPUTED:
             continue
         try:
             if state and key not in shown_then and key[0] not in ("adjust", "points"):
-                raise BadEntry(entry.filled[0][entry.column], tr("in a row as labcore wrote it"))
+                raise BadEntry(entry.rows[0][entry.column], tr("in a row as labcore wrote it"))
             edits.append((key, entry.shown + rescaled.get(key, ""), typed.value(key, entry)))
         except BadEntry as problem:
             problems.append(str(problem))

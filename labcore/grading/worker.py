@@ -168,7 +168,11 @@ def serve() -> None:
 
 
 def _bring_in_the_tables(grader: _Grader) -> None:
+    import pandas as pd
+
     from labcore.tables.read import load, read_cases, read_table
+
+    pd.set_option("display.max_columns", 20)  # as in a notebook; elsewhere it fits the terminal
 
     def own_sample(lab: int, student_number: str | int) -> tuple[Any, ...]:
         return tuple(map(np.array, grader.call("own_sample", int(lab), str(student_number))))
