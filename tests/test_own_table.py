@@ -156,8 +156,7 @@ def test_no_case_is_ever_dropped(tmp_path, rows, bad_row):
     for read in (read_cases, lambda path: explore.diagnose(*TWO, path)):
         with pytest.raises(ValueError, match=f"row {bad_row}, column 'a'"):
             read(path)
-    with pytest.warns(UserWarning, match="Left out 1"):
-        found = explore.diagnose(*TWO, path, missing="drop")
+    found = explore.diagnose(*TWO, path, missing="drop")
     assert found["diagnosis"].isna().tolist() == [row == bad_row for row in found.index]
     assert found["not diagnosed, for want of"][bad_row] == "a, b"
 

@@ -135,6 +135,7 @@ def test_faulty_files(name, message):
         ("sex,group,a\nm,u,1\nf,v,2\n", "label="),
         ("性别,年龄,患病\n男,50,1\n女,40,0\n", "label="),
         ('class,a,notes\nx,1,"open\ny,2,\n', "quote"),
+        ("class,a\nx,20%\ny,0\ny,40\n", "row 4, column 'a': '40' has no %"),
         ("x,y,z\n1,2,0\n3,4,1\n", "label="),
     ],
 )
@@ -169,6 +170,7 @@ def test_a_complete_row_is_data(saved, text):
 
 TREES = "tree_label,tree_name,girth / 1,oak,3.0 / 2,elm,3.2 / 1,oak,4.0 / 2,elm,4.2 / 1,oak,5.0"
 COUNTED = "x1,x2,class / " + " / ".join(f"{n},{n / 7:.2f},{'ab'[n % 2]}" for n in range(1, 7))
+ROWS = "id,class,a,b / 1,x,1.5,3 / 2,y,3,9 / 4,x,2.5,4"
 GENES = "class,a / AA,1.5 / Aa,2.5 / aa,3.5 / Aa,0.5"
 
 
@@ -188,6 +190,19 @@ GENES = "class,a / AA,1.5 / Aa,2.5 / aa,3.5 / Aa,0.5"
         (TREES, dict(label="tree_name"), "features=", dict(features="tree_label"), "tree_label", 2),
         (COUNTED, {}, "'x1' may be", dict(features=["x1", "x2"]), "x1 x2", 2),
         (COUNTED, {}, "'x1' may be", dict(ignore=["x1"]), "x2", 2),
+        *(
+            (
+                f"{name},class,a / {first},x,1.5 / 20240311,y,2 / 20240105,x,4",
+                {},
+                "may be",
+                dict(ignore=name),
+                "a",
+                2,
+            )
+            for name, first in [("卡", "00000031"), ("检查日期", "20240606"), ("Phone", "55512345")]
+        ),
+        (f"{ROWS} / 小计,x,4,7 / 7,y,9,1", {}, "row 5 is the sum", dict(features="a"), "a", 2),
+        (f"{ROWS} / 平均值,y,2.33,5.33", {}, "row 5 is .* mean", dict(features="a"), "a", 2),
         (GENES, {}, "match_case=", dict(match_case=True), "a", 3),
         (GENES + " / unknown,4", {}, "match_case=", dict(match_case=False), "a", 2),
         ("class,a / x,1 / y,2 / x,4 / Total,7", {}, "sum of", dict(features=["a"]), "a", 3),
@@ -265,6 +280,30 @@ def test_sheets(tmp_path):
     with pytest.raises(ValueError, match=r"sheet= one of \['first', 'second'\]"):
         read_table(path)
     assert_clean(read_table(path, sheet="second"))
+
+
+def test_a_sheet_with_one_case_is_not_passed_over(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, cases in ((book.active, 1), (book.create_sheet("昨天"), 3)):
+        sheet.append(["name", "a"])
+        for number in range(cases):
+            sheet.append(["赵六", number + 0.5])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match="several sheets"):
+        read_cases(tmp_path / "a.xlsx")
+
+
+def test_a_workbooks_column_is_all_percentages_or_none(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a"], [0.25], [40.5]):
+        book.active.append(row)
+    book.active["A2"].number_format = "0%"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(ValueError, match=r"row 3, .* has no %"):
+        read_cases(tmp_path / "a.xlsx")
+    book.active["A3"].number_format = "0%"
+    book.save(tmp_path / "a.xlsx")
+    assert read_cases(tmp_path / "a.xlsx")["a"].tolist() == [0.25, 40.5]
 
 
 def test_limits(tmp_path, monkeypatch):

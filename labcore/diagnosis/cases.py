@@ -1,6 +1,7 @@
 """Diagnose a file of cases. Every row of it is in the result, or in an error."""
 
 import contextlib
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,8 @@ def diagnose(
     if not cases_file:
         print(tr("No cases_file is named, so nothing was diagnosed or saved."))
         return None
-    with advising(cases_file):
+    # The warning about incomplete rows would be untrue: they stay, each with its reason.
+    with advising(cases_file), warnings.catch_warnings(action="ignore", category=UserWarning):
         reading = Reading(cases_file, features=list(map(str, X.columns)), **options)
         reading.skip([])
         cases = reading.measurements([], {}).set_axis(X.columns, axis=1)
@@ -111,7 +113,7 @@ def _save(table: pd.DataFrame, save_as: str | Path, overwrite: bool, inputs: lis
         return
     print(
         tr(
-            "Saved {path}. Open it with Excel or WPS: JupyterLab shows no workbooks.",
+            "Saved {path}. Open it with Excel or WPS.",
             path=target.resolve(),
         )
     )

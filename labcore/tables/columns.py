@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from labcore.language import bad_input
-from labcore.tables.names import ID, LABEL, LIKE_ID, LIKE_LABEL, NUMBERING, fold, is_a
+from labcore.tables.names import ID, LABEL, LIKE_ID, LIKE_LABEL, NUMBERING, WHEN_OR_WHO, fold, is_a
 from labcore.tables.numbers import Cell, is_gap, is_number, is_text, whole
 
 Columns = dict[str, list[Cell]]
@@ -40,10 +40,12 @@ def find_label(columns: Columns) -> str:
 
 
 def need_measurement(name: str, cells: list[Cell], labels: list[Any]) -> None:
-    """Ask about a column that may only number the rows, or code their classes."""
-    if _codes(cells, labels) or _counts_rows(cells) or (is_a(LIKE_ID, name) and _all_differ(cells)):
+    """Ask about a column of numbers that may only name the rows, date them, or code a class."""
+    is_padded = whole(cells[0]) is not None and _has_leading_zeros(cells)
+    names_the_rows = _counts_rows(cells) or (is_a(LIKE_ID, name) and _all_differ(cells))
+    if is_padded or names_the_rows or is_a(WHEN_OR_WHO, name) or _codes(cells, labels):
         raise bad_input(
-            "column {name!r} may be a measurement, or only a number for the row or its class. "
+            "column {name!r} may be a measurement, or only an id, a date or a class's code. "
             "Pass ignore=[{name!r}], or name the measurements: features=[{name!r}, ...].",
             name=name,
         )
@@ -87,7 +89,7 @@ def _commonest_spellings(counts: Counter[Cell], match_case: bool | None) -> dict
 def tidy_ids(cells: list[Cell]) -> list[Any]:
     """Whole numbers, unless that would lose something, such as the zeros of 007."""
     texts = list(map(str, cells))
-    if whole(cells[0]) is None or re.search(r"(?m)^0\d", "\n".join(texts)):
+    if whole(cells[0]) is None or _has_leading_zeros(cells):
         return texts
     if "".join(texts).isdecimal() and "" not in texts and max(map(len, texts)) <= 18:
         return list(map(int, texts))  # the usual case, and a quick one
@@ -122,6 +124,10 @@ def _counts_rows(cells: list[Cell]) -> bool:
     """Whether the cells go up one by one. Fewer than five could do that by chance."""
     start = whole(cells[0]) or 0
     return len(cells) >= 5 and all(whole(cell) == start + step for step, cell in enumerate(cells))
+
+
+def _has_leading_zeros(cells: list[Cell]) -> bool:
+    return bool(re.search(r"\n0\d", "\n" + "\n".join(map(str, cells))))
 
 
 def _all_differ(cells: list[Cell]) -> bool:

@@ -81,6 +81,13 @@ def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[S
         raise bad_input("a quote mark is left open or out of place ({why})", why=error) from None
 
 
+def is_a_percentage(cell: Cell) -> bool:
+    """Whether it is shown with a % sign."""
+    if isinstance(cell, _KeptFloat):
+        return "%" in cell.original.number_format
+    return str(cell).endswith(("%", "％"))
+
+
 def _split(text: str, separator: str, strict: bool = False) -> Iterable[list[str]]:
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
@@ -92,9 +99,9 @@ def _set_free(text: str, separator: str) -> tuple[int, int]:
 
 
 def _looks_like_a_table(rows: Rows) -> bool:
-    """A sheet of notes has no second row that sets a number beside another cell."""
-    data = [row for row in rows.first(100) if any(map(is_number, row.cells))]
-    return sum(len(row.filled) > 1 for row in data) > 1
+    """Whether a row of several cells has one with a number below it. One case is a table too."""
+    wide = [row for row in rows.first(100) if len(row.filled) > 1]
+    return any(is_number(cell) for row in wide[1:] for cell in row.filled)
 
 
 def _text_rows(text: str, separator: str) -> Rows:

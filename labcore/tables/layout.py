@@ -103,17 +103,25 @@ def _repeats(header: Row, body: Rows) -> list[Row]:
     return [row for row in alike if row.cells == header.cells]
 
 
-def _totals(body: Rows) -> list[Row]:
-    """The rows of totals and means.
-
-    A word such as "average" can be a class, so the row must also be unlike a row of data.
-    """
+def named_as_totals(body: Rows) -> list[Row]:
+    """The rows that begin with a word such as Total or 平均值."""
     firsts = set(body.columns[0]) | {row.filled[0] for row in body.having(0, "")}
     firsts.discard("")
     words = {cell for cell in firsts if not str(cell)[-1].isdigit() and is_a(TOTAL, cell)}
     if not words:
         return []
-    others = [row for row in body.first(100) if row.filled[0] not in words]
+    return [row for row in body if row.filled[0] in words]
+
+
+def _totals(body: Rows) -> list[Row]:
+    """The rows of totals and means.
+
+    A word such as "average" can be a class, so the row must also be unlike a row of data.
+    """
+    named = named_as_totals(body)
+    if not named:
+        return []
+    others = body.without(named).first(100)
     data = [row.cells for row in others if any(map(is_number, row.cells))]
     columns = list(zip(*data, strict=True))
     numbers = [j for j, cells in enumerate(columns) if all(map(is_number, cells))]
@@ -124,7 +132,7 @@ def _totals(body: Rows) -> list[Row]:
         lacks_a_text = any(row.cells[j] == "" for j in texts)
         return stands_among_numbers or lacks_a_text
 
-    return [row for row in body if row.filled[0] in words and is_unlike(row)]
+    return [row for row in named if is_unlike(row)]
 
 
 def _footnotes(body: Rows) -> list[Row]:

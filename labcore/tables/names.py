@@ -13,6 +13,7 @@ ID = (
 )
 NUMBERING = r"no|nr|idx|[a-z]id|"  # of ids, if whole and all different; "#" folds to nothing
 LIKE_ID = rf"{_THING}|no|num|number|code|key|index|.*号|.*码|.*id"
+WHEN_OR_WHO = r"(.* )?(date|phone|telephone)( .*)?|.*(日期|年月|电话|手机).*"
 NOTES = r"notes?|remarks?|comments?|备注|说明"
 TOTAL = (
     r"(grand |sub)?totals?|sum|mean|average|median|count|std|sd|stdev|m(ax|in)imum"

@@ -17,6 +17,7 @@ from labcore.tables.numbers import is_gap
 from labcore.tables.reading import Reading
 
 TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
+MOST_CLASSES = 100  # in which to look for a subtotal
 
 
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
@@ -66,8 +67,10 @@ def read_table(
         X = reading.measurements([label], {label: np.array([each is None for each in labels])})
         for name in X.columns.intersection(reading.undecided, sort=False):
             columns.need_measurement(name, found[name], labels)
+        y = pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
         _ask_about_a_sum(X, reading)
-        return X, pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
+        _ask_about_subtotals(X, y, reading)
+        return X, y
 
 
 def read_cases(path: str | Path, encoding: str = "utf-8-sig", **options: Any) -> pd.DataFrame:
@@ -92,6 +95,28 @@ def _ask_about_a_sum(X: pd.DataFrame, reading: Reading) -> None:
             "data, name the measurements: features={names}.",
             names=list(X),
         )
+
+
+def _ask_about_subtotals(X: pd.DataFrame, y: "pd.Series[Any]", reading: Reading) -> None:
+    """A row with a label is data, unless its name and its numbers both say that it sums up."""
+    named = [row.number for row in layout.named_as_totals(reading.layout.body)]
+    if reading.features or not named or X.shape[1] == 1:  # one number may agree by chance
+        return
+    numbers = np.array(reading.table.row_numbers)[reading.kept]
+    is_named = np.isin(numbers, named)
+    data, labels = X.to_numpy()[~is_named], y.to_numpy()[~is_named]
+    groups = [data, *(data[labels == label] for label in pd.unique(labels)[:MOST_CLASSES])]
+    for group in (each for each in groups if len(each) > 1):
+        for summary in (group.sum(axis=0), group.mean(axis=0)):
+            is_equal = np.isclose(X.to_numpy(), summary, rtol=0.01, atol=0).all(axis=1)
+            suspects = numbers[is_named & is_equal]
+            if suspects.size:
+                raise bad_input(
+                    "row {row} is the sum or the mean of other rows. Delete every such row. If it "
+                    "is data, name the measurements: features={names}.",
+                    row=suspects[0],
+                    names=list(X),
+                )
 
 
 def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:

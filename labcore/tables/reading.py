@@ -11,7 +11,7 @@ import pandas as pd
 from labcore.estimators.inputs import BoolArray, FloatArray, one_of
 from labcore.language import bad_input, tr
 from labcore.tables import columns, layout, numbers
-from labcore.tables.files import read_rows
+from labcore.tables.files import is_a_percentage, read_rows
 from labcore.tables.names import NOTES, is_a
 from labcore.tables.rows import Row
 
@@ -107,7 +107,17 @@ class Reading:
         if None in values:
             advice = tr('is ambiguous. Name the decimal mark: decimal="." or decimal=",".')
             raise ValueError(f"{self._where(name, values.index(None))} {advice}")
-        return np.array(values, float)
+        found = np.array(values, float)
+        self._need_one_unit(name, found)
+        return found
+
+    def _need_one_unit(self, name: str, values: FloatArray) -> None:
+        """Beside 35%, a plain 40 may mean 40% or 4000%."""
+        is_percent = np.array([is_a_percentage(cell) for cell in self.table.columns[name]])
+        is_plain = ~is_percent & np.isfinite(values) & (values != 0)
+        if is_percent.any() and is_plain.any():
+            advice = tr("has no %, as other cells of its column have. Write them all one way.")
+            raise ValueError(f"{self._where(name, int(is_plain.argmax()))} {advice}")
 
     def _complain_of_gaps(self, features: list[str]) -> None:
         """Name the first row with a gap: in an error or, if such rows may be dropped, a warning."""
