@@ -379,6 +379,31 @@ CLASSIFY = """def parzen_classify(x, X, y, h):
             " return n[1, 1] / n[1].sum(), n[0, 0] / n[0].sum()",
             "hundreds of rows",
         ),
+        (
+            "sensitivity_specificity",
+            "def sensitivity_specificity(t, p, positive):\n"
+            " t, p = t == positive, p == positive\n"
+            " return t[p].mean(), 1 - p[~t].mean()",
+            "the precision",
+        ),
+        (
+            "parzen_gaussian",
+            "def parzen_gaussian(x, X, h):\n"
+            " bumps = np.exp(-((X - x) ** 2).sum(axis=1) / 2 * h**2)\n"
+            " return bumps.mean() / (np.sqrt(2 * np.pi) * h) ** len(x)",
+            "multiplies by h²",
+        ),
+        (
+            "knn_predict",
+            "def knn_predict(x, X, y, k):\n"
+            " r = np.linalg.norm(X - x, axis=1)\n"
+            " near, votes = r.argsort()[:k], {}\n"
+            " r = r[near]\n"
+            " w = np.ones(k) if k == 1 or np.any(r == 0) else 1 - r / r.sum()\n"
+            " for label, weight in zip(y[near], w): votes[label] = votes.get(label, 0) + weight\n"
+            " return max(votes, key=votes.get)",
+            "not when one is",
+        ),
     ],
 )
 def test_a_hint_is_true(name, source, hint):

@@ -165,10 +165,12 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     roc.set(xlim=(-0.04, 1.04), xlabel=tr("1 − specificity"), title=tr("ROC curve"))
     roc.set(ylim=(-0.04, 1.04), ylabel=tr("sensitivity"))
     wrong: Look = dict(marker="o", ms=10, mfc="none", mec=INK, mew=1.3, ls="")
+    here: Look = dict(marker="o", ms=13, color=ACCENT, ls="")
     entries = {
         tr("truly {label}", label=name): ill_look,
         tr("truly not {label}", label=name): well_look,
         tr("called wrongly"): wrong,
+        tr("this threshold"): here,
     }
     style.legend(figure, entries)
 
@@ -182,9 +184,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
         note: Look = dict(transform=counts.transAxes, backgroundcolor="white", size=12)
         counts.text(0.03, 0.9, tr("missed: {n}", n=missed), **note)
         counts.text(0.97, 0.06, tr("false alarms: {n}", n=alarms), ha="right", **note)
-        roc.plot(
-            1 - specificity[enough], sensitivity[enough], "o", color=ACCENT, ms=13, gid="point"
-        )
+        roc.plot(1 - specificity[enough], sensitivity[enough], gid="point", **here)
         return tr(
             "Sensitivity <b>{caught:.1%}</b> (missed: {missed}). "
             "Specificity <b>{cleared:.1%}</b> (false alarms: {alarms}).",

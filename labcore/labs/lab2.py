@@ -227,6 +227,9 @@ EXERCISES = [
                 lambda **a: _histogram(**a) * np.diff(a["edges"])[0]
             ),
             NO_N: lambda **a: _histogram(**a) * len(a["samples"]),
+            N_("You multiplied by the bin's width. Write count / (n * width)."): (
+                lambda **a: _histogram(**a) * np.diff(a["edges"])[0] ** 2
+            ),
             N_("That is the count. Divide it by n and by the bin's width."): (
                 lambda **a: _histogram(**a) * len(a["samples"]) * np.diff(a["edges"])[0]
             ),
@@ -293,6 +296,9 @@ EXERCISES = [
             NO_2: (lambda x, X, h: _gaussian(x * 2**0.5, X * 2**0.5, h)),
             N_("The exponent divides by 2h². You did not square h."): (
                 lambda x, X, h: _gaussian(x * h**0.5, X * h**0.5, h)
+            ),
+            N_("/ 2 * h**2 multiplies by h². Write / (2 * h**2)."): (
+                lambda x, X, h: _gaussian(x * h**2, X * h**2, h)
             ),
             N_("The exponent needs the squared distance. You did not square it."): (
                 _gaussian_unsquared

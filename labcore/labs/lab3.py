@@ -25,7 +25,7 @@ from labcore.labs.hints import LABELS, NOT_HELD_OUT, SWAPPED, TWINS
 from labcore.language import N_
 
 ANY_POSITIVE = N_(
-    "The positive label is an argument. It may be any label, of any number of classes."
+    "The positive label is an argument. It may be any text or number, of any number of classes."
 )
 UNSCALED = N_("You did not scale the features.")
 DELEGATES = ("labcore.estimators", "sklearn")
@@ -374,7 +374,7 @@ EXERCISES = [
                 "Then let the neighbours weigh the same."
             ): _on_a_line([0, 0], [0, 1, 2], k=3),
             N_("The weights are equal only when all k distances are 0, not when one is."): (
-                _on_a_line([0, 4], [2, 3, 9], k=4)
+                _on_a_line([0, 9], [1, 2, 30], k=4)
             ),
             N_("A near neighbour weighs at most 1, so it cannot outvote two far ones."): (
                 _on_a_line([1, 30], [9, 10], k=3)
@@ -441,6 +441,12 @@ def _rates(y_true: Labels, y_predicted: Labels, positive: Any) -> Any:
     return np.array([sensitivity, specificity])
 
 
+def _precision_and_specificity(y_true: Labels, y_predicted: Labels, positive: Any) -> Any:
+    precision, _ = _rates(y_predicted, y_true, positive)
+    _, specificity = _rates(y_true, y_predicted, positive)
+    return np.array([precision, specificity])
+
+
 def _outcomes(
     random: Generator, n: int, d: int, names: Any = ("Negative", "Positive")
 ) -> Arguments:
@@ -474,6 +480,9 @@ SENSITIVITY_SPECIFICITY = Exercise(
         SWAPPED: lambda **a: _rates(**a)[::-1],
         N_("You divided by the rows that are called positive. Divide by those that truly are."): (
             lambda y_true, y_predicted, positive: _rates(y_predicted, y_true, positive)
+        ),
+        N_("Your first number is the precision. Divide by the rows that are truly positive."): (
+            _precision_and_specificity
         ),
         N_("You divided by all the rows. Each rate has only its own rows below the line."): (
             lambda **a: _rates(**a) * _class_sizes(**a) / len(a["y_true"])
