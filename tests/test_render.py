@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import pytest
 
-from labcore.pages.render import render
+from labcore.editions.cells import read_output
+from labcore.pages.render import render, render_outputs
 from tests.browser import CHROMIUM, chromium
 from tests.test_browser import need
 from tests.workbook import (
@@ -94,17 +96,31 @@ def report(tmp_path, quick):
     return tmp_path / "out/feedback/0001_张三_lab1.html"
 
 
+def test_a_styled_table_shows_its_numbers():
+    styled = pd.DataFrame({"right": [0.25]}).style.highlight_max()
+    data = {"text/plain": repr(styled), "text/html": styled.to_html()}
+    html = render_outputs([read_output(dict(data=data))])
+    assert re.search(r"<td[^>]*>0\.250000</td>", html)
+    assert "background-color" not in html
+
+
 def test_a_figure_saved_as_svg(report):
     assert 'src="data:image/svg+xml;base64,' in page(report.parent, report.stem)
 
 
-# What a box cuts off. A formula may be, if its source shows beneath it.
+# What a box cuts off. A formula may be, if its source shows beneath it. A table may scroll.
 CUT_OFF = """() => {
     const isWide = box => box.scrollWidth > box.clientWidth + 2;
-    const boxes = [document.documentElement, ...document.querySelectorAll('.typed')].filter(isWide);
+    const fixed = matchMedia('print').matches ? '.typed' : '.typed:not(:has(table))';
+    const boxes = [document.documentElement, ...document.querySelectorAll(fixed)].filter(isWide);
     const formulas = [...document.querySelectorAll('.formula')].filter(
         formula => isWide(formula.firstChild) && !formula.querySelector('code').offsetHeight);
     return [...boxes, ...formulas].map(each => each.textContent.slice(0, 80));
+}"""
+LINES = """cell => {
+    const text = document.createRange();
+    text.selectNodeContents(cell);
+    return text.getClientRects().length;
 }"""
 
 
@@ -118,6 +134,7 @@ def test_nothing_is_cut_off_on_a_phone_or_on_a4(report, width, medium):
         tab.emulate_media(media=medium)
         tab.goto(report.as_uri())
         assert tab.evaluate(CUT_OFF) == []
+        assert tab.locator("td", has_text="0.9512").last.evaluate(LINES) == 1
         assert tab.locator(".spare code:visible", has_text="= \\ell_0 - 46.05").count() == 1
         assert tab.locator(".spare code:visible", has_text="\\quad 1").count() == 0
         assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]

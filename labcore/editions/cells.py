@@ -11,6 +11,8 @@ from labcore.language import Text, say, shown
 
 MOST_CELLS = 5_000
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+_STYLE_SHEET = re.compile(r"\A<style[^<]*</style>\s*")  # pandas puts one before a table
+_ONLY_A_TYPE = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>")  # in place of a plain form
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
@@ -104,8 +106,8 @@ def read_output(output: dict[str, Any]) -> Output:
     if typeset := data.get("text/markdown") or data.get("text/latex"):
         return Output("markdown", _text(typeset))
     text = _text(output.get("text") or data.get("text/plain") or data.get("text/html"))
-    if text == "<IPython.core.display.HTML object>":
-        return Output("markdown", _text(data.get("text/html")))
+    if "text/html" in data and _ONLY_A_TYPE.fullmatch(text):
+        return Output("markdown", _STYLE_SHEET.sub("", _text(data["text/html"])))
     return Output("text", _COLOUR_CODE.sub("", text))
 
 

@@ -24,6 +24,7 @@ MOST_MARKDOWN, MOST_LINES, MOST_DOLLARS = 20_000, 1_000, 1_000  # more is shown 
 MOST_OUTPUT = 20_000  # characters that are shown of each cell's printed text
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
 _LOOSE_LATEX = re.compile(r"\$|\\begin\{|\\[(\[]")
+_LOOSE_TABLE = re.compile(r"\| ?:?-+:? ?\|")  # the bars of a formula have spoilt its header
 _MARKUP = re.compile(  # whose words are not meant to be seen
     rf"</?(?:{'|'.join(HTML_TAGS)})(?:\s+[\w-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>]+))*+\s*/?>"
     r"|!\[[^\n]{0,200}?\]\(<?(?:attachment|data):(?:[^()\n]|\([^()\n]*\))*+\)"
@@ -126,7 +127,7 @@ def _hides_a_word(text: str, html: str) -> bool:
 
 
 def _text(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
-    if _LOOSE_LATEX.search(tokens[place].content):
+    if _LOOSE_LATEX.search(tokens[place].content) or _LOOSE_TABLE.search(tokens[place].content):
         raise _Unsure
     return escape(tokens[place].content, quote=False)
 
