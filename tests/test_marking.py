@@ -266,3 +266,10 @@ def test_questions_that_share_their_criteria_say_so(tmp_path, quick):
         assert "shares these criteria" not in draw(desk, View(), "")[1]
         desk.questions[3].topic = desk.questions[0].topic
         assert "Question 1.4 asks the same" in draw(desk, View(), "")[1]
+
+
+def test_a_hidden_number_changes_no_other_number(tmp_path, quick):
+    notebook = answered(solved(1, "张三", "1001"), q1="I am 1001. I got 0.1001 and 1001.5.")
+    grade(hand_in(tmp_path / "in", {"a.ipynb": notebook}), tmp_path / "out")
+    with upgrade.opened(tmp_path / "out") as store:
+        assert "I am •••. I got 0.1001 and 1001.5." in draw(Desk(store), View(), "")[1]

@@ -1,6 +1,7 @@
 """A student's several files for one lab, and a file that changes hands."""
 
 import os
+import shutil
 import zipfile
 
 import pytest
@@ -92,3 +93,42 @@ def test_a_file_takes_no_mark_from_the_student_whose_number_it_bore(tmp_path):
     type_into(out, "files", dict(file="b.ipynb"), assign_to="0002")
     assert [row["total"] for row in give(tmp_path, 1, files).values()] == ["6", "5"]
     assert {row["status"] for row in rows_of(out).values()} == {"graded"}
+
+
+def by_name_alone(tmp_path, *options):
+    files = {"a.ipynb": answered(solved(1, "张三"), q1="One.")}
+    hand_in(tmp_path, {"class.csv": ROSTER, "slip.csv": ROSTER.replace("0001", "0010")})
+    return give(tmp_path, 1, files, *options)
+
+
+def test_marks_and_adjustments_by_name_go_to_the_student_of_a_later_roster(tmp_path):
+    out = tmp_path / "out"
+    by_name_alone(tmp_path)
+    type_into(out, "written", dict(question="1.1"), mark=1)
+    type_into(out, "adjust", None, student_id="张三", lab=1, points=-2)
+    by_name_alone(tmp_path)
+    for _ in range(2):
+        book = by_name_alone(tmp_path, "--roster", tmp_path / "class.csv")
+        assert {number: row["total"] for number, row in book.items()} == {"0001": "4", "0002": ""}
+        type_into(out, "written", dict(student_id="0001", question="1.1"), comment="Good.")
+    assert [row["points"] for row in sheet_rows(out, "adjust")] == [-2]
+
+
+def test_marks_outlast_a_mended_roster(tmp_path):
+    by_name_alone(tmp_path, "--roster", tmp_path / "slip.csv")
+    type_into(tmp_path / "out", "written", dict(question="1.1"), mark=1)
+    by_name_alone(tmp_path)
+    assert by_name_alone(tmp_path, "--roster", tmp_path / "class.csv")["0001"]["total"] == "6"
+
+
+def test_markers_differ_on_an_answer_even_if_its_file_changed_hands(tmp_path):
+    out = tmp_path / "out"
+    by_name_alone(tmp_path, "--roster", tmp_path / "class.csv")
+    copy = shutil.copy(out / "marks.xlsx", tmp_path / "assistant.xlsx")
+    type_into(copy, "written", dict(question="1.1"), mark=1)
+    type_into(out, "files", {}, assign_to="0002")
+    by_name_alone(tmp_path)
+    type_into(out, "written", dict(question="1.1"), mark=0)
+    by_name_alone(tmp_path, "--marks", copy)
+    (row,) = sheet_rows(out, "written", question="1.1")
+    assert row["note"] == "Markers differ. marks.xlsx: 0 | assistant.xlsx: 1"

@@ -101,7 +101,9 @@ class Term(RuleBasedStateMachine):
                 continue
             self.seen.add(edit)
             value = text if key == POINTS or text is None else text / copy.points
-            if not any(each == key for each, _ in self.log[copy.written_at :]):
+            then = [values for each, values in self.log[: copy.written_at] if each == key]
+            is_blank_as_then = self.decided(key) == [None] and then[-1:] in ([], [[None]])
+            if is_blank_as_then or not any(each == key for each, _ in self.log[copy.written_at :]):
                 self.log.append((key, [value]))
             elif value not in self.decided(key):
                 self.log.append((key, [*self.decided(key), value]))

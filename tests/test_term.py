@@ -422,6 +422,17 @@ def test_two_markers_do_not_take_points_away_twice(term):
     assert (row["lab1"], "markers differ" in row["note"]) == (str(FULL - 4), False)
 
 
+def test_a_withdrawn_adjustment_does_not_come_back_in_other_words(term):
+    out = term / "out"
+    type_into(out, "adjust", None, student_id="0001", lab=1, points=1, reason="加分")
+    run(term)
+    copy = shutil.copy(out / "marks.xlsx", term / "assistant.xlsx")
+    type_into(copy, "adjust", {}, reason="课堂加分")
+    changed(term, lambda book: book["adjust"].delete_rows(2))
+    row = run(term, "--marks", copy)["0001"]
+    assert (row["lab1"], "markers differ" in row["note"]) == (str(FULL), True)
+
+
 def test_a_workbook_with_every_row_deleted_takes_nothing_back(term):
     def empty(book):
         for name in ("written", "points", "files", "adjust"):

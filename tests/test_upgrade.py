@@ -7,6 +7,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from labcore.editions import submission
 from labcore.grading import upgrade
 from labcore.grading.store import Store
 from tests.workbook import PICTURE, grade, hand_in, page, rows_of, sheet_rows, solved
@@ -86,6 +87,15 @@ def test_a_term_of_0_2_0_with_marks_that_were_not_read_yet(tmp_path):
     book = grade(tmp_path / "given.zip", out)
     assert [row["total"] for row in book.values()] == TOTALS_BY_0_2_0
     assert len(rows_of(out)) == 8
+
+
+def test_a_mark_of_0_2_0_stands_though_its_file_is_now_read_otherwise(tmp_path, monkeypatch):
+    unpacked("results-0.2.0-term.zip", tmp_path)
+    with_a_late_file(tmp_path, b"no notebook")
+    monkeypatch.setattr(submission, "version_of", lambda _: "vOther")
+    book = grade(tmp_path / "given.zip", tmp_path / "out")
+    assert [row["total"] for row in book.values()] == TOTALS_BY_0_2_0
+    assert sheet_rows(tmp_path / "out", "written", version="vOther")
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from typing import Any
 import msgspec
 
 from labcore.grading.store import Decision, Key, Store
-from labcore.language import Text
+from labcore.language import Text, tr
 
 _EITHER = "either"
 
@@ -73,13 +73,17 @@ class Decisions:
 
     def merge(self, who: str, key: Key, value: Any, knowing: int) -> None:
         """Take a value from someone who knew the decisions only up to number `knowing`."""
-        latest = self.history[key][-1] if key in self.history else None
-        if latest is None and (twin := self._unknown_twin(key, knowing)):
-            self.decide(who, key, {_EITHER: [(twin.who, None), (who, value)]})
+        history = self.history.get(key, [])
+        if not history and (twin := self._unknown_twin(key, knowing)):
+            other = tr("{who}, who changed another row for this lab", who=twin.who)
+            self.decide(who, key, {_EITHER: [(other, None), (who, value)]})
             return
-        if latest is None or latest.id <= knowing:
+        known = [each.value for each in history if each.id <= knowing]
+        is_blank_as_then = self.latest(key) is None and (not known or known[-1] is None)
+        if len(known) == len(history) or is_blank_as_then:
             self.decide(who, key, value)
             return
+        latest = history[-1]
         sides = self.dispute(key) or [(latest.who, latest.value)]
         if not any(self._same(key, value, theirs) for _, theirs in sides):
             self.decide(who, key, {_EITHER: [*sides, (who, value)]})
@@ -101,11 +105,11 @@ class Decisions:
         return None if mark is None else float(mark)
 
     def _unknown_twin(self, key: Key, knowing: int) -> Decision | None:
-        """An adjustment that this one may only repeat in other words, since it was not known."""
+        """A decision that a new adjustment's author did not know, and may only have reworded."""
         if key[0] != "adjust":
             return None
         for other, history in self.history.items():
-            if other[:3] == key[:3] and history[0].id > knowing and history[-1].value is not None:
+            if other[:3] == key[:3] and history[-1].id > knowing:
                 return history[-1]
         return None
 

@@ -17,10 +17,11 @@ from labcore.grading.collect import collect
 from labcore.grading.decisions import Decisions
 from labcore.grading.errors import CannotGrade
 from labcore.grading.handins import roster_of
+from labcore.grading.identify import Class
 from labcore.grading.jobs import run_jobs
 from labcore.grading.ledger import Ledger
 from labcore.grading.records import Reading
-from labcore.grading.roster import Roster, read_roster
+from labcore.grading.roster import Roster, Student, read_roster
 from labcore.grading.store import Store, plain_errors
 from labcore.homework.attempt import SECONDS
 from labcore.language import current, say, set_language, tr
@@ -70,6 +71,7 @@ def bring_up_to_date(
             workbook.take_typed(path, store)
         decisions = Decisions(store)
         _note_deliveries(store, decisions)
+        _follow_the_roster(store, decisions)
         ledger = Ledger(store, decisions)
         if not ledger.ungraded and not again:
             return publish.publish(store, ledger)
@@ -120,6 +122,21 @@ def _note_deliveries(store: Store, decisions: Decisions) -> None:
     for delivery in dict.fromkeys(arrival.delivery for arrival in store.arrivals()):
         if not decisions.when(("delivered", delivery)):
             decisions.decide("labcore", ("delivered", delivery), True)
+    decisions.catch_up()
+
+
+def _follow_the_roster(store: Store, decisions: Decisions) -> None:
+    """Give a student the adjustments that were made while they were known only by name."""
+    group = Class(roster_of(decisions).students)
+    with store.transaction():
+        for key, history in decisions.history.items():
+            if key[0] != "adjust" or history[-1].value is None:
+                continue
+            student = group.current(Student("", key[1]))
+            new_key = ("adjust", student.key, *key[2:])
+            if new_key != key and new_key not in decisions.history:
+                decisions.decide(history[-1].who, new_key, history[-1].value)
+                decisions.decide("labcore", key, None)
     decisions.catch_up()
 
 

@@ -148,7 +148,6 @@ def credit(hand_ins: list[HandIn], decisions: Decisions) -> Class:
         hand_in.use = decisions.get(hand_in.key("use"))
         if student := decisions.get(hand_in.key("assign_to")):
             assigned[hand_in] = Student(*student)
-        hand_in.once_taken_for = _once_taken_for(hand_in, decisions)
     signed = [assigned.get(each, each.signed) for each in hand_ins if each.use is not False]
     group = Class(roster_of(decisions).students, signed)
     for hand_in in hand_ins:
@@ -156,15 +155,27 @@ def credit(hand_ins: list[HandIn], decisions: Decisions) -> Class:
             hand_in.student = group.current(assigned[hand_in])
         else:
             _identify(hand_in, group)
+    earlier_classes = [Class(roster.students) for roster in _earlier_rosters(decisions)]
+    for hand_in in hand_ins:
+        classes = [group, *earlier_classes] if hand_in in assigned else earlier_classes
+        hand_in.once_taken_for = _once_taken_for(hand_in, decisions, classes)
     return group
 
 
-def _once_taken_for(hand_in: HandIn, decisions: Decisions) -> list[Student]:
+def _earlier_rosters(decisions: Decisions) -> list[Roster]:
+    replaced = decisions.history.get(("roster",), [])[:-1]
+    return [msgspec.convert(decision.value, Roster) for decision in reversed(replaced)]
+
+
+def _once_taken_for(hand_in: HandIn, decisions: Decisions, classes: list[Class]) -> list[Student]:
     """Everyone under whom it may have been marked. Without a roster, that may be a name alone."""
     students = []
     for decision in reversed(decisions.history.get(hand_in.key("assign_to"), [])):
         if isinstance(decision.value, list):  # and not cleared, or disputed
             students.append(Student(*decision.value))
+    for group in classes:
+        if student := group.identify(hand_in.signed, hand_in.path).student:
+            students.append(student)
     students += [hand_in.signed, Student("", hand_in.signed.name)]
     if hand_in.inherited and hand_in.inherited.credited_to:
         students.append(hand_in.inherited.credited_to)

@@ -26,21 +26,31 @@ class Answer:
 
     def key(self, kind: str) -> Key:
         """The key of its mark or its comment."""
-        for filed_under in self._filed_under:
+        for filed_under in self.filed_under:
             if (kind, *filed_under) in self.work.decisions.history:
                 return kind, *filed_under
-        return kind, *self._filed_under[0]
+        return kind, *self.own_key
+
+    @property
+    def own_key(self) -> Key:
+        return self.work.student.key, str(self.work.lab), self.number, self.written.version
 
     @cached_property
-    def _filed_under(self) -> list[Key]:
-        """Its own key, and those that it had if it was marked while its file was taken for
-        someone else's. A key that another answer has now is that answer's alone."""
-        work = self.work
-        former = [self.filed_as(student) for student in work.hand_in.once_taken_for]
-        return [self.filed_as(work.student), *(key for key in former if key not in work.in_use)]
-
-    def filed_as(self, student: Student) -> Key:
-        return student.key, str(self.work.lab), self.number, self.written.version
+    def filed_under(self) -> list[Key]:
+        """Its own key, and any that it once had: its file may have been taken for someone else's,
+        or read by an earlier release. A key that another answer has now is that answer's alone."""
+        work, hand_in = self.work, self.work.hand_in
+        versions = [self.written.version]
+        as_once_read = hand_in.inherited and hand_in.inherited.reading.submission
+        if as_once_read and self.number in as_once_read.written:
+            versions.append(as_once_read.written[self.number].version)
+        keys = [self.own_key]
+        for student in [work.student, *hand_in.once_taken_for]:
+            for version in versions:
+                key = (student.key, str(work.lab), self.number, version)
+                if key not in work.in_use and key not in keys:
+                    keys.append(key)
+        return keys
 
     @property
     def points(self) -> float:
@@ -187,6 +197,16 @@ class Ledger:
             return counted
         return Work(hand_in.student or hand_in.signed, hand_in, self.decisions, self._in_use)
 
+    def present_keys(self) -> dict[Key, Key]:
+        """For each key that a counted answer's mark or comment has had, the one that it has now."""
+        present = {}
+        for work in self.works.values():
+            for answer in work.answers.values():
+                for kind in ("mark", "comment"):
+                    for key in answer.filed_under:
+                        present[kind, *key] = answer.key(kind)
+        return present
+
     def _weigh(self, hand_in: HandIn) -> None:
         """Gather its doubts. The teacher's `use` settles all but whose it is."""
         verdict, student = hand_in.verdict or Verdict(), hand_in.student
@@ -245,7 +265,7 @@ class Ledger:
                     chosen = choose(versions[key], self.decisions)
                     works[key] = work = Work(student, chosen, self.decisions, self._in_use)
                     work.adjustments = self.adjustments.get(key, [])
-                    self._in_use.update(each.filed_as(student) for each in work.answers.values())
+                    self._in_use.update(each.own_key for each in work.answers.values())
         return works
 
     def _note_possible_rivals(self) -> None:

@@ -64,7 +64,7 @@ class Sheet:
                 if not self._has_typing(row):
                     spare.append(row)
                 elif "note" in row:
-                    write(row, {"note": tr("AN OLD ROW: its file has been replaced or reassigned")})
+                    write(row, {"note": tr("AN OLD ROW: it no longer counts")})
         same_but_older = {key(values(row))[:-1]: row for row in spare}
         for row in spare:
             write(row, dict.fromkeys(row))

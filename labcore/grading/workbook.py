@@ -14,10 +14,8 @@ from openpyxl import Workbook
 
 from labcore.editions.cells import digest
 from labcore.grading import about, rows
-from labcore.grading.decisions import Decisions
 from labcore.grading.errors import CannotGrade
 from labcore.grading.folder import Folder
-from labcore.grading.handins import credit, hand_ins_of
 from labcore.grading.identify import Class
 from labcore.grading.ledger import Ledger, tidy
 from labcore.grading.sheet import keep_spaces, new_workbook, write
@@ -92,8 +90,8 @@ def sheets_of(path: Path, group: Class) -> Typed:
 def _take(path: Path, content: bytes, last_read: bytes, store: Store) -> None:
     """`last_read` is an earlier save of this workbook, if it may have stayed open since."""
     book = _opened(path, content)
-    decisions = Decisions(store)
-    group = credit(hand_ins_of(store), decisions)
+    ledger = Ledger(store)
+    decisions, group = ledger.decisions, ledger.group
     typed = _sheets(path, book, group)
     name = about.state_of(book)
     known = store.state(name)
@@ -107,9 +105,11 @@ def _take(path: Path, content: bytes, last_read: bytes, store: Store) -> None:
         who += f" / {book.properties.lastModifiedBy}"
     with store.transaction():
         decisions.catch_up()
+        present = ledger.present_keys()
         for key, shown, value in edits:
             if store.is_new_edit(name, key, shown):
-                decisions.merge(who, key, value, known.last_decision if known else 0)
+                knowing = known.last_decision if known else 0
+                decisions.merge(who, present.get(key, key), value, knowing)
         store.keep_bytes(content)
         store.add_read(digest(content))
 

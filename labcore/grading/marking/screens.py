@@ -1,5 +1,6 @@
 """The marking page's screens. The server draws them; the script only puts them in place."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -170,7 +171,10 @@ class _Hider:
 
     def text(self, text: str) -> str:
         for word in self._words:
-            text = text.replace(word, HIDDEN)
+            if word.isdigit():  # but not within a longer number
+                text = re.sub(rf"(?<!\d)(?<!\d\.){word}(?!\.?\d)", HIDDEN, text)
+            else:
+                text = text.replace(word, HIDDEN)
         return text
 
     def cells(self, cells: list[Cell]) -> list[Cell]:
