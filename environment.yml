@@ -26,7 +26,7 @@ dependencies:
   - ipython>=8.20
   # For the tests. Those in a browser skip: conda-forge has no Playwright for Python.
   - pytest>=8.3
-  - pytest-xdist>=3.6
+  - pytest-xdist>=3.8
   - nbval>=0.11
   - hypothesis>=6.112
   - scipy>=1.13
