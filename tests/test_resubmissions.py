@@ -6,7 +6,17 @@ import zipfile
 
 import pytest
 
-from tests.workbook import answered, grade, hand_in, rows_of, sheet_rows, solved, type_into
+from tests.workbook import (
+    answered,
+    cell_with,
+    grade,
+    hand_in,
+    insert,
+    rows_of,
+    sheet_rows,
+    solved,
+    type_into,
+)
 
 pytestmark = pytest.mark.usefixtures("quick")
 ROSTER = "学号,姓名\n0001,张三\n0002,李四\n"
@@ -55,6 +65,15 @@ def test_old_work_that_comes_again_is_neither_late_nor_newer(tmp_path):
     book = give(tmp_path, 9, {"late/a.ipynb": draft, "late/b.ipynb": final})
     assert book["0001"]["note"] == "lab1: 1.1 unmarked"
     assert sheet_rows(tmp_path / "out", "written", question="1.1")[0]["answer"] == "Final."
+
+
+def test_an_answer_whose_cell_has_now_been_run_is_marked_again(tmp_path):
+    notebook = insert(zhang(q1="See below."), "**Question 1.2", "plot()")
+    give(tmp_path, 1, {"a.ipynb": notebook})
+    type_into(tmp_path / "out", "written", {}, mark=0)
+    assert give(tmp_path, 1, {"a.ipynb": notebook})["0001"]["note"] == ""
+    cell_with(notebook, "plot()").outputs = [dict(output_type="stream", name="stdout", text="1")]
+    assert give(tmp_path, 2, {"b.ipynb": notebook})["0001"]["note"] == "lab1: 1.1 unmarked"
 
 
 def test_a_lab_that_came_through_two_assignments_goes_back_through_either(tmp_path):

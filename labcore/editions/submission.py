@@ -98,7 +98,9 @@ def version_of(cells: list[Cell]) -> str:
         pictures += [
             cell.attachments[name] for name in sorted(cell.attachments, key=cell.source.find)
         ]
-    return short(digest(text, *pictures))
+    # A cell that has been run shows more than one that has not. A second run changes no mark.
+    were_run = [f"ran {place}" for place, cell in enumerate(cells) if cell.outputs]
+    return short(digest(text, *pictures, *were_run))
 
 
 Aligned = list[tuple[Cell, Part | None]]
