@@ -91,7 +91,8 @@ def positions(control):
 
 def assert_whole(figure):
     """Every axis has a label, and no text leaves the picture."""
-    with warnings.catch_warnings(action="error"):  # Matplotlib warns of each missing glyph
+    # Matplotlib warns of each missing glyph.
+    with warnings.catch_warnings(action="error", category=UserWarning):
         style.styled(figure.draw_without_rendering)()
     box, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
     assert page.contains(*box.min)
@@ -490,7 +491,7 @@ def test_showing_an_explorer_again_closes_the_last_one():
 
 
 def test_a_students_own_figure_can_show_chinese():
-    with matplotlib.rc_context(), warnings.catch_warnings(action="error"):
+    with matplotlib.rc_context(), warnings.catch_warnings(action="error", category=UserWarning):
         explore.use_chinese_font()
         figure = Figure()
         assert figure.suptitle("肿瘤的半径").get_fontfamily()[1] == "Labcore Sans"
