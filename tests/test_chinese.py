@@ -7,12 +7,13 @@ import string
 
 import pytest
 from babel.messages import mofile
+from matplotlib.ft2font import FT2Font
 
-from labcore import cli
+from labcore import cli, shipped
 from labcore.language import LOCALE, speaking, tr
 from scripts.refresh_catalogue import PO, catalogue, texts_in_the_code
 from scripts.refresh_notebooks import version_of
-from tests.workbook import EDITIONS, EXERCISES, NOTEBOOKS, blank
+from tests.workbook import EDITIONS, EXERCISES, LABS, NOTEBOOKS, blank
 
 FORMULA = re.compile(r"\$\$.*?\$\$|\$[^$\n]+\$", re.DOTALL)
 
@@ -81,6 +82,16 @@ def test_the_catalogue_is_whole_fresh_and_compiled():
     assert [key for key, text in entries.items() if placeholders(key) != placeholders(text)] == []
     compiled = mofile.read_mo(io.BytesIO(PO.with_suffix(".mo").read_bytes()))
     assert {each.id: each.string for each in compiled if each.id} == entries
+
+
+def test_the_figures_font_has_every_character_of_their_texts():
+    texts = [each.string for each in catalogue() if "explore/" in str(each.locations)]
+    for lab in LABS:
+        texts += [cell.source for cell in blank(lab, "zh").cells if "explore." in cell.source]
+    wanted = set(re.findall("[\u3400-\u9fff]", "".join(texts)))
+    font = FT2Font(str(shipped.ROOT / "labcore/explore/font/labcore-sans.otf"))
+    assert "阈" in wanted
+    assert wanted - set(map(chr, font.get_charmap())) == set()
 
 
 def test_no_text_hides_from_the_extractor_and_every_hint_is_translated():
