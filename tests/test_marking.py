@@ -132,6 +132,7 @@ def test_a_free_mark_undo_and_a_reload(out, desk):
     assert tab.inner_text("#alert") == "NOT SAVED. Type a number from 0 to 1"
     tab.fill("#mark", "0.3")
     press(tab, "Enter")
+    assert tab.inner_text("#alert") == ""
     press(tab, "0", "c")
     tab.keyboard.type("half typed")
     tab.reload()
@@ -159,9 +160,10 @@ def test_two_tabs_and_the_workbook_never_undo_each_other(out, desk):
     copy = shutil.copy(out / "marks.xlsx", out.parent / "assistant.xlsx")
     first, second = open_tab(), open_tab()
     press(first, "1")
-    press(second, "0", "Enter")
-    assert "changed elsewhere" in second.inner_text("#alert")
+    press(second, "0")
     assert second.input_value("#mark") == "0.5"
+    press(second, "Enter")
+    assert "changed elsewhere" in second.inner_text("#alert")
 
     type_into(copy, "written", dict(question="1.1"), mark=1)
     grade(out.parent / "in", out, "--marks", copy)

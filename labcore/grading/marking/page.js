@@ -50,7 +50,8 @@ async function send(changes, to = {}, parts = null) {
     restoreDraft();
   }
   if (reply.refused) throw { reason: reply.refused };
-  find("#alert").textContent = "";
+  // A quick Enter must not wipe the word that a mark was not saved.
+  if (changes.length) find("#alert").textContent = "";
   return reply.saved;
 }
 
