@@ -90,7 +90,7 @@ def test_saved_figures_stand_only_beside_numbers_that_held(out):
 def test_a_friends_outputs_and_edited_scores_are_for_review_and_both_are_shown(out):
     assert "are not what its code and number give" in rows_of(out)["4.ipynb"]["note"]
     assert "are not what its code and number give" in rows_of(out)["5.ipynb"]["note"]
-    assert "is not what" not in rows_of(out)["3.ipynb"]["note"]
+    assert "are not what" not in rows_of(out)["3.ipynb"]["note"]
     assert all(f"学号 {number}：" in report(out, "4_S4_lab2") for number in (2, 4))
     assert "uses the student number 2" in rows_of(out)["7.ipynb"]["note"]
 
