@@ -28,11 +28,14 @@ def find_layout(rows: Rows, label: str | None) -> Layout:
     return Layout(rows.first(top), rows[top], rows.below(top))
 
 
-def asides(layout: Layout) -> list[Row]:
-    """The rows that look like no data: the header again, totals, units and footnotes."""
+def asides(layout: Layout, named: list[Row]) -> list[Row]:
+    """The rows that look like no data: the header again, totals, units and footnotes.
+
+    `named` are the rows that are named as totals.
+    """
     headers = _repeats(layout.header, layout.body)
     body = layout.body.without(headers)
-    totals = _totals(body)
+    totals = _totals(body, [row for row in named if row not in headers])
     body = body.without(totals)
     units = []
     if len(body) > 1 and _is_aside(body[0], body):
@@ -113,12 +116,11 @@ def named_as_totals(body: Rows) -> list[Row]:
     return [row for row in body if row.filled[0] in words]
 
 
-def _totals(body: Rows) -> list[Row]:
+def _totals(body: Rows, named: list[Row]) -> list[Row]:
     """The rows of totals and means.
 
     A word such as "average" can be a class, so the row must also be unlike a row of data.
     """
-    named = named_as_totals(body)
     if not named:
         return []
     others = body.without(named).first(100)

@@ -15,6 +15,7 @@ from labcore.tables.advice import advising
 from labcore.tables.names import LABEL, NOTES, is_a
 from labcore.tables.numbers import is_gap
 from labcore.tables.reading import Reading
+from labcore.tables.rows import Row
 
 TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
 MOST_CLASSES = 100  # in which to look for a subtotal
@@ -45,7 +46,8 @@ def read_table(
     """A CSV, TSV or Excel table, as (X, y). An error asks for any option that it needs."""
     with advising(path):
         reading = Reading(path, encoding, label, **options)
-        asides = layout.asides(reading.layout)
+        named = layout.named_as_totals(reading.layout.body)
+        asides = layout.asides(reading.layout, named)
         reading.skip(asides)
         found = reading.table.columns
         if label is None:
@@ -69,7 +71,7 @@ def read_table(
             columns.need_measurement(name, found[name], labels)
         y = pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
         _ask_about_a_sum(X, reading)
-        _ask_about_subtotals(X, y, reading)
+        _ask_about_subtotals(X, y, reading, named)
         return X, y
 
 
@@ -97,13 +99,14 @@ def _ask_about_a_sum(X: pd.DataFrame, reading: Reading) -> None:
         )
 
 
-def _ask_about_subtotals(X: pd.DataFrame, y: "pd.Series[Any]", reading: Reading) -> None:
+def _ask_about_subtotals(
+    X: pd.DataFrame, y: "pd.Series[Any]", reading: Reading, named: list[Row]
+) -> None:
     """A row with a label is data, unless its name and its numbers both say that it sums up."""
-    named = [row.number for row in layout.named_as_totals(reading.layout.body)]
     if reading.features or not named or X.shape[1] == 1:  # one number may agree by chance
         return
     numbers = np.array(reading.table.row_numbers)[reading.kept]
-    is_named = np.isin(numbers, named)
+    is_named = np.isin(numbers, [row.number for row in named])
     data, labels = X.to_numpy()[~is_named], y.to_numpy()[~is_named]
     groups = [data, *(data[labels == label] for label in pd.unique(labels)[:MOST_CLASSES])]
     for group in (each for each in groups if len(each) > 1):
