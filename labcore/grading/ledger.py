@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from labcore.editions.cells import digest
 from labcore.editions.handouts import read_handout
 from labcore.editions.submission import Submission, Written
 from labcore.grading.choice import choose
@@ -179,7 +180,9 @@ class Ledger:
         self.students = self._students()
         self._in_use: set[Key] = set()
         self.works = self._works()
-        self._note_possible_rivals()
+        self.may_be_theirs = self._may_be_theirs()
+        for work in self.works.values():
+            work.may_have_a_rival = (work.student.key, work.lab) in self.may_be_theirs
         self.labs = sorted(
             {h.lab for h in self.hand_ins if h.lab} | {n for _, n in self.adjustments}
         )
@@ -203,8 +206,9 @@ class Ledger:
         for work in self.works.values():
             for answer in work.answers.values():
                 for kind in ("mark", "comment"):
+                    now = answer.key(kind)
                     for key in answer.filed_under:
-                        present[kind, *key] = answer.key(kind)
+                        present[kind, *key] = now
         return present
 
     def _weigh(self, hand_in: HandIn) -> None:
@@ -268,13 +272,13 @@ class Ledger:
                     self._in_use.update(each.own_key for each in work.answers.values())
         return works
 
-    def _note_possible_rivals(self) -> None:
-        """A file that is nobody's yet may turn out to be a student's resubmission."""
+    def _may_be_theirs(self) -> set[tuple[str, int]]:
+        """The student's key and the lab, for each notebook to review that is nobody's yet."""
+        found: set[tuple[str, int]] = set()
         for file in self.hand_ins:
             if file.doubts and file.lab and not file.student:
-                for student in file.likely:
-                    if work := self.works.get((student.key, file.lab)):
-                        work.may_have_a_rival = True
+                found.update((student.key, file.lab) for student in file.likely)
+        return found
 
     def _excuse_what_is_no_loss(self) -> None:
         """A PDF or an untouched notebook needs no decision if its student's work is here too."""
@@ -331,5 +335,9 @@ def _without_those_given_again(hand_ins: list[HandIn]) -> list[HandIn]:
 
 
 def _tables_handed_out(store: Store) -> set[str]:
-    handouts = [read_handout(store.bytes_of(name)) for name in store.handouts()]
-    return {path for handout in handouts for path in handout.data}
+    handouts = store.handouts()
+
+    def unpack() -> list[str]:
+        return [path for name in handouts for path in read_handout(store.bytes_of(name)).data]
+
+    return set(store.memo(digest("tables", *handouts), list[str], unpack))

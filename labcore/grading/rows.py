@@ -149,7 +149,7 @@ def _student(student: Student, ledger: Ledger, unsettled: list[HandIn]) -> Value
                 remarks.append(tr("late"))
         elif any(ledger.decisions.dispute(key) for key in adjustments):
             remarks.append(tr("markers differ on its points"))
-        if not work and any(each.lab == lab and not each.student for each in unsettled):
+        if not work and (student.key, lab) in ledger.may_be_theirs:
             remarks.append(tr("a file to review may be theirs"))
         elif not work and not adjustments:
             remarks.append(tr("not handed in"))

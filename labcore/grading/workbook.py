@@ -100,6 +100,7 @@ def _take(path: Path, content: bytes, last_read: bytes, store: Store) -> None:
         entries = _sheets(path, earlier, group).entries()
         read_before = {key: entry.shown for key, entry in entries.items()}
     edits = _edits(path, typed, known, read_before)
+    knowing = known.last_decision if known else 0
     who = path.name
     if book.properties.lastModifiedBy:
         who += f" / {book.properties.lastModifiedBy}"
@@ -108,7 +109,6 @@ def _take(path: Path, content: bytes, last_read: bytes, store: Store) -> None:
         present = ledger.present_keys()
         for key, shown, value in edits:
             if store.is_new_edit(name, key, shown):
-                knowing = known.last_decision if known else 0
                 decisions.merge(who, present.get(key, key), value, knowing)
         store.keep_bytes(content)
         store.add_read(digest(content))
