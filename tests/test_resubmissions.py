@@ -76,11 +76,26 @@ def test_an_answer_whose_cell_has_now_been_run_is_marked_again(tmp_path):
     assert give(tmp_path, 2, {"b.ipynb": notebook})["0001"]["note"] == "lab1: 1.1 unmarked"
 
 
-def test_a_lab_that_came_through_two_assignments_goes_back_through_either(tmp_path):
-    folders = [f"张三_{number}_assignsubmission_file" for number in (101, 201)]
-    for days, folder in enumerate(folders):
-        give(tmp_path, days, {f"{folder}/a.ipynb": zhang()})
-    assert returned(tmp_path) == [f"{folder}/lab1_report.html" for folder in folders]
+@pytest.mark.parametrize("copied", [{}, dict(q2="One more.")])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{name}_{id}_assignsubmission_file/a.ipynb",
+        "{name}_{id}_900{id}_a.ipynb",
+        "Lab 1_{name}_attempt_2024-03-01-10-00-00_a.ipynb",
+    ],
+)
+def test_a_report_never_goes_to_the_place_of_someone_who_copied_it(tmp_path, layout, copied):
+    own, other = layout.format(name="zhangsan", id=71), layout.format(name="lisi", id=72)
+    files = {own: zhang(q1="One."), other: zhang(q1="One.", **copied)}
+    give(tmp_path, 1, files)
+    type_into(tmp_path / "out", "written", {}, mark=1)
+    assert "to review" in give(tmp_path, 1, files)["0001"]["note"]
+    assert not (tmp_path / "out/return/lab1.zip").exists()
+    type_into(tmp_path / "out", "files", dict(file=other), use="no")
+    give(tmp_path, 1, files)
+    (place,) = returned(tmp_path)
+    assert "zhangsan" in place
 
 
 def test_a_report_is_held_back_while_another_file_may_be_theirs(tmp_path):

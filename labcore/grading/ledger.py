@@ -11,10 +11,16 @@ from labcore.grading.choice import choose
 from labcore.grading.company import keep_company, may_hold_work
 from labcore.grading.decisions import Criterion, Decisions
 from labcore.grading.handins import HandIn, credit, hand_ins_of, roster_of
+from labcore.grading.platforms import place_of
 from labcore.grading.records import Verdict
 from labcore.grading.roster import Student
 from labcore.grading.store import Key, Store
-from labcore.language import shown, tr
+from labcore.language import N_, shown, tr
+
+FROM_TWO_PLACES = N_(
+    "this student's work came from two people's places on the platform: "
+    "give one of the files to another student, or set it aside"
+)
 
 
 @dataclass(eq=False)
@@ -267,6 +273,8 @@ class Ledger:
             for student in self.students:
                 if (key := (student.key, lab)) in versions:
                     chosen = choose(versions[key], self.decisions)
+                    if len({place_of(file.path) for file in versions[key]} - {""}) > 1:
+                        chosen.doubts.append(tr(FROM_TWO_PLACES))
                     works[key] = work = Work(student, chosen, self.decisions, self._in_use)
                     work.adjustments = self.adjustments.get(key, [])
                     self._in_use.update(each.own_key for each in work.answers.values())

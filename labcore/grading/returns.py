@@ -50,7 +50,7 @@ class _Layout:
         self._paths = defaultdict(list)  # of each student's files for this lab
         self._owners = defaultdict(set)  # of the notebooks in each ZIP, and in each Moodle folder
         for hand_in in ledger.hand_ins:
-            if hand_in.student and hand_in.lab == lab:
+            if hand_in.student and hand_in.lab == lab and hand_in.use is not False:
                 self._paths[hand_in.student.key].append(hand_in.path)
                 for container in [*_zips_in(hand_in.path), *_MOODLE.findall(hand_in.path)]:
                     self._owners[container].add(hand_in.student.key)
@@ -60,16 +60,11 @@ class _Layout:
         own_name = f"lab{work.lab}_report.html"
         paths = [work.hand_in.path, *self._paths[work.student.key]]
         paths = [path for path in paths if self._is_theirs(path, work)]
-        # A file that came by email goes back through Moodle, if another did. A lab may have come
-        # through two assignments, and an upload takes only the folders of its own.
-        in_moodle: dict[str, str] = {}
+        # A file that came by email goes back through Moodle, if another did.
         for path in paths:
             if match := _MOODLE.search(path):
                 is_a_folder = path[match.end() :].startswith("/")
-                place = match[0] + ("/" if is_a_folder else "") + own_name
-                in_moodle.setdefault(match[0].rstrip("_"), _safe(place))
-        if in_moodle:
-            return list(in_moodle.values())
+                return [_safe(match[0] + ("/" if is_a_folder else "") + own_name)]
         if not paths:
             return [_safe(f"{work.student} {own_name}")]
         path, shared = paths[0], ""
