@@ -48,7 +48,7 @@ def run_all_and_import():
 
 def grade(source, out, *options):
     """Gives the peak of the resident memory of the command and its workers together."""
-    command = [sys.executable, "-m", "labcore", "grade", source, "--out", out, *options]
+    command = [sys.executable, "-m", "labcore.teacher", "grade", source, "--out", out, *options]
     grader, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), 0
     while grader.poll() is None:
         with contextlib.suppress(psutil.Error):

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks.timing import duration, heading, row
-from labcore.publishing.site import publish
+from labcore.teacher.site.build import publish
 from tests.browser import chromium
 from tests.workbook import NOTEBOOKS
 

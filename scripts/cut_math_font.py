@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fontTools import subset, ttLib
 
-TARGET = Path(__file__).parent.parent / "labcore/publishing/font/labcore-math.woff"
+TARGET = Path(__file__).parent.parent / "labcore/teacher/site/font/labcore-math.woff"
 FAMILY = "LabcoreMath"
 BLOCKS = [
     (0x20, 0x3FF),  # Latin, accents and Greek

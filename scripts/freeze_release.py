@@ -6,7 +6,7 @@ import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
-from labcore.editions import handouts
+from labcore.teacher.editions import handouts
 from tests.workbook import EDITIONS, answered, cell_with, grade, hand_in, solved, type_into
 
 SAMPLES = Path(__file__).parent.parent / "tests/released"

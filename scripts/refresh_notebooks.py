@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from labcore.handout.lessons import ready_to_hand_out
 from labcore.homework import course
+from labcore.teacher.handout.lessons import ready_to_hand_out
 
 SOURCES = {lab.notebook("zh"): lab.notebook("en") for lab in course.labs().values()}
 

@@ -131,7 +131,7 @@ def serving(folder, language="en"):
             [
                 sys.executable,
                 "-m",
-                "labcore",
+                "labcore.teacher",
                 "open",
                 str(folder),
                 "--language",
@@ -166,7 +166,15 @@ def _wait_for(server, port, log):
 @contextlib.contextmanager
 def marking(results, *options):
     """`labcore mark`, as a process. Gives that, and the address that it printed."""
-    command = [sys.executable, "-m", "labcore", "mark", str(results), "--no-browser", *options]
+    command = [
+        sys.executable,
+        "-m",
+        "labcore.teacher",
+        "mark",
+        str(results),
+        "--no-browser",
+        *options,
+    ]
     with psutil.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             address = next(line for line in server.stdout if line.startswith(b"http://"))

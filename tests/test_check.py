@@ -7,8 +7,8 @@ import nbformat
 import numpy as np
 import pytest
 
-from labcore.grading.run import FRESH_SEED as SEED
 from labcore.homework import check
+from labcore.teacher.grading.running.run import FRESH_SEED as SEED
 from tests import solutions
 from tests.answers_corpus import defined, entries, judged, mutants
 from tests.workbook import EXERCISES

@@ -9,8 +9,9 @@ import pytest
 from babel.messages import mofile
 from matplotlib.ft2font import FT2Font
 
-from labcore import cli, shipped
+from labcore import shipped
 from labcore.language import LOCALE, speaking, tr
+from labcore.teacher import cli
 from scripts.refresh_catalogue import PO, catalogue, texts_in_the_code
 from scripts.refresh_notebooks import version_of
 from tests.workbook import EDITIONS, EXERCISES, LABS, NOTEBOOKS, blank

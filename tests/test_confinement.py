@@ -7,9 +7,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from labcore import cli
-from labcore.grading.confinement import MOST_MEMORY, trial
-from labcore.grading.process import Lost, Worker
+from labcore.teacher import cli
+from labcore.teacher.grading.running.confinement import MOST_MEMORY, trial
+from labcore.teacher.grading.running.process import Lost, Worker
 from tests.workbook import hand_in, solved
 
 ACTS = {

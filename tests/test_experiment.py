@@ -6,9 +6,9 @@ import nbclient
 import nbformat
 import pytest
 
-from labcore.editions.cells import Cell, Output
-from labcore.grading.process import Worker
-from labcore.grading.saved import agreement
+from labcore.teacher.editions.cells import Cell, Output
+from labcore.teacher.grading.running.process import Worker
+from labcore.teacher.grading.running.saved_outputs import agreement
 from tests.workbook import cell_with, grade, hand_in, insert, page, rows_of, signed, solved, without
 
 pytestmark = pytest.mark.filterwarnings("ignore:Proactor event loop")

@@ -35,7 +35,7 @@ from labcore import (
     load,
     requirements,
 )
-from labcore.explore import style, yours
+from labcore.explore import student_function, style
 from labcore.explore.explorer import Explorer
 from labcore.language import LANGUAGES
 from tests import solutions
@@ -412,7 +412,7 @@ WITH_YOURS = {
 
 @pytest.mark.parametrize("lab", WITH_YOURS)
 def test_a_right_function_is_drawn_and_agrees(lab, monkeypatch):
-    monkeypatch.setattr(yours, "SECONDS", 60)
+    monkeypatch.setattr(student_function, "SECONDS", 60)
     figures = run_here(solved(lab))[1]
     for name in WITH_YOURS[lab]:
         assert "Once you have written" in at(lab, name, **dict(vote="relative") if lab == 3 else {})
@@ -512,7 +512,7 @@ def test_each_picture_decides_for_itself_what_is_too_slow(monkeypatch):
     surface = explore.parzen_surface(X, Parzen, y, parzen_gaussian)
     curve = explore.parzen_curve(X.x1, Parzen, {}, dict(gaussian=parzen_gaussian))
     assert "too slow to draw here. To try again, run this cell again" in readout_of(surface)
-    monkeypatch.setattr(yours, "SECONDS", 60)
+    monkeypatch.setattr(student_function, "SECONDS", 60)
     assert "agrees" in readout_of(curve)
 
 
@@ -533,7 +533,7 @@ def test_a_function_that_is_off_the_scale_is_told(make, note):
 
 @pytest.mark.parametrize("k", [1, 4, 5])
 def test_a_right_vote_agrees_with_one_attribute_both_across_and_up(k, monkeypatch):
-    monkeypatch.setattr(yours, "SECONDS", 60)
+    monkeypatch.setattr(student_function, "SECONDS", 60)
     features, labels = load("diagnosis_result")
     explorer = explore.choose_k(
         features.round(1),

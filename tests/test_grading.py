@@ -14,8 +14,8 @@ import openpyxl
 import psutil
 import pytest
 
-from labcore import cli
-from labcore.grading import process
+from labcore.teacher import cli
+from labcore.teacher.grading.running import process
 from tests.workbook import (
     EXERCISES,
     blank,
@@ -29,7 +29,7 @@ from tests.workbook import (
     without_figures,
 )
 
-GRADE = [sys.executable, "-m", "labcore", "grade"]
+GRADE = [sys.executable, "-m", "labcore.teacher", "grade"]
 WRONG_MEAN = "def mle_mean(X):\n    return X.sum(axis=0)"
 OWN_COVARIANCE = "def mle_covariance(X):\n    return np.cov(X.T, bias=True)"
 VOLUMES = """V = {}

@@ -10,8 +10,9 @@ import nbclient
 import nbformat
 import pytest
 
-from labcore import cli, shipped
-from labcore.handout import pack
+from labcore import shipped
+from labcore.teacher import cli
+from labcore.teacher.handout import pack
 from tests.workbook import EDITIONS, EXERCISES, NOTEBOOKS, blank, hand_in, insert
 
 WINDOWS = sys.platform == "win32"
@@ -36,7 +37,7 @@ def test_it_holds_the_students_part_and_nothing_of_the_teachers(language, tmp_pa
     folder = unzipped(tmp_path, "--language", language)
     wanted = {path.name for path in EDITIONS[language].values()}
     assert {path.name for path in folder.rglob("*.ipynb")} == wanted
-    assert not list(folder.glob("labcore/grading")) + list(folder.rglob("*marking*"))
+    assert not list(folder.glob("labcore/teacher")) + list(folder.rglob("*marking*"))
     for path in folder.rglob("*.py"):
         text = path.read_text(encoding="utf-8")
         assert not [name for name in EXERCISES if f"def {name}(" in text]

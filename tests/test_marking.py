@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from labcore.editions.handouts import releases, topic_of
-from labcore.grading import upgrade
-from labcore.grading.decisions import Decisions
-from labcore.grading.marking.desk import Desk
-from labcore.grading.marking.guide import IN_A_CLONE, take_guide
-from labcore.grading.marking.screens import View, draw
+from labcore.teacher.editions.handouts import releases, topic_of
+from labcore.teacher.grading.marking.guide import IN_A_CLONE, take_guide
+from labcore.teacher.grading.marking.screens import View, draw
+from labcore.teacher.grading.marking.session import Desk
+from labcore.teacher.grading.record import upgrade
+from labcore.teacher.grading.record.decisions import Decisions
 from tests.browser import CHROMIUM, chromium, marking, press
 from tests.test_browser import need
 from tests.test_render import MISCHIEF

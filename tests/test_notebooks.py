@@ -9,10 +9,10 @@ import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
-from labcore.editions.handouts import releases
-from labcore.handout.faults import faults_of
-from labcore.handout.lessons import progress_call
 from labcore.homework import own_sample
+from labcore.teacher.editions.handouts import releases
+from labcore.teacher.handout.faults import faults_of
+from labcore.teacher.handout.lessons import progress_call
 from tests.workbook import LABS, NOTEBOOKS, blank, cell_with, insert, run_here, solved
 
 FIGURE = re.compile(r"^explore\.(?!diagnose|use_)", re.MULTILINE)

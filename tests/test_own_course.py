@@ -8,9 +8,10 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from labcore import cli, shipped
-from labcore.handout import pack
+from labcore import shipped
 from labcore.homework import check, progress
+from labcore.teacher import cli
+from labcore.teacher.handout import pack
 from tests.workbook import (
     LABS,
     NOTEBOOKS,

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from labcore import cli, requirements, shipped
+from labcore import requirements, shipped
+from labcore.teacher import cli
 from tests.workbook import NOTEBOOKS
 
 ROOT = Path(__file__).parent.parent
@@ -20,15 +21,14 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MAY_IMPORT = {
     "estimators": {"estimators"},
     "tables": {"estimators", "tables", "shipped"},
-    "diagnosis": {"estimators", "tables", "diagnosis"},
-    "explore": {"estimators", "tables", "diagnosis", "explore", "homework", "requirements"},
+    "explore": {"estimators", "tables", "explore", "homework", "requirements"},
     "homework": {"estimators", "tables", "homework", "shipped"},
     "labs": {"estimators", "homework", "labs"},
-    "editions": {"homework", "shipped", "editions"},
-    "pages": {"editions", "pages"},
-    "handout": {"tables", "homework", "shipped", "requirements", "editions", "handout"},
-    "publishing": {"tables", "explore", "editions", "pages", "handout", "publishing"},
-    "grading": {"tables", "homework", "shipped", "editions", "pages", "grading"},
+    "teacher/editions": {"homework", "shipped", "editions"},
+    "teacher/html": {"editions", "html"},
+    "teacher/handout": {"tables", "homework", "shipped", "requirements", "editions", "handout"},
+    "teacher/site": {"tables", "explore", "editions", "html", "handout", "site"},
+    "teacher/grading": {"tables", "homework", "shipped", "editions", "html", "grading"},
 }
 
 
@@ -44,10 +44,9 @@ def imports(folder):
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
-    assert {name[1] for name in imports(layer) if name[0] == "labcore"} <= {
-        *MAY_IMPORT[layer],
-        "language",
-    }
+    ours = [name for name in imports(layer) if name[0] == "labcore"]
+    folders = {name[2] if name[1] == "teacher" else name[1] for name in ours}
+    assert folders <= {*MAY_IMPORT[layer], "language"}
     outside = {name[0] for name in imports(layer)} - sys.stdlib_module_names - {"labcore"}
     assert not outside & {"scipy", "sklearn"}
     assert layer != "estimators" or outside == {"numpy"}

@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from labcore import KNNDensity, Parzen, cli, explore, load
-from labcore.pages.clean import clean
-from labcore.publishing import camera, site, tiles
+from labcore import KNNDensity, Parzen, explore, load
 from labcore.shipped import ROOT
+from labcore.teacher import cli
+from labcore.teacher.html.clean import clean
+from labcore.teacher.site import build, camera, tiles
 from tests.browser import CHROMIUM, chromium
 from tests.test_browser import need
 from tests.workbook import blank, hand_in, with_text
@@ -102,7 +103,7 @@ def test_frames_and_readouts_are_the_live_explorers(pages, number):
         live = explore.knn_curve(X[y == 3]["x1"], lambda k: KNNDensity(k=k))
     film, stops = films(pages / "lab2.html")[number], camera.stops_of(live)
     tiles.take_legend(live.figure)
-    camera.lay_out(live, stops, site.DPIS[0])
+    camera.lay_out(live, stops, build.DPIS[0])
     assert live.widget
     for key in list(film["frames"])[::4]:
         for name, place in zip(stops, key.split(","), strict=True):
@@ -118,7 +119,7 @@ def test_round_windows_look_round_from_above():
     X, y = load("density_samples")
     live = explore.parzen_surface(X, lambda h: Parzen(h=h), y)
     stops = camera.stops_of(live)
-    camera.lay_out(live, stops, site.DPIS[0])
+    camera.lay_out(live, stops, build.DPIS[0])
     live.frame(camera.settings_at(live, stops, [0] * len(stops)))
     origin, corner = live.figure.axes[1].transData.transform([(0, 0), (1, 1)])
     across, up = corner - origin
@@ -219,8 +220,8 @@ def test_a_teachers_edits_and_data_are_published(pages, tmp_path):
 
 
 def test_a_page_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(site, "MOST_BYTES", 1000)
-    monkeypatch.setattr(site, "DPIS", (40,))
+    monkeypatch.setattr(build, "MOST_BYTES", 1000)
+    monkeypatch.setattr(build, "DPIS", (40,))
     hand_in(tmp_path, {"a.ipynb": short_lesson()})
     with pytest.raises(SystemExit, match="over 10 MB"):
         cli.main(["publish", str(tmp_path / "out"), "--notebooks", str(tmp_path)])

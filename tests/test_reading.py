@@ -11,17 +11,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labcore.editions.cells import read_notebook
-from labcore.editions.edition import edition_of
-from labcore.editions.handouts import releases
-from labcore.editions.recognise import origins, recognise
-from labcore.editions.submission import as_text, read
-from labcore.grading import reports
-from labcore.grading.handins import HandIn
-from labcore.grading.ledger import Work
-from labcore.grading.records import Reading
-from labcore.grading.roster import Student
-from labcore.grading.steps import steps_of
+from labcore.teacher.editions.cells import read_notebook
+from labcore.teacher.editions.edition import edition_of
+from labcore.teacher.editions.handouts import releases
+from labcore.teacher.editions.recognise import origins, recognise
+from labcore.teacher.editions.submission import as_text, read
+from labcore.teacher.grading.intake.roster import Student
+from labcore.teacher.grading.outputs import reports
+from labcore.teacher.grading.record.facts import Reading
+from labcore.teacher.grading.record.handins import HandIn
+from labcore.teacher.grading.record.ledger import Work
+from labcore.teacher.grading.running.steps import steps_of
 from tests.workbook import (
     PICTURE,
     answered,

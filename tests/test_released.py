@@ -7,7 +7,7 @@ import nbclient
 import nbformat
 import pytest
 
-from labcore import cli
+from labcore.teacher import cli
 from tests.workbook import hand_in, rows_of
 
 RELEASED = Path(__file__).with_name("released")

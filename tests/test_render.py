@@ -7,8 +7,8 @@ import nbformat
 import pandas as pd
 import pytest
 
-from labcore.editions.cells import read_output
-from labcore.pages.render import render, render_outputs
+from labcore.teacher.editions.cells import read_output
+from labcore.teacher.html.render import render, render_outputs
 from tests.browser import CHROMIUM, chromium
 from tests.test_browser import need
 from tests.workbook import (

@@ -18,7 +18,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from labcore.grading import folder, jobs
+from labcore.teacher.grading.outputs import folder
+from labcore.teacher.grading.running import jobs
 from tests.workbook import (
     answered,
     as_bytes,

@@ -9,12 +9,13 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from labcore.grading import collect, upgrade
-from labcore.grading.errors import CannotGrade
-from labcore.grading.identify import Class
-from labcore.grading.ledger import Ledger
-from labcore.grading.roster import Student, read_roster
-from labcore.handout.pack import students_package
+from labcore.teacher.grading.errors import CannotGrade
+from labcore.teacher.grading.intake import collect
+from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.roster import Student, read_roster
+from labcore.teacher.grading.record import upgrade
+from labcore.teacher.grading.record.ledger import Ledger
+from labcore.teacher.handout.pack import students_package
 from tests.workbook import answered, blank, grade, hand_in, rows_of, solved, zipped
 
 ZHANG, LI, OTHER_LI = ROSTER = [

@@ -21,10 +21,11 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.worksheet.table import Table
 
-from labcore.editions.cells import Cell
-from labcore.editions.submission import Submission
-from labcore.grading import folder, jobs
-from labcore.grading.similar import alike
+from labcore.teacher.editions.cells import Cell
+from labcore.teacher.editions.submission import Submission
+from labcore.teacher.grading.outputs import folder
+from labcore.teacher.grading.outputs.similar import alike
+from labcore.teacher.grading.running import jobs
 from tests import workbook
 from tests.answers_corpus import entries
 from tests.workbook import (
@@ -45,7 +46,7 @@ from tests.workbook import (
     zipped,
 )
 
-GRADE = [sys.executable, "-m", "labcore", "grade"]
+GRADE = [sys.executable, "-m", "labcore.teacher", "grade"]
 FULL = len(LABS[1])
 ROSTER = "名单\n班级,学号,姓名\n2班,0001,张三\n,0002,李四\n,0003,王五\n,0004,赵六\n,0005,=孙七\n"
 ESSAY = (

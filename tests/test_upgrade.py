@@ -7,9 +7,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from labcore.editions import submission
-from labcore.grading import upgrade
-from labcore.grading.store import Store
+from labcore.teacher.editions import submission
+from labcore.teacher.grading.record import upgrade
+from labcore.teacher.grading.record.store import Store
 from tests.workbook import PICTURE, grade, hand_in, page, rows_of, sheet_rows, solved
 
 RELEASED = Path(__file__).with_name("released")

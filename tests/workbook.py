@@ -12,12 +12,12 @@ import zipfile
 import nbformat
 import openpyxl
 
-from labcore import cli
-from labcore.grading import jobs
-from labcore.grading.records import Verdict
 from labcore.homework import course
 from labcore.homework.judge import Result
 from labcore.language import LANGUAGES
+from labcore.teacher import cli
+from labcore.teacher.grading.record.facts import Verdict
+from labcore.teacher.grading.running import jobs
 from tests import solutions
 
 EXERCISES = course.exercises()

@@ -4,18 +4,18 @@ An explorer is a function that sets up the still parts of a figure, defines `dra
 that move, and returns `Explorer(figure, draw, **controls)`. `curves.knn_curve` is a short one.
 """
 
-from labcore.diagnosis.cases import diagnose
-from labcore.diagnosis.findings import findings
 from labcore.explore.counting import convergence, curse, sliding_region
 from labcore.explore.curves import density_curves, histogram, knn_curve, parzen_curve
+from labcore.explore.diagnose_file import diagnose
 from labcore.explore.diagnosis import choose_k, new_case
 from labcore.explore.gaussians import ellipses, likelihood, variance_bias
 from labcore.explore.pictures import accuracy_curves, neighbourhoods, ranges, samples, splits
 from labcore.explore.regions import decision_regions, maps, voronoi
+from labcore.explore.student_function import PointByPoint
 from labcore.explore.style import use_chinese_font
 from labcore.explore.surfaces import density_surfaces, knn_surface, parzen_surface
+from labcore.explore.table_findings import findings
 from labcore.explore.votes import threshold, vote
-from labcore.explore.yours import PointByPoint
 
 __all__ = [
     "PointByPoint",

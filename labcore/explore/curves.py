@@ -14,8 +14,8 @@ from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.student_function import LOOK, Function, Yours, off_the_scale
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
-from labcore.explore.yours import LOOK, Function, Yours, off_the_scale
 from labcore.language import tr
 
 RUG: Look = dict(color=INK, marker=2, ms=11, mew=2, ls="", clip_on=False, zorder=3)

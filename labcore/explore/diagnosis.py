@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from labcore.diagnosis.findings import class_name, place_of, rates
 from labcore.estimators import ties
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import (
@@ -28,8 +27,9 @@ from labcore.estimators.metrics import kth_distance
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
+from labcore.explore.student_function import Function, Yours
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
-from labcore.explore.yours import Function, Yours
+from labcore.explore.table_findings import class_name, place_of, rates
 from labcore.language import bad_input, tr
 from labcore.tables.numbers import value_of
 

@@ -11,8 +11,8 @@ from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
+from labcore.explore.student_function import Function, Yours
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
-from labcore.explore.yours import Function, Yours
 from labcore.language import tr
 
 

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 
-from labcore.diagnosis.findings import class_name
 from labcore.estimators.inputs import Data, FloatArray
+from labcore.explore.table_findings import class_name
 from labcore.language import tr
 
 # Okabe and Ito's colours, for classes only. A class's place in sorted order picks its colour.

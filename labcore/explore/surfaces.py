@@ -11,14 +11,14 @@ from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import proj3d
 
-from labcore.diagnosis.findings import class_name
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.student_function import LOOK, Function, Yours, off_the_scale
 from labcore.explore.style import styled
-from labcore.explore.yours import LOOK, Function, Yours, off_the_scale
+from labcore.explore.table_findings import class_name
 from labcore.language import bad_input, tr
 
 STEPS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])  # of the colours, up to the top

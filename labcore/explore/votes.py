@@ -10,12 +10,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Ellipse, Patch, Rectangle
 
-from labcore.diagnosis.findings import class_name, place_of
 from labcore.estimators.inputs import BoolArray, Data, FloatArray, IntArray, as_labels, as_samples
 from labcore.estimators.knn_classifier import KNNClassifier, Neighbours
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
+from labcore.explore.table_findings import class_name, place_of
 from labcore.language import bad_input, tr
 
 MOST_K = 9  # more weights than this could not be read

@@ -1,3 +1,0 @@
-from labcore.cli import main
-
-main()

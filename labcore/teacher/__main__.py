@@ -1,0 +1,3 @@
+from labcore.teacher.cli import main
+
+main()

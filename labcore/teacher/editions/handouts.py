@@ -1,0 +1,141 @@
+"""A handout: the notebooks, with the data and the exercises that came beside them."""
+
+import functools
+import io
+import sys
+import tempfile
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+
+from labcore import shipped
+from labcore.homework import course
+from labcore.homework.exercise import Exercise
+from labcore.language import say
+from labcore.teacher.editions.cells import Unreadable, digest, read_notebook
+from labcore.teacher.editions.edition import Edition, edition_of, lab_of
+
+RELEASED = Path(__file__).with_name("released")
+MOST_UNPACKED = 200 * 10**6
+_EXERCISES_OF_0_2 = "labcore/homework/exercises/"
+
+
+@dataclass(frozen=True, eq=False)
+class Handout:
+    files: dict[str, bytes]  # by their paths in the student's folder
+
+    @cached_property
+    def data(self) -> dict[str, bytes]:
+        return {
+            path: content
+            for path, content in sorted(self.files.items())
+            if path.startswith("data/") and not path.endswith(".md")
+        }
+
+    @cached_property
+    def companions(self) -> str:
+        """A digest of everything but the notebooks that has a say in the marks."""
+        checks = [
+            p for p in sorted(self.files) if p.startswith((course.OWN_FILE, _EXERCISES_OF_0_2))
+        ]
+        return digest(*(digest(path, self.files[path]) for path in [*self.data, *checks]))
+
+    @cached_property
+    def editions(self) -> list[Edition]:
+        found = []
+        for path, content in sorted(self.files.items()):
+            if path.endswith(".ipynb"):
+                notebook = read_notebook(content)
+                if lab := lab_of(notebook):
+                    found.append(edition_of(notebook, lab, self.companions))
+        return found
+
+    @cached_property
+    def exercises(self) -> dict[str, Exercise]:
+        """Ours and the teacher's. This runs the teacher's code, and so never a student's ZIP."""
+        named = {name for edition in self.editions for name in edition.exercises}
+        if named <= course.exercises().keys():
+            return course.exercises()
+        if course.OWN_FILE in self.files:
+            return course.exercises() | course.own_exercises(self.files[course.OWN_FILE])
+        if f"{_EXERCISES_OF_0_2}__init__.py" in self.files:
+            return _declared_in_its_package(self.files) | course.exercises()
+        return course.exercises()
+
+
+def read_handout(content: bytes) -> Handout:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            if sum(entry.file_size for entry in entries) > MOST_UNPACKED:
+                raise Unreadable(say("it unpacks to over {size:g} MB", size=MOST_UNPACKED / 1e6))
+            below_the_top = {entry.filename.partition("/")[2]: entry for entry in entries}
+            return Handout({path: archive.read(entry) for path, entry in below_the_top.items()})
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise Unreadable(say("the ZIP is damaged, or is not a ZIP")) from None
+
+
+def shipped_data() -> dict[str, bytes]:
+    return {f"data/{path.name}": path.read_bytes() for path in shipped.DATA.glob("*.*")}
+
+
+@functools.cache
+def releases() -> list[Handout]:
+    """The lessons of each release, oldest first, and then those that are installed."""
+    frozen = [read_handout(path.read_bytes()) for path in sorted(RELEASED.glob("*.zip"))]
+    notebooks = {
+        name: lab.notebook(language).read_bytes()
+        for lab in course.labs().values()
+        for language, name in lab.notebooks.items()
+    }
+    return [*frozen, Handout(notebooks | shipped_data())]
+
+
+def topic_of(wording: str) -> str:
+    """A name for what a question asks, whatever its number. Our translations share one."""
+    return _topic(_in_english().get(wording, wording))
+
+
+def _topic(wording: str) -> str:
+    return "q" + digest(" ".join(wording.split()))[:8]
+
+
+@functools.cache
+def _in_english() -> dict[str, str]:
+    originals: dict[str, str] = {}
+    for release in releases():
+        english = {each.lab: each for each in release.editions if each.language == "en"}
+        for edition in release.editions:
+            original = english.get(edition.lab, edition)
+            for number in edition.questions.keys() & original.questions.keys():
+                originals.setdefault(edition.wording(number), original.wording(number))
+    return originals
+
+
+def _declared_in_its_package(files: dict[str, bytes]) -> dict[str, Exercise]:
+    """In 0.2.0 a teacher added exercises to the package, so import the handout's own copy of it."""
+
+    def take_out_labcore() -> dict[str, object]:
+        names = [name for name in sys.modules if name.partition(".")[0] == "labcore"]
+        return {name: sys.modules.pop(name) for name in names}
+
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        package = Path(folder, "package.zip")
+        with zipfile.ZipFile(package, "w") as archive:
+            for path, content in files.items():
+                archive.writestr(path, content)
+        ours = take_out_labcore()
+        sys.path.insert(0, str(package))
+        try:
+            theirs = import_module("labcore.homework.exercises").EXERCISES
+        finally:
+            sys.path.remove(str(package))
+            take_out_labcore()
+            sys.modules.update(ours)  # type: ignore[arg-type]
+    return {
+        name: Exercise(name, each.draw, each.answer, each.mistakes, each.traps, each.delegates)
+        for name, each in theirs.items()
+    }

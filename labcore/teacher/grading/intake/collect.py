@@ -1,0 +1,231 @@
+"""Find what was handed in: a file, a folder or a ZIP, and the ZIPs inside them."""
+
+import hashlib
+import io
+import os
+import re
+import shutil
+import struct
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, NamedTuple, cast
+
+from labcore.language import Text, say, shown
+from labcore.tables.save import printable
+from labcore.teacher.editions.cells import Unreadable, digest
+from labcore.teacher.grading.errors import CannotGrade
+from labcore.teacher.grading.record.facts import Arrival
+from labcore.teacher.grading.record.store import Store
+
+MOST_FILE = 50 * 10**6
+MOST_DEPTH = 4
+_LITTER = re.compile(
+    r"(^|/)(\.ipynb_checkpoints|__MACOSX|__pycache__|\.git|\.virtual_documents|\.?venv)/"
+    r"|(^|/)(\.ds_store|thumbs\.db|desktop\.ini|(\._|~\$|\.~lock\.)[^/]*)$",
+    re.IGNORECASE,
+)
+_IS_UTF_8, _HAS_PASSWORD, _UNICODE_PATH = 0x800, 0x1, 0x7075  # as the ZIP format numbers them
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError)
+
+
+class Amount(NamedTuple):
+    size: int  # in bytes, unpacked
+    files: int
+
+
+MOST_IN_ALL = Amount(4 * 10**9, 100_000)
+MOST_IN_ONE = Amount(10**9, 20_000)  # each ZIP that is found, so that it costs only itself
+
+
+class File(NamedTuple):
+    path: str  # as the teacher sees it, with a ZIP as one more folder
+    digest: str
+    problem: Text
+    saved: str  # when, in a form that sorts
+
+
+def collect(source: Path, store: Store, ours: Collection[Path]) -> list[Arrival]:
+    """Put the files' bytes in the store. `ours` are the teacher's, which may lie among them."""
+    collector = _Collector(store)
+    if source.is_dir():
+        files = [file for path in _walk(source, ours) for file in collector.on_disk(path, source)]
+    elif _is_zip(source.name):
+        try:
+            with source.open("rb") as packed:
+                files = collector.in_zip(packed, 1, MOST_IN_ALL)
+        except Unreadable as reason:
+            raise CannotGrade(f"{source}: {reason}") from None
+    else:
+        files = collector.on_disk(source, source.parent)
+
+    paths = {file.path for file in files}
+    files = [file for file in files if not _is_checkpoint(file.path, paths)]
+    files.sort(key=lambda file: (file.path, file.digest))
+    name = _name_on_disk(source.resolve().name)
+    delivery = digest(name, *(f"{file.path} {file.digest}" for file in files))
+    return [Arrival(delivery, name, *file) for file in files]
+
+
+def _walk(source: Path, ours: Collection[Path]) -> Iterator[Path]:
+    def refuse(error: OSError) -> None:
+        raise error  # skipping a folder in silence would lose a student's work
+
+    skip = {path.resolve() for path in ours}
+    for folder, folders, names in os.walk(source, onerror=refuse, followlinks=True):
+        skip.add(Path(folder).resolve())
+        folders[:] = [name for name in folders if _is_worth_a_look(Path(folder, name), skip)]
+        for name in names:
+            if not _LITTER.search(name) and Path(folder, name).resolve() not in skip:
+                yield Path(folder, name)
+
+
+def _is_worth_a_look(folder: Path, skip: set[Path]) -> bool:
+    holds_results = (folder / "grades.csv").exists() and (folder / "summary.html").exists()
+    return not (_LITTER.search(f"{folder.name}/") or folder.resolve() in skip or holds_results)
+
+
+def _is_checkpoint(path: str, paths: set[str]) -> bool:
+    original = path.removesuffix("-checkpoint.ipynb") + ".ipynb"
+    return path.endswith("-checkpoint.ipynb") and original in paths
+
+
+def _is_zip(path: str) -> bool:
+    return path.lower().endswith(".zip")
+
+
+class _Collector:
+    """Nothing is unpacked under its own name, so no name in a ZIP can lead out of a folder."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._unpacked = store, Amount(0, 0)
+
+    def on_disk(self, location: Path, top: Path) -> list[File]:
+        below = location.relative_to(top)
+        path = _name_on_disk(below.as_posix())
+        if not location.is_file():
+            return [File(path, "", say("it is not an ordinary file"), "")]
+        saved = datetime.fromtimestamp(location.stat().st_mtime).isoformat(timespec="seconds")
+        is_linked = location.resolve() != top.resolve() / below
+        if is_linked and not path.lower().endswith((".ipynb", ".zip")):
+            return [File(path, "", say("it is a link to another file"), saved)]
+        try:
+            with location.open("rb") as content:
+                return self._taken(content, location.stat().st_size, path, saved, depth=1)
+        except PermissionError as error:
+            return [File(path, "", say("it cannot be opened ({why})", why=error.strerror), saved)]
+
+    def in_zip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
+        """The files of a ZIP. One that we have met before is not unpacked again."""
+        key = "zip " + hashlib.file_digest(cast(io.BufferedReader, packed), "sha256").hexdigest()
+        return self._store.memo(key, list[File], lambda: self._unzipped(packed, depth, most))
+
+    def _taken(self, content: BinaryIO, size: int, path: str, saved: str, depth: int) -> list[File]:
+        """The file itself, or what it holds if it is a ZIP."""
+        if not _is_zip(path):
+            if size > MOST_FILE:
+                problem = say("the file is over the limit of {size:g} MB", size=MOST_FILE / 1e6)
+                return [File(path, "", problem, saved)]
+            return [File(path, self._store.keep_bytes(content.read()), {}, saved)]
+        with tempfile.SpooledTemporaryFile(MOST_FILE) as copy:
+            shutil.copyfileobj(content, copy)
+            copy.seek(0)
+            try:
+                inside = self.in_zip(cast(BinaryIO, copy), depth, MOST_IN_ONE)
+            except Unreadable as error:
+                copy.seek(0)
+                kept = self._store.keep_bytes(copy.read()) if size <= MOST_FILE else ""
+                return [File(path, kept, say("{why}: ask for the .ipynb", why=error.reason), saved)]
+        return [file._replace(path=f"{path}/{file.path}") for file in inside]
+
+    def _unzipped(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
+        if depth > MOST_DEPTH:
+            raise Unreadable(say("ZIPs are nested deeper than the limit of {n}", n=MOST_DEPTH))
+        try:
+            archive = zipfile.ZipFile(packed)
+        except _DAMAGED:
+            raise Unreadable(say("the ZIP is damaged, or is not a ZIP")) from None
+        with archive:
+            entries = _named_entries(archive)
+            if not entries:
+                raise Unreadable(say("the ZIP holds no files"))
+            self._count(Amount(sum(entry.file_size for _, entry in entries), len(entries)), most)
+            return [file for each in entries for file in self._entry(archive, *each, depth)]
+
+    def _count(self, amount: Amount, most: Amount) -> None:
+        if over := _over(amount, most):
+            raise Unreadable(say("the ZIP holds {over}", over=over))
+        self._unpacked = Amount(
+            self._unpacked.size + amount.size, self._unpacked.files + amount.files
+        )
+        if over := _over(self._unpacked, MOST_IN_ALL):
+            advice = say("the ZIPs together hold {over}: grade them in parts", over=over)
+            raise CannotGrade(shown(advice))
+
+    def _entry(
+        self, archive: zipfile.ZipFile, path: str, entry: zipfile.ZipInfo, depth: int
+    ) -> list[File]:
+        saved = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*entry.date_time)
+        # Python unpacks the rarer methods with no bound on memory.
+        is_usual = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if entry.flag_bits & _HAS_PASSWORD or not is_usual:
+            problem = say("it has a password, or a rare packing: ask for the .ipynb")
+            return [File(path, "", problem, saved)]
+        try:
+            with archive.open(entry) as content:
+                return self._taken(cast(BinaryIO, content), entry.file_size, path, saved, depth + 1)
+        except _DAMAGED:
+            return [File(path, "", say("it is damaged inside the ZIP: ask for it again"), saved)]
+
+
+def _named_entries(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    entries = archive.infolist()
+    unmarked = [each.orig_filename for each in entries if not each.flag_bits & _IS_UTF_8]
+    encoding = _encoding_of("/".join(unmarked).encode("cp437"))
+    named = []
+    for entry in entries:
+        name = entry.orig_filename
+        if not entry.flag_bits & _IS_UTF_8:
+            name = _unicode_path(entry) or name.encode("cp437").decode(encoding, errors="replace")
+        name = name.replace("\\", "/")
+        if not name.endswith("/") and not _LITTER.search(name):
+            named.append((str(printable(PurePosixPath(name.lstrip("/")).as_posix())), entry))
+    return named
+
+
+def _unicode_path(entry: zipfile.ZipInfo) -> str:
+    """The name that WinRAR and others store beside the local one. Python 3.11 does not read it."""
+    fields = entry.extra
+    while len(fields) >= 4:
+        kind, length = struct.unpack("<HH", fields[:4])
+        if kind == _UNICODE_PATH:
+            return fields[9 : 4 + length].decode(errors="replace")  # after a version and a checksum
+        fields = fields[4 + length :]
+    return ""
+
+
+def _encoding_of(names: bytes) -> str:
+    """Chinese Windows names files in GBK where all else uses UTF-8, and does not say so.
+
+    Short GBK, such as that of 郑伟, can be valid UTF-8 too, but then it holds no Chinese.
+    """
+    text = names.decode(errors="replace")
+    is_odd = re.search("[\u0250-\u07ff]", text) and not re.search("[\u3400-\u9fff]", text)
+    return "gb18030" if "\ufffd" in text or is_odd else "utf-8"
+
+
+def _name_on_disk(name: str) -> str:
+    if re.search("[\udc80-\udcff]", name):  # bytes that the system could not decode
+        name = os.fsencode(name).decode("gb18030", errors="replace")
+    return str(printable(name))
+
+
+def _over(amount: Amount, most: Amount) -> Text:
+    if amount.size > most.size:
+        return say("more than the limit of {size:g} GB unpacked", size=most.size / 1e9)
+    if amount.files > most.files:
+        return say("more than the limit of {n:,} files", n=most.files)
+    return {}

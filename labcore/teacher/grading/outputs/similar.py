@@ -1,0 +1,91 @@
+"""Find students whose written answers, or longer code, are nearly the same."""
+
+import keyword
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from labcore.teacher.editions.cells import digest
+from labcore.teacher.editions.submission import Submission, as_text
+from labcore.teacher.grading.intake.roster import fold
+from labcore.teacher.grading.record.ledger import Work
+from labcore.teacher.grading.record.store import Store
+
+ALIKE = 0.75  # the share of two texts' short runs of words that both have
+FEWEST_BYTES = 80  # about 16 English words, or 27 Chinese characters
+FEWEST_TOKENS = 150  # honest short functions are alike by nature
+MOST_COMPARED = 20_000  # characters
+
+_TOKEN = re.compile(r'''#.*|"""[\s\S]*?"""|\.?\w+|\S''')
+_NOT_PROSE = re.compile(r"!\[[^\[\]\n]*\]\([^()]*\)|\$[^$]*\$")
+Runs = frozenset[str]
+
+
+class Group(NamedTuple):
+    works: list[Work]
+    items: list[str]  # the questions and the exercises that they share
+
+
+def alike_in(works: Sequence[Work], store: Store) -> list[Group]:
+    key = "alike " + digest(*(work.hand_in.reading.whole for work in works))
+    kind = list[tuple[list[int], list[str]]]
+    found = store.memo(key, kind, lambda: alike([work.submission for work in works]))
+    return [Group([works[place] for place in places], items) for places, items in found]
+
+
+def alike(submissions: Sequence[Submission]) -> list[tuple[list[int], list[str]]]:
+    """Each group, as places in the list, with the questions and the exercises that it shares."""
+    items: dict[str, dict[int, Runs]] = defaultdict(dict)
+    for place, submission in enumerate(submissions):
+        for number, written in submission.written.items():
+            prose = fold(_NOT_PROSE.sub("", as_text(written.answer))[:MOST_COMPARED])
+            runs = _runs(prose, 4) - _runs(fold(written.question.source), 4)
+            if len("".join(run[0] for run in runs).encode()) >= FEWEST_BYTES:
+                items[number][place] = runs
+        for name, cell in submission.code.items():
+            tokens = list(_shape(cell.source))
+            if len(tokens) >= FEWEST_TOKENS:
+                items[name][place] = _runs(tokens, 8)
+    shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
+    for item, runs_of in items.items():
+        for group in _groups(runs_of):
+            shared[group].append(item)
+    return [(list(group), names) for group, names in shared.items()]
+
+
+def _shape(source: str) -> Iterator[str]:
+    """The code without its comments, and with all its own names made the same."""
+    for token in _TOKEN.findall(source[:MOST_COMPARED]):
+        if not token.startswith(("#", '"""')):
+            yield "name" if token.isidentifier() and not keyword.iskeyword(token) else token
+
+
+def _runs(parts: Sequence[str], length: int) -> Runs:
+    return frozenset(
+        " ".join(parts[start : start + length]) for start in range(len(parts) - length + 1)
+    )
+
+
+def _groups(runs_of: dict[int, Runs]) -> list[tuple[int, ...]]:
+    """Two texts that are alike share one of their rarest runs, so only such pairs are compared."""
+    count = Counter(run for runs in runs_of.values() for run in runs)
+    group_of = {place: [place] for place in runs_of}
+    holders: dict[str, list[int]] = defaultdict(list)
+    for place, runs in runs_of.items():
+        may_lack = len(runs) - math.ceil(ALIKE * len(runs))
+        rarest = sorted(runs, key=lambda run: (count[run], run))[: may_lack + 1]
+        for other in set().union(*(holders[run] for run in rarest)):
+            if group_of[other] is not group_of[place] and _are_alike(runs, runs_of[other]):
+                merged = group_of[other] + group_of[place]
+                group_of.update(dict.fromkeys(merged, merged))
+        for run in rarest:
+            holders[run].append(place)
+    groups = {id(group): group for group in group_of.values() if len(group) > 1}
+    return sorted(tuple(sorted(group)) for group in groups.values())
+
+
+def _are_alike(first: Runs, second: Runs) -> bool:
+    both = len(first & second)
+    return both >= ALIKE * (len(first) + len(second) - both)

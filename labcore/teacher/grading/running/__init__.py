@@ -1,0 +1,1 @@
+"""Run a student's notebook in a confined process, and judge its exercises."""

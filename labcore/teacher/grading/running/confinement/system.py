@@ -1,0 +1,28 @@
+"""Apply this system's own confinement to the running process, for good."""
+
+import contextlib
+import sys
+
+from labcore.teacher.grading.running.confinement import MOST_MEMORY, MOST_SCRATCH
+
+if sys.platform == "win32":
+    from labcore.teacher.grading.running.confinement.windows import confine as _confine
+elif sys.platform == "darwin":
+    from labcore.teacher.grading.running.confinement.macos import confine as _confine
+else:
+    from labcore.teacher.grading.running.confinement.linux import confine as _confine
+
+
+def confine(readable: list[str], scratch: str) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        for limit, most in (
+            (resource.RLIMIT_AS, MOST_MEMORY),
+            (resource.RLIMIT_FSIZE, MOST_SCRATCH),
+            (resource.RLIMIT_NOFILE, 64),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            with contextlib.suppress(ValueError):  # macOS refuses some, and a lower cap may stand
+                resource.setrlimit(limit, (most, most))
+    _confine(readable, scratch)

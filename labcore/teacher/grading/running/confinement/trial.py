@@ -1,0 +1,51 @@
+"""Before grading, try each forbidden act, on files and a loopback socket made for the purpose."""
+
+import socket
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from labcore.language import N_, tr
+from labcore.teacher.grading.errors import CannotGrade
+from labcore.teacher.grading.running.confinement import MOST_MEMORY
+from labcore.teacher.grading.running.process import LAYERS, Lost, Worker
+
+ACTS = {
+    N_("reading"): "open({private!r}).read()",
+    N_("writing"): "open({private!r} + '.new', 'w').close()",
+    N_("network"): "import socket; socket.socket().connect(('127.0.0.1', {port}))",
+    N_("processes"): "import subprocess, sys; subprocess.Popen([sys.executable, '-V'])",
+    N_("memory"): f"import numpy; numpy.empty({MOST_MEMORY}, 'B')",
+}
+
+
+def what_holds() -> str:
+    """One line for the teacher. Raises CannotGrade if a plain write gets through."""
+    past_system = gets_through(["system"])
+    past_both = gets_through(LAYERS) if past_system else []
+    if "writing" in past_both:
+        raise CannotGrade(tr("a trial notebook could write outside its folder, so none was run"))
+    groups = {
+        tr("enforced by the system"): [act for act in ACTS if act not in past_system],
+        tr("by Python's audit hook alone"): [act for act in past_system if act not in past_both],
+        tr("only watched"): [act for act in past_both if act == "memory"],
+        tr("NOT ENFORCED"): [act for act in past_both if act != "memory"],
+    }
+    parts = [f"{how}: {', '.join(map(tr, acts))}" for how, acts in groups.items() if acts]
+    return tr("Confinement {how}.", how="; ".join(parts))
+
+
+def gets_through(layers: Sequence[str]) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
+        private = Path(folder, "private")
+        private.touch()
+        targets = dict(private=str(private), port=server.getsockname()[1])
+        with Worker(layers=layers) as worker:
+            try:
+                return [
+                    act
+                    for act, code in ACTS.items()
+                    if not worker.run(code.format(**targets)).error
+                ]
+            except Lost as lost:
+                raise CannotGrade(tr("a trial notebook {did}", did=lost)) from None

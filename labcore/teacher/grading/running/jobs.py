@@ -1,0 +1,95 @@
+"""Grade several notebooks at once, and keep each verdict as it comes."""
+
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+import psutil
+
+from labcore.teacher.editions.cells import read_notebook
+from labcore.teacher.editions.recognise import Origin
+from labcore.teacher.grading.intake.collect import MOST_FILE
+from labcore.teacher.grading.record.facts import Verdict
+from labcore.teacher.grading.record.handins import HandIn
+from labcore.teacher.grading.record.store import Store
+from labcore.teacher.grading.running import process
+from labcore.teacher.grading.running.confinement import MOST_MEMORY
+from labcore.teacher.grading.running.confinement.trial import what_holds
+from labcore.teacher.grading.running.run import Job, run_notebook
+from labcore.teacher.grading.running.steps import steps_of
+
+MOST_WORKERS = 8
+ENDINGS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+
+
+def run_jobs(
+    hand_ins: list[HandIn], origins: dict[str, Origin], store: Store, seconds: float
+) -> None:
+    if not hand_ins:
+        return
+    print(what_holds(), flush=True)
+    workers, waiting, done = _workers(), hand_ins[::-1], 0
+    running: dict[Future[Verdict], HandIn] = {}
+    with _pool(workers) as pool:
+        while waiting or running:
+            # Jobs are prepared here, a few at a time: Python's parser is not safe in threads.
+            while waiting and len(running) <= workers:
+                hand_in = waiting.pop()
+                running[pool.submit(run_notebook, _job(hand_in, origins, store, seconds))] = hand_in
+            finished, _ = wait(running, 0.2, FIRST_COMPLETED)  # Windows needs the time-out
+            for future in sorted(finished, key=lambda each: each.exception() is not None):
+                hand_in, verdict = running.pop(future), future.result()
+                store.add_verdict(hand_in.job, verdict)
+                done += 1
+                name = "".join(each if each.isprintable() else "?" for each in hand_in.file)
+                score = f"{len(verdict.passed)}/{len(verdict.results)}"
+                print(f"[{done}/{len(hand_ins)}] {name}: {score}", flush=True)
+
+
+def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: float) -> Job:
+    submission = store.whole(hand_in.reading)
+    edition, handout, _ = origins[submission.edition]
+    cells = read_notebook(store.bytes_of(hand_in.digest)).cells
+    helpers, room = {}, MOST_FILE
+    for name, file in hand_in.helpers.items():
+        content = store.bytes_of(file)
+        if len(content) <= room:
+            helpers[name] = content
+            room -= len(content)
+    return Job(
+        edition,
+        exercises=[handout.exercises[name] for name in edition.exercises],
+        files=helpers | handout.data,
+        cells=cells,
+        steps=steps_of(cells, edition),
+        experiment=submission.experiment,
+        number=hand_in.number_for_the_experiment,
+        seconds=seconds,
+    )
+
+
+@contextlib.contextmanager
+def _pool(workers: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads, each of which watches a worker. Ctrl-C, or any failure, ends them all."""
+    before = {}
+    if threading.current_thread() is threading.main_thread():
+        before = {each: signal.signal(each, lambda *_: process.stopping.set()) for each in ENDINGS}
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        process.stopping.set()
+        pool.shutdown(cancel_futures=True)
+        process.stopping.clear()
+        for ending, handler in before.items():
+            signal.signal(ending, handler)
+
+
+def _workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(cores or 1, psutil.virtual_memory().available // MOST_MEMORY, MOST_WORKERS))

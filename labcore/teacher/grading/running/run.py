@@ -1,0 +1,261 @@
+"""Run one notebook in a worker, judge its answers, and say what calls for a teacher's look."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from labcore.homework.attempt import Attempt
+from labcore.homework.exercise import Exercise
+from labcore.homework.experiments import NO_NUMBER, why_it_stopped
+from labcore.homework.judge import Judge, Result
+from labcore.homework.samples import draw_sample
+from labcore.language import LANGUAGES, N_, Text, say, speaking, tr
+from labcore.tables.read import lesson_table
+from labcore.teacher.editions.cells import Cell
+from labcore.teacher.editions.edition import Edition
+from labcore.teacher.editions.statements import defines
+from labcore.teacher.grading.record.facts import Rerun, Verdict
+from labcore.teacher.grading.running import saved_outputs
+from labcore.teacher.grading.running.confinement.hook import REFUSALS
+from labcore.teacher.grading.running.process import Lost, Worker
+from labcore.teacher.grading.running.steps import Step
+
+FRESH_SEED = 1  # `check` uses 0
+ALLOWANCE = 60  # a whole notebook gets this many times the limit for one statement or call
+DIFFERS = N_("its saved results are not what its code and number give in the handout's experiment")
+ENDED = N_("It could not finish: it took too much time, memory or disk, or ended its process.")
+
+
+@dataclass
+class Job:
+    edition: Edition
+    exercises: list[Exercise]
+    files: Mapping[str, bytes]  # for its folder: the student's own, and the handout's data
+    cells: list[Cell]
+    steps: list[Step]
+    experiment: list[Cell]  # with its outputs as they were saved
+    number: str  # for the experiment, if the student typed none there
+    seconds: float
+
+
+def run_notebook(job: Job) -> Verdict:
+    printed = "\n".join(cell.printed for cell in job.cells)
+    run = _Run(job)
+    usual = Judge(job.exercises, run.call, look_back=True)
+    fresh = Judge(job.exercises, run.call, look_back=True, seed=FRESH_SEED)
+    verdict = Verdict()
+    try:
+        for exercise in job.exercises:
+            name = exercise.name
+            result = usual.result(exercise)
+            doubt = None
+            if result.status != "passed":
+                result = run.with_errors_of_cells(result, usual.attempts[name])
+                doubt = run.obstacle_to(name, usual.attempts[name])
+                doubt = doubt or _doubt(job, result, saved_outputs.shows_as_passed(printed, name))
+            elif fresh.result(exercise).status != "passed":
+                result = fresh.result(exercise)
+                doubt = say("passes check, but fails other inputs")
+            verdict.results.append(result)
+            if doubt:
+                verdict.doubts.append(
+                    {language: f"{name} {text}" for language, text in doubt.items()}
+                )
+        for cell in job.experiment:
+            ours = run.experiment(cell.id)
+            verdict.reruns[cell.id] = Rerun(ours, saved_outputs.agreement(cell, ours))
+    finally:
+        run.close()
+    if any(rerun.agreement == "differs" for rerun in verdict.reruns.values()):
+        verdict.doubts.append(say(DIFFERS))
+    verdict.refusals = list(run.refusals.values())
+    verdict.sample_number = run.sample_number
+    return verdict
+
+
+def _doubt(job: Job, result: Result, showed_as_passed: bool) -> Text | None:
+    """Why a point that was lost may have been earned all the same."""
+    name = result.name
+    definitions = [step for step in job.steps if name in step.statement.sets]
+    written = [step.cell for step in definitions if step.statement.has_a_body]
+    if result.status == "not attempted" and written:
+        return say("is in cell {n}, but a blank replaces it", n=written[-1])
+    several = len({step.cell for step in definitions}) > 1
+    if several and written and definitions[-1].statement.cell_is_broken:
+        return say("is defined again in cell {n}, which has a syntax error", n=definitions[-1].cell)
+    if not showed_as_passed:
+        return None
+    for cell in job.cells:
+        if cell.kind != "code" and defines(cell.source, name):
+            return say(
+                "passed in the saved notebook, but cell {n} is no longer code", n=cell.number
+            )
+    if several:
+        return say(
+            "passed in the saved notebook, but cell {n} defines it again", n=definitions[-1].cell
+        )
+    return say("passed in the saved notebook, but not here: its code or its packages have changed")
+
+
+def _obstacle(tried: Attempt) -> Text:
+    """How the computer, and not the code, may be at fault. It is empty if it is not."""
+    if not tried.obstacle:
+        return {}
+    # Not `format`: a worker wrote this.
+    return {key: text.replace("{cause}", tried.cause) for key, text in say(tried.obstacle).items()}
+
+
+class _Run:
+    """A notebook's worker, which is started again whenever the code ends it."""
+
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self._worker: Worker | None = None
+        self._time_left = ALLOWANCE * job.seconds
+        self._fatal: set[Step] = set()
+        self._errors: dict[str, Text] = {}  # by the names that the failed statement would have set
+        self._obstacles: dict[str, Text] = {}  # likewise, where the code may not be at fault
+        self._experiments: dict[Step, Attempt] = {}
+        self._in_the_experiment = False
+        self.refusals: dict[str, Text] = {}
+        self.sample_number = ""
+
+    def call(self, *request: Any) -> Attempt:
+        try:
+            return self._ready().call(*request)
+        except Lost as lost:
+            self.close()
+            return lost.as_attempt(ENDED)
+
+    def close(self) -> None:
+        if self._worker:
+            self._time_left -= max(
+                self._worker.used, self._job.seconds / 2
+            )  # dying quickly costs too
+            self._worker.close()
+            self._worker = None
+
+    def experiment(self, cell_id: str) -> str:
+        """What a cell of the experiment prints."""
+        printed = ""
+        for step in self._job.steps:
+            if step.experiment != cell_id:
+                continue
+            tried = self._experiments.get(step)
+            if tried is None or (tried.error and not tried.obstacle):
+                tried = self._run_last(step)
+            printed += tried.printed
+            if tried.error:
+                has_no_number = tr(NO_NUMBER) in tried.error
+                with speaking(self._job.edition.language):
+                    return printed + (tr(NO_NUMBER) if has_no_number else why_it_stopped(tried))
+        return printed
+
+    def with_errors_of_cells(self, result: Result, attempts: list[Attempt]) -> Result:
+        """Add the errors of the statements that this answer relies on."""
+        if result.status == "not attempted" and result.name in self._errors:
+            result = replace(result, status="error", hints=say("Its cell could not be run."))
+        if result.status != "error":
+            return result
+        errors = [
+            self._errors[name] for name in _used(result.name, attempts) if name in self._errors
+        ]
+        listings = {}
+        for language in LANGUAGES:
+            lines = dict.fromkeys(text.get(language, "") for text in [*errors, result.listings])
+            listings[language] = "\n".join(lines).strip()
+        return replace(result, listings=listings)
+
+    def obstacle_to(self, name: str, attempts: list[Attempt]) -> Text | None:
+        found = [_obstacle(tried) for tried in attempts]
+        found += [self._obstacles.get(each, {}) for each in _used(name, attempts)]
+        return next(filter(None, found), None)
+
+    def _run_last(self, step: Step) -> Attempt:
+        """A student may have run the experiment after a cell that stands below it."""
+        try:
+            return self._run_experiment(self._ready(), step)
+        except Lost as lost:
+            self.close()
+            return lost.as_attempt(ENDED)
+
+    def _ready(self) -> Worker:
+        """A worker that has run the notebook. A statement that ends one is left out of the next."""
+        job = self._job
+        while not self._worker and self._time_left > 0:
+            self._worker = Worker(job.files, job.seconds, own_sample=self._own_sample)
+            self._run_the_steps(self._worker)
+        if not self._worker or self._worker.used > self._time_left:
+            raise Lost(N_("was not reached before the notebook's time was up"))
+        return self._worker
+
+    def _run_the_steps(self, worker: Worker) -> None:
+        steps = self._job.steps
+        for place, step in enumerate(steps):
+            ends_its_cell = place + 1 == len(steps) or steps[place + 1].cell != step.cell
+            defined = self._job.edition.exercises if ends_its_cell else []
+            try:
+                if step in self._fatal:
+                    worker.run("", defined)
+                elif step.experiment:
+                    self._experiments[step] = self._run_experiment(worker, step)
+                else:
+                    source, line = step.statement.source, step.statement.line
+                    self._note(step, worker.run(source, defined, step.cell, line))
+            except Lost as lost:
+                if step.experiment:
+                    self._experiments[step] = lost.as_attempt(ENDED)
+                else:
+                    self._note(step, lost.as_attempt(ENDED))
+                self._fatal.add(step)
+                self.close()
+                return
+            if worker.used > self._time_left:
+                return
+
+    def _run_experiment(self, worker: Worker, step: Step) -> Attempt:
+        for earlier in self._experiments.values():
+            if (
+                earlier.ending == "stopped" and earlier.obstacle
+            ):  # an endless loop is waited for once
+                return replace(earlier, printed="")
+        self._in_the_experiment = True
+        try:
+            return worker.run_experiment(step.statement.source, self._job.number)
+        finally:
+            self._in_the_experiment = False
+
+    def _own_sample(self, lab: int, student_number: str | int) -> list[Any]:
+        """The worker asks us for the sample, since a lab's module holds the right answers too."""
+        if self._in_the_experiment:
+            self.sample_number = "".join(str(student_number).split())
+        data = self._job.files
+        sample = draw_sample(
+            lab, student_number, lambda name: lesson_table(data[f"data/{name}.csv"])
+        )
+        return [part.tolist() for part in sample]
+
+    def _note(self, step: Step, tried: Attempt) -> None:
+        """Remember what went wrong with a statement, under the names that it would have set."""
+        obstacle = _obstacle(tried)
+        if tried.error and tried.obstacle in REFUSALS.values():
+            refusal = say("cell {n} {did}", n=step.cell, did=obstacle)
+            self.refusals[refusal["en"]] = refusal
+        if not obstacle and tried.ending == "stopped":
+            obstacle = say("uses labcore or the keyboard")
+        if obstacle:
+            obstacle = say("relies on cell {n}, which {did}", n=step.cell, did=obstacle)
+        else:
+            inherited = (self._obstacles[name] for name in tried.names if name in self._obstacles)
+            obstacle = next(inherited, {})
+        for name in step.statement.sets:
+            self._errors.pop(name, None)
+            if tried.error:
+                self._errors[name] = say("Cell {n}: {error}", n=step.cell, error=say(tried.error))
+            if obstacle:
+                self._obstacles[name] = obstacle
+
+
+def _used(exercise: str, attempts: list[Attempt]) -> list[str]:
+    """The names that an answer relies on. `from … import *` counts as the name *."""
+    return [exercise, *sorted({name for tried in attempts for name in tried.names}), "*"]

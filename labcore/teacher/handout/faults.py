@@ -1,0 +1,160 @@
+"""Read a teacher's notebook strictly, while the teacher is there to mend it."""
+
+import ast
+import builtins
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from labcore.homework import course
+from labcore.homework.exercise import Exercise
+from labcore.language import current, tr
+from labcore.teacher.editions.cells import Cell
+from labcore.teacher.editions.edition import Edition, Role
+from labcore.teacher.editions.markers import PROMPTS, marker_of, signature_in
+from labcore.teacher.editions.statements import checked_in, parse, statements
+
+Fault = tuple[Cell, str]
+_PICTURE_IN_A_FILE = re.compile(
+    r"(!\[[^]\n]*\]\(<?+|<img[^>]*src=.)(?!attachment:|data[:/]|https?:)"
+)
+_ALWAYS_THERE = {*vars(builtins), "display", "get_ipython", "In", "Out", "_"}
+
+
+def faults_of(edition: Edition, declared: Mapping[str, Exercise]) -> list[Fault]:
+    """Each cell that would go wrong for a class, with what to do about it."""
+    found = [
+        *_in_names(edition),
+        *_in_questions(edition),
+        *_in_pictures(edition),
+        *_in_exercises(edition, declared),
+        *_uses_of_what_is_gone(edition),
+    ]
+    return sorted(found, key=lambda fault: fault[0].number)
+
+
+def named(cell: Cell) -> str:
+    """A cell as a teacher can find it: JupyterLab's status bar shows its number."""
+    start = " ".join(cell.source.split())
+    if len(start) > 40:
+        start = f"{start[:40]}…"
+    return tr("cell {n} ({start})", n=cell.number, start=start)
+
+
+def _in_names(edition: Edition) -> Iterator[Fault]:
+    name_cells = edition.with_role(Role.NAME)
+    if not name_cells:
+        yield edition.parts[0].cell, tr("below it, add a text cell with Name: and Student number:")
+    for part in name_cells:
+        if any(signature_in(part.cell.source)):
+            yield part.cell, tr("it holds a name or a number. Clear it")
+    for part in edition.with_role(Role.NUMBER):
+        if not re.search(r"""(?m)^student_number *= *(""|'')""", part.cell.source):
+            yield part.cell, tr("it holds a name or a number. Clear it")
+
+
+def _in_pictures(edition: Edition) -> Iterator[Fault]:
+    for part in edition.parts:
+        if part.cell.kind == "markdown" and _PICTURE_IN_A_FILE.search(part.cell.source):
+            yield part.cell, tr("its picture is a file, which is not handed out. Paste it in")
+
+
+def _in_questions(edition: Edition) -> Iterator[Fault]:
+    blank = PROMPTS[current() == "zh"]
+    cells = [part.cell for part in edition.parts if part.role in (Role.QUESTION, Role.ANSWER)]
+    marked = [(cell, marker_of(cell.source)) for cell in cells]
+    markers = [(cell, marker) for cell, marker in marked if marker]
+    order = [(marker.kind, marker.number) for _, marker in markers]
+    for place, (cell, marker) in enumerate(markers):
+        number = marker.number
+        if marker.kind == "question":
+            if ("question", number) in order[:place]:
+                yield cell, tr("an earlier question has this number")
+            if order[place + 1 : place + 2] != [("answer", number)]:
+                yield (
+                    cell,
+                    tr(
+                        "it has no answer cell. Add one: **Answer {n}:** {blank}",
+                        n=number,
+                        blank=blank,
+                    ),
+                )
+        elif place == 0 or order[place - 1] != ("question", number):
+            yield cell, tr("no cell above it begins with **Question {n}.**", n=number)
+        elif marker.rest not in ("", *PROMPTS):
+            yield cell, tr("it holds an answer. After the label, leave only {blank}", blank=blank)
+
+    for part in edition.parts:
+        later_lines = part.cell.source.strip().split("\n")[1:]
+        if part.cell.kind != "code" and any(map(marker_of, later_lines)):
+            yield part.cell, tr("a question or an answer begins inside it. Split the cell there")
+        elif part.role is not Role.ANSWER and any(each in part.cell.source for each in PROMPTS):
+            yield (
+                part.cell,
+                tr(
+                    "it asks for an answer that nobody would mark. Begin it like "
+                    "**Answer 1.5:**, and its question like **Question 1.5.**"
+                ),
+            )
+
+
+def _in_exercises(edition: Edition, declared: Mapping[str, Exercise]) -> Iterator[Fault]:
+    definitions: Counter[str] = Counter()
+    for cell in _code_cells(edition):
+        for function in _functions(cell):
+            name = function.name
+            definitions[name] += 1
+            if name in edition.exercises and (definitions[name] > 1 or not _is_blank(function)):
+                yield cell, tr("it holds an answer to {name}. Put the blank back", name=name)
+            elif name not in edition.exercises and _is_blank(function):
+                yield (
+                    cell,
+                    tr("it has no check({name}). Add that below it, or delete it", name=name),
+                )
+        for name in checked_in(cell.source):
+            if name not in declared:
+                yield (
+                    cell,
+                    tr("{name} is not declared in an exercises.py beside this notebook", name=name),
+                )
+
+
+def _uses_of_what_is_gone(edition: Edition) -> Iterator[Fault]:
+    code = {cell.number: statements(cell.source) for cell in _code_cells(edition)}
+    defined = {name for cell in code.values() for each in cell for name in each.sets}
+    of_the_lab = {each.name for each in course.lab_numbered(edition.lab).exercises}
+    dropped = of_the_lab - defined
+    for part in edition.parts:
+        cell = part.cell
+        # In prose a function stands in backticks. In a docstring, only an underscore shows it.
+        gone = dropped.intersection(re.findall(r"(?<=`)\w+(?=[`(])", cell.source))
+        for function in _functions(cell):
+            words = re.findall(r"[a-z]+_[a-z_]+", ast.get_docstring(function) or "")
+            gone |= dropped.intersection(words)
+        used = {name for each in code.get(cell.number, []) for name in each.uses}
+        if "*" in defined:  # `from … import *` may define anything
+            gone |= used & dropped
+        else:
+            gone |= used - defined - _ALWAYS_THERE
+        for name in sorted(gone):
+            yield cell, tr("it uses {name}, which this notebook does not define", name=name)
+
+
+def _code_cells(edition: Edition) -> list[Cell]:
+    return [part.cell for part in edition.parts if part.cell.kind == "code"]
+
+
+def _functions(cell: Cell) -> Iterator[ast.FunctionDef]:
+    if cell.kind == "code":
+        for statement in statements(cell.source):
+            match parse(statement.source):
+                case ast.Module([ast.FunctionDef() as function]):
+                    yield function
+
+
+def _is_blank(function: ast.FunctionDef) -> bool:
+    """It may give the first steps, but it ends in the raise, and returns nothing."""
+    ends_in_the_raise = ast.unparse(function.body[-1]).startswith("raise NotImplementedError")
+    return ends_in_the_raise and not any(
+        isinstance(node, ast.Return) for node in ast.walk(function)
+    )

@@ -1,0 +1,264 @@
+"""A teacher's lessons: find them, refuse what would go wrong, and run them afresh."""
+
+import json
+import os
+import re
+import tempfile
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from labcore import requirements, shipped
+from labcore.homework import course
+from labcore.homework.exercise import Exercise
+from labcore.language import current, tr
+from labcore.teacher.editions.cells import Cell, Notebook, Unreadable, digest, read_notebook
+from labcore.teacher.editions.edition import Edition, edition_of, lab_of, language_of
+from labcore.teacher.editions.handouts import Handout, shipped_data
+from labcore.teacher.editions.statements import calls, checked_in, statements
+from labcore.teacher.handout.faults import Fault, faults_of, named
+
+WORK_FOLDER = Path("labs")  # where `labcore open` puts its copies
+MOST_SECONDS = 600  # for one cell
+
+
+class CannotPack(Exception):
+    """The message says what to mend."""
+
+
+@dataclass
+class Lesson:
+    path: Path
+    notebook: Any  # as its file holds it
+    edition: Edition
+
+
+@dataclass
+class Course:
+    lessons: list[Lesson]
+    beside: dict[str, bytes]  # the data, and the teacher's exercises.py
+
+
+def read_course(folder: Path | None, labs: list[int]) -> Course:
+    """The lessons of these labs, or else all that the folder has."""
+    if folder and not folder.is_dir():
+        raise CannotPack(tr("there is no file or folder named {path}.", path=folder))
+    folder = folder or _usual_folder()
+    beside = shipped_data() | _beside_the_notebooks(folder)
+    declared = course.exercises() | _own_exercises(folder / course.OWN_FILE)
+    companions = Handout(beside).companions
+    lessons, faults = [], []
+    for lab, path in _find_notebooks(folder, labs).items():
+        notebook = _tidied(json.loads(path.read_bytes()), lab)
+        lesson = Lesson(path, notebook, edition_of(_as_cells(notebook), lab, companions))
+        lessons.append(lesson)
+        faults += _listed(lesson, faults_of(lesson.edition, declared))
+    _refuse(faults)
+    return Course(lessons, beside)
+
+
+def run_afresh(
+    lesson: Lesson,
+    files: dict[str, bytes],
+    first: str = "",
+    on_progress: Callable[[int, int], None] = lambda done, of: None,
+) -> None:
+    """Run a lesson in a folder that has just these files, and keep its new outputs.
+
+    `first` is code for the kernel to run beforehand. `on_progress` hears how many cells are done.
+    """
+    import nbformat
+    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.manager import AsyncKernelManager
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+    notebook = nbformat.reads(json.dumps(lesson.notebook), as_version=4)
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(first))
+    # With no folder of kernels to look in, it takes this very Python.
+    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    client = NotebookClient(notebook, kernel, timeout=MOST_SECONDS, allow_errors=True)
+    client.record_timing, client.coalesce_streams, client.store_widget_state = False, True, False
+    client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
+    client.skip_cells_with_tag = ""
+    count = len(notebook.cells)
+    client.on_cell_start = lambda cell_index, **_: on_progress(cell_index, count)
+    with tempfile.TemporaryDirectory(prefix="labcore-", ignore_cleanup_errors=True) as folder:
+        for name, content in files.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(content)
+        try:
+            environment = os.environ | {shipped.OWN_DATA: str(Path(folder, "data"))}
+            client.execute(cwd=folder, env=environment, cleanup_kc=True)
+        except (CellTimeoutError, DeadKernelError) as error:
+            raise CannotPack(f"{lesson.path}: {error}") from None
+    on_progress(count, count)
+    del notebook.cells[0]
+    lesson.notebook = json.loads(nbformat.writes(notebook))
+    ready_to_hand_out(lesson.notebook)
+    _refuse(_listed(lesson, list(_faults_in_outputs(lesson))))
+
+
+def changed_outputs(lesson: Lesson, own_data: bool) -> list[Cell]:
+    """The cells that now show something else than when their prose was written."""
+    original = course.lab_numbered(lesson.edition.lab).notebook(lesson.edition.language)
+    ours = {(cell.id, cell.source): cell for cell in read_notebook(original.read_bytes()).cells}
+
+    def shows(cell: Cell) -> list[str]:
+        # Another Matplotlib draws other pixels, so pictures count only where the data have changed.
+        return [each.value for each in cell.outputs if own_data or each.kind != "picture"]
+
+    changed = []
+    for part, cell in zip(lesson.edition.parts, _as_cells(lesson.notebook).cells, strict=True):
+        before = ours.get((cell.id, cell.source), part.cell)
+        is_progress = any(calls(cell.source, "progress"))
+        if before.outputs and shows(before) != shows(cell) and not is_progress:
+            changed.append(cell)
+    return changed
+
+
+def ready_to_hand_out(notebook: Any) -> None:
+    """Drop the widgets, which die with their kernel, and the traces of the teacher's computer."""
+    notebook["metadata"] = {
+        "kernelspec": dict(display_name="Python 3 (ipykernel)", language="python", name="python3"),
+        "language_info": dict(name="python", file_extension=".py", pygments_lexer="ipython3"),
+        "labcore": dict(exercises=_exercises(notebook)),
+    }
+    for cell in notebook["cells"]:
+        cell["metadata"].pop("execution", None)
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(requirements.WIDGET_VIEW, None)
+
+
+def _usual_folder() -> Path:
+    originals = [lab.notebook(current()) for lab in course.labs().values()]
+    shipped_folder = originals[0].parent
+    if not any(WORK_FOLDER.glob("*.ipynb")):
+        return shipped_folder
+    if shipped.INSTALLED:
+        return WORK_FOLDER
+    # In a clone, either folder may be the one that was edited.
+    for original in originals:
+        copy = WORK_FOLDER / original.name
+        if copy.exists() and _sources(copy) != _sources(original):
+            raise _which_folder(copy, original)
+    for name, content in _beside_the_notebooks(WORK_FOLDER).items():
+        if shipped_data().get(name) != content:
+            raise _which_folder(WORK_FOLDER / name, shipped.ROOT / name)
+    return shipped_folder
+
+
+def _which_folder(copy: Path, original: Path) -> CannotPack:
+    question = tr("{copy} and {original} differ: pass --notebooks with the folder that you mean")
+    return CannotPack(question.format(copy=copy, original=original))
+
+
+def _beside_the_notebooks(folder: Path) -> dict[str, bytes]:
+    found = {}
+    for path in [folder / course.OWN_FILE, *folder.glob("data/**/*")]:
+        name = path.relative_to(folder)
+        if path.is_file() and not any(part.startswith((".", "~$")) for part in name.parts):
+            found[name.as_posix()] = path.read_bytes()
+    return found
+
+
+def _own_exercises(path: Path) -> dict[str, Exercise]:
+    if not path.is_file():
+        return {}
+    try:
+        declared = course.own_exercises(path.read_bytes())
+        for exercise in declared.values():
+            exercise.cases(0)
+    except Exception as error:  # it is the teacher's code, so it can raise anything
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f":{frame.lineno}" for frame in frames if frame.filename == course.OWN_FILE]
+        line = lines[-1] if lines else ""
+        raise CannotPack(f"{path}{line}: {type(error).__name__}: {error}") from None
+    return declared
+
+
+def _find_notebooks(folder: Path, labs: list[int]) -> dict[int, Path]:
+    found: dict[int, dict[Path, str]] = {}
+    for path in sorted(folder.glob("*.ipynb")):
+        notebook = _read(path)
+        lab = lab_of(notebook)
+        if lab in course.labs():
+            found.setdefault(lab, {})[path] = language_of(notebook)
+        else:
+            print(tr("Left out {path}: no cell of it says progress(N) for a lab N.", path=path))
+    if not found:
+        raise CannotPack(tr("{path} holds no lab", path=folder))
+
+    chosen = {}
+    for lab in sorted(labs or found):
+        if lab not in found:
+            raise CannotPack(tr("{path} holds no lab {n}", path=folder, n=lab))
+        in_our_language = [path for path, language in found[lab].items() if language == current()]
+        paths = in_our_language or list(found[lab])
+        if len(paths) > 1:
+            both = tr("{first} and {second} are both lab {n}: move one away")
+            raise CannotPack(both.format(first=paths[0], second=paths[1], n=lab))
+        chosen[lab] = paths[0]
+    return chosen
+
+
+def _tidied(notebook: Any, lab: int) -> Any:
+    """Give each cell an id of its own, and have the last cell name the exercises."""
+    notebook["nbformat_minor"] = 5
+    ids = set()
+    for place, cell in enumerate(notebook["cells"]):
+        if not cell.get("id") or cell["id"] in ids:
+            cell["id"] = digest(str(place), *cell["source"])[:8]
+        ids.add(cell["id"])
+        cell["source"] = source = "".join(cell["source"])
+        if cell["cell_type"] == "code" and any(calls(source, "progress")):
+            old = next(each for each in statements(source) if any(calls(each.source, "progress")))
+            cell["source"] = source.replace(old.source, progress_call(lab, _exercises(notebook)))
+    return notebook
+
+
+def progress_call(lab: int, exercises: list[str]) -> str:
+    arguments = [str(lab), *(f'"{name}"' for name in exercises)]
+    return "progress(\n" + "".join(f"    {each},\n" for each in arguments) + ")"
+
+
+def _exercises(notebook: Any) -> list[str]:
+    code = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    return list(dict.fromkeys(name for source in code for name in checked_in(source)))
+
+
+def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
+    for cell in _as_cells(lesson.notebook).cells:
+        errors = [output.value for output in cell.outputs if output.kind == "error"]
+        if errors:
+            advice = tr("in a student's folder, which has only data/ beside it, it fails: {error}")
+            yield cell, advice.format(error=errors[0][:300])
+            return  # the cells below may only be failing with it
+        if any(checked_in(cell.source)) and (passed := re.search(r"✓ (\w+)", cell.printed)):
+            yield cell, tr("{name} passes, so the notebook holds an answer to it", name=passed[1])
+
+
+def _listed(lesson: Lesson, faults: list[Fault]) -> list[str]:
+    return [f"{lesson.path.name}, {named(cell)}: {what}" for cell, what in faults]
+
+
+def _refuse(faults: list[str]) -> None:
+    if faults:
+        raise CannotPack("\n  ".join([tr("mend these cells, and run this again:"), *faults]))
+
+
+def _read(path: Path) -> Notebook:
+    try:
+        return read_notebook(path.read_bytes())
+    except Unreadable as reason:
+        raise CannotPack(f"{path}: {reason}") from None
+
+
+def _sources(path: Path) -> list[str]:
+    return [cell.source for cell in _read(path).cells]
+
+
+def _as_cells(notebook: Any) -> Notebook:
+    return read_notebook(json.dumps(notebook).encode())

@@ -1,0 +1,174 @@
+"""Markdown as JupyterLab shows it. Text is shown rightly, or as its source, and never otherwise."""
+
+import functools
+import re
+from collections.abc import Mapping, Sequence
+from html import escape, unescape
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from labcore.language import current, tr
+from labcore.teacher.editions.cells import Cell, Output
+from labcore.teacher.html.clean import HTML_TAGS, clean
+from labcore.teacher.html.formulas import formula
+
+STYLE = Path(__file__).with_name("typed.css")
+MOST_MARKDOWN, MOST_LINES, MOST_DOLLARS = 20_000, 1_000, 1_000  # more is shown as it was typed
+MOST_OUTPUT = 20_000  # characters that are shown of each cell's printed text
+_PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
+_LOOSE_LATEX = re.compile(r"\$|\\begin\{|\\[(\[]")
+_LOOSE_TABLE = re.compile(r"\| ?:?-+:? ?\|")  # the bars of a formula have spoilt its header
+_MARKUP = re.compile(  # whose words are not meant to be seen
+    rf"</?(?:{'|'.join(HTML_TAGS)})(?:\s+[\w-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>]+))*+\s*/?>"
+    r"|!\[[^\n]{0,200}?\]\(<?(?:attachment|data):(?:[^()\n]|\([^()\n]*\))*+\)"
+    r"|<img\b[^<>]*src=[\"']?(?:attachment|data):[^<>]*>"
+    r"|&#?\w{1,30};|^ {0,9}```(?:python|text|latex)?$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+class _Unsure(Exception):
+    """JupyterLab may have seen a formula where we see none."""
+
+
+def render(
+    text: str,
+    pictures: Mapping[str, str] | None = None,
+    is_lesson: bool = False,
+    keep_lines: bool = False,
+) -> Markup:
+    """HTML for a text cell, with its pasted `pictures`. In a comment, line breaks are kept."""
+    by_name = {unquote(name): address for name, address in (pictures or {}).items()}
+    shown = set()
+    notes = []
+
+    def picture_at(address: str) -> str | None:
+        if address.startswith("attachment:"):
+            name = unquote(address.removeprefix("attachment:"))
+            shown.add(name)
+            address = by_name.get(name, "")
+        if _PICTURE.fullmatch(address):
+            return address
+        notes.append(_remark(tr("[a picture that is not in the notebook]")))
+        return None
+
+    try:
+        html = clean(_as_html(text, keep_lines, current()), picture_at, is_lesson)
+        if not is_lesson and _hides_a_word(text, html):
+            notes.append(_remark(tr("As it was typed:")) + as_source(text))
+    except _Unsure:
+        html = as_source(text)
+    notes += [picture(address) for name, address in by_name.items() if name not in shown]
+    return Markup(f'<div class="typed">{html}{"".join(notes)}</div>')
+
+
+def as_source(text: str) -> Markup:
+    pictures = Markup("").join(map(picture, _PICTURE.findall(text)))
+    return Markup("<pre>{}</pre>").format(_PICTURE.sub("data:…", text).strip("\n")) + pictures
+
+
+def picture(address: str, description: str = "") -> Markup:
+    if _PICTURE.fullmatch(address):
+        return Markup('<img alt="{}" src="{}">').format(description, address)
+    return _remark(tr("[a picture that cannot be shown]"))
+
+
+def render_cell(cell: Cell) -> Markup:
+    """A cell of any kind, with its outputs."""
+    if cell.kind == "markdown":
+        return render(cell.source, cell.attachments) + render_outputs(cell.outputs)
+    return as_source(cell.source) + render_outputs(cell.outputs)
+
+
+def render_outputs(outputs: Sequence[Output]) -> Markup:
+    parts, room = [], MOST_OUTPUT
+    for output in outputs:
+        if output.kind == "picture":
+            parts.append(picture(output.value))
+            continue
+        if output.kind == "markdown" and len(output.value) <= room:
+            parts.append(render(output.value))
+        elif room > 0:
+            parts.append(
+                Markup('<pre class="output">{}</pre>').format(output.value[:room].rstrip())
+            )
+        room -= len(output.value)
+    if room < 0:
+        note = tr("[{n:,} more characters of output are in the notebook]", n=-room)
+        parts.append(_remark(note))
+    return Markup("").join(parts)
+
+
+def _remark(text: str) -> Markup:
+    return Markup('<p class="quiet">{}</p>').format(text)
+
+
+@functools.lru_cache(256)  # each question comes once for each student
+def _as_html(text: str, keep_lines: bool, _language: str) -> str:
+    too_long = len(_PICTURE.sub("", text)) > MOST_MARKDOWN
+    if too_long or text.count("\n") > MOST_LINES or text.count("$") > MOST_DOLLARS:
+        raise _Unsure
+    return str(_MARKDOWN.render(text, dict(keep_lines=keep_lines)))
+
+
+def _hides_a_word(text: str, html: str) -> bool:
+    """Whether anything typed has vanished: a link's address, a comment, or `a<b and c>d`."""
+    typed = _MARKUP.sub(" ", _PICTURE.sub("data:", text))
+    seen = unescape(re.sub(r"<[^>]*>", " ", html))
+    words = re.compile(r"[^\W_]+")
+    return any(not word.isdigit() for word in set(words.findall(typed)) - set(words.findall(seen)))
+
+
+def _text(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+    if _LOOSE_LATEX.search(tokens[place].content) or _LOOSE_TABLE.search(tokens[place].content):
+        raise _Unsure
+    return escape(tokens[place].content, quote=False)
+
+
+def _escaped(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+    r"""A character that was escaped. JupyterLab takes \\( and \\[ for the start of a formula."""
+    following = tokens[place + 1].content if place + 1 < len(tokens) else ""
+    if (tokens[place].content + following).startswith(("\\(", "\\[", "\\begin{")):
+        raise _Unsure
+    return escape(tokens[place].content)
+
+
+def _formula(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+    token = tokens[place]
+    if re.search(r"(?<!\\)\$\$", token.content):  # two formulas have been taken for one
+        raise _Unsure
+    html = formula(token.content, display=token.type != "math_inline")
+    return f"<div>{html}</div>" if token.block else html
+
+
+def _line_end(_renderer: Any, _tokens: Any, _place: int, _options: Any, settings: Any) -> str:
+    return "<br>\n" if settings.get("keep_lines") else "\n"
+
+
+def _html_block(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+    """In a block of HTML, formulas count and Markdown does not."""
+    return str(_IN_HTML.renderInline(tokens[place].content))
+
+
+def _parser(parser: MarkdownIt) -> MarkdownIt:
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
+    parser.disable("text_join")  # or an escaped dollar would look like a loose one
+    vars(parser)["validateLink"] = lambda _: True  # `clean` decides
+    parser.add_render_rule("text", _text)
+    parser.add_render_rule("text_special", _escaped)
+    parser.add_render_rule("html_block", _html_block)
+    parser.add_render_rule("softbreak", _line_end)
+    for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
+        parser.add_render_rule(kind, _formula)
+    return parser
+
+
+_MARKDOWN = _parser(MarkdownIt("commonmark").enable(["table", "strikethrough"]))
+_IN_HTML = _parser(MarkdownIt("zero", {"html": True}).enable(["html_inline", "entity"]))

@@ -1,0 +1,108 @@
+"""Choose what a page shows of a lesson that has been run, and turn each piece into HTML."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from labcore.teacher.editions.cells import Cell, read_output
+from labcore.teacher.editions.edition import Edition, Part, Role
+from labcore.teacher.editions.statements import calls, checked_in, defines, statements
+from labcore.teacher.html.clean import clean
+from labcore.teacher.html.render import render, render_outputs
+from labcore.teacher.site.film import MEDIA_TYPE, Film
+
+COLOURS = HtmlFormatter(style="xcode")
+_CLOSING_QUOTE = re.compile(r"(?m)(?:^>.*\n?)+\Z")
+_BLANK = re.compile(r"(?m)^ +raise NotImplementedError.*\n?")
+
+
+@dataclass
+class Block:
+    """A cell as it is read. An explorer takes in the question above it and the answer below."""
+
+    html: Markup
+    outputs: list[Markup | Film] = field(default_factory=list)
+    is_for_the_notebook: bool = False
+    question: Markup = field(default_factory=Markup)
+    answer: Markup = field(default_factory=Markup)
+
+    @property
+    def films(self) -> list[Film]:
+        return [each for each in self.outputs if isinstance(each, Film)]
+
+    @property
+    def is_an_explorer(self) -> bool:
+        return any(film.dials for film in self.films)
+
+
+def blocks_of(edition: Edition, notebook: Any) -> list[Block]:
+    blocks: list[Block] = []
+    above: Cell | None = None  # the text that the last block shows
+    for part in _parts_to_read(edition):
+        cell = part.cell
+        if cell.kind == "code":
+            block = _code(part, edition, notebook["cells"][cell.number - 1]["outputs"])
+            if block.is_an_explorer and above:
+                blocks[-1].html, block.question = _split_off_question(above)
+            blocks.append(block)
+            above = None
+        elif blocks and blocks[-1].is_an_explorer and cell.source.lstrip().startswith("<details"):
+            blocks[-1].answer += _text(cell)
+        else:
+            blocks.append(Block(_text(cell)))
+            above = cell
+    return blocks
+
+
+def _parts_to_read(edition: Edition) -> list[Part]:
+    """All but what there is to fill in, to check and to hand in."""
+    parts: list[Part] = []
+    for part in edition.parts:
+        cell = part.cell
+        if part.role in (Role.NAME, Role.NUMBER, Role.ANSWER) or not cell.source.strip():
+            continue
+        if cell.kind == "code" and any(calls(cell.source, "progress")):
+            if parts and parts[-1].cell.kind == "markdown" and parts[-1].cell.source[0] == "#":
+                parts.pop()  # its heading, and how to hand in
+        elif cell.kind != "code" or not all(checked_in(s.source) for s in statements(cell.source)):
+            parts.append(part)
+    return parts
+
+
+def _code(part: Part, edition: Edition, outputs: list[Any]) -> Block:
+    source = part.cell.source
+    if part.role is Role.EXPERIMENT or any(defines(source, name) for name in edition.exercises):
+        return Block(_coloured(_BLANK.sub("", source)), is_for_the_notebook=True)
+    return Block(_coloured(source), [_output(each) for each in outputs])
+
+
+def _output(output: Any) -> Markup | Film:
+    if MEDIA_TYPE not in output.get("data", {}):
+        return render_outputs([read_output(output)])
+    film = msgspec.convert(output["data"][MEDIA_TYPE], Film)
+    for frame in film.frames.values():
+        frame.readout = clean(frame.readout, lambda _: None, is_lesson=False)
+    return film
+
+
+def _split_off_question(cell: Cell) -> tuple[Markup, Markup]:
+    text = cell.source.strip()
+    quote = _CLOSING_QUOTE.search(text)
+    if not quote:
+        return _text(cell), Markup()
+    before = render(text[: quote.start()], cell.attachments, is_lesson=True)
+    return before, render(quote[0], is_lesson=True)
+
+
+def _text(cell: Cell) -> Markup:
+    return render(cell.source, cell.attachments, is_lesson=True)
+
+
+def _coloured(source: str) -> Markup:
+    return Markup(highlight(source, PythonLexer(), COLOURS))

@@ -1,0 +1,95 @@
+"""Run each lesson with the camera in its kernel, and write its page and an index."""
+
+import base64
+import itertools
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from labcore.language import current, speaking, tr
+from labcore.tables.save import write_whole
+from labcore.teacher.handout.lessons import CannotPack, Lesson, read_course, run_afresh
+from labcore.teacher.html import render
+from labcore.teacher.site.blocks import COLOURS, Block, blocks_of
+
+MOST_BYTES = 10_000_000
+DPIS = (128, 80)  # the coarser one is for a lesson whose frames would not fit otherwise
+_FONT = Path(__file__).with_name("font") / "labcore-math.woff"
+_OUR_MARK = b'<meta name="generator" content="labcore">'
+_HEADING = re.compile(r"<h2>(.*?)</h2>", re.DOTALL)
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+)
+_TEMPLATES.globals.update(tr=tr, language=current)
+_TEMPLATES.filters["builtins"] = msgspec.to_builtins
+
+
+def publish(target: Path, folder: Path | None, labs: list[int]) -> None:
+    course = read_course(folder, labs)
+    lessons = {f"lab{lesson.edition.lab}.html": lesson for lesson in course.lessons}
+    for path in [target / name for name in ("index.html", *lessons)]:
+        if path.exists() and _OUR_MARK not in path.read_bytes():
+            raise CannotPack(tr("{path} is not ours to replace: name another folder", path=path))
+    target.mkdir(parents=True, exist_ok=True)
+    for name, lesson in lessons.items():
+        page = _page_that_fits(lesson, course.beside)
+        write_whole(target / name, page)
+        print(tr("Wrote {path} ({size:.1f} MB)", path=target / name, size=len(page) / 1e6))
+    write_whole(target / "index.html", _index(target))
+
+
+def _page_that_fits(lesson: Lesson, files: dict[str, bytes]) -> bytes:
+    for dpi in DPIS:
+        first = f"from labcore.teacher.site import camera; camera.install(get_ipython(), {dpi})"
+        run = replace(lesson)
+        run_afresh(run, files, first, lambda done, of: _show_progress(lesson, done, of))
+        with speaking(lesson.edition.language):
+            page = _page(lesson.edition.title, blocks_of(lesson.edition, run.notebook))
+        if len(page) <= MOST_BYTES:
+            return page
+    advice = tr("{path} makes a page of over 10 MB. Drop an explorer, or shrink its pictures")
+    raise CannotPack(advice.format(path=lesson.path))
+
+
+def _show_progress(lesson: Lesson, done: int, of: int) -> None:
+    bar = ("#" * (30 * done // of)).ljust(30, ".")
+    print(f"\r[{bar}] {lesson.path.name}", end="\n" if done == of else "", flush=True)
+
+
+def _page(title: str, blocks: list[Block]) -> bytes:
+    contents: list[str] = []
+
+    def anchored(heading: re.Match[str]) -> str:
+        contents.append(Markup(heading[1]))
+        return f'<h2 id="section-{len(contents)}">{heading[1]}</h2>'
+
+    for block in blocks:
+        block.html = Markup(_HEADING.sub(anchored, str(block.html)))
+    page = _TEMPLATES.get_template("lab.html").render(
+        title=title,
+        blocks=blocks,
+        contents=contents,
+        films=[film for block in blocks for film in block.films if film.dials],
+        numbers=itertools.count(),
+        styles=Markup(render.STYLE.read_text(encoding="utf-8") + COLOURS.get_style_defs("pre")),
+        font=base64.b64encode(_FONT.read_bytes()).decode(),
+    )
+    return page.encode(errors="replace")
+
+
+def _index(target: Path) -> bytes:
+    """Of every page in the folder, since a term's labs may be published one by one."""
+    titles = {}
+    for path in sorted(target.glob("lab*.html")):
+        page = path.read_bytes()
+        if _OUR_MARK in page and (title := re.search(rb"<title>(.*?)</title>", page)):
+            titles[path.name] = Markup(title[1].decode())
+    return _TEMPLATES.get_template("index.html").render(titles=titles).encode()

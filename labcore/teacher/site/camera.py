@@ -1,0 +1,98 @@
+"""In a lesson's kernel: where a figure would be shown, draw all of its frames instead."""
+
+import ast
+import hashlib
+import itertools
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+import numpy as np
+from IPython.display import display
+
+from labcore.explore.explorer import Explorer, Picture
+from labcore.teacher.site import tiles
+from labcore.teacher.site.film import MEDIA_TYPE, Dial, Film, Frame, key_of
+
+Settings = dict[str, Any]
+
+
+def install(shell: Any, dpi: int) -> None:
+    def show(figure: Explorer | Picture) -> None:
+        display({MEDIA_TYPE: asdict(film_of(figure, dpi))}, raw=True)
+
+    for kind in (Explorer, Picture):
+        shell.display_formatter.ipython_display_formatter.for_type(kind, show)
+    shell.ast_transformers.append(_WithoutYours())
+
+
+class _WithoutYours(ast.NodeTransformer):
+    """A page's reader has no function of their own for an explorer to draw."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if ast.unparse(node.func).startswith("explore."):
+            node.keywords = [each for each in node.keywords if each.arg != "yours"]
+        return self.generic_visit(node)
+
+
+def film_of(figure: Explorer | Picture, dpi: int) -> Film:
+    if isinstance(figure, Picture):
+        description = escape(figure.description)
+        figure = Explorer(figure.figure, lambda: description)
+    explorer = figure
+    stops = stops_of(explorer)
+    dials = [_dial(explorer, name, values) for name, values in stops.items()]
+    film = Film(dials, tiles.take_legend(explorer.figure))
+    lay_out(explorer, stops, dpi)
+
+    drawn: dict[str, Frame] = {}
+    places: dict[bytes, int] = {}
+    for chosen in itertools.product(*(range(len(dial.stops)) for dial in dials)):
+        settings = settings_at(explorer, stops, list(chosen))
+        idle = explorer.idle(**settings)
+        what_counts = repr({name: settings[name] for name in settings if name not in idle})
+        if what_counts not in drawn:
+            frame = drawn[what_counts] = Frame([], explorer.frame(settings))
+            frame.idle = [place for place, name in enumerate(stops) if name in idle]
+            for tile in tiles.cut(explorer.canvas):
+                # A control often leaves one panel as it was.
+                digest = hashlib.sha1(tile.tobytes()).digest()
+                if digest not in places:
+                    places[digest] = len(film.pictures)
+                    film.pictures.append(tiles.address_of(tile))
+                frame.tiles.append(places[digest])
+                film.size = tile.size
+        film.frames[key_of(list(chosen))] = drawn[what_counts]
+    return film
+
+
+def stops_of(explorer: Explorer) -> dict[str, list[Any]]:
+    """The values of each control that a page shows, in the notebook's order."""
+    chosen = explorer.page_settings
+    return {name: chosen[name] for name in explorer.recipes if len(chosen.get(name, [])) > 1}
+
+
+def settings_at(explorer: Explorer, stops: dict[str, list[Any]], chosen: list[int]) -> Settings:
+    settings = {name: recipe.value for name, recipe in explorer.recipes.items()}
+    for name, place in zip(stops, chosen, strict=True):
+        settings[name] = stops[name][place]
+    return settings
+
+
+def _dial(explorer: Explorer, name: str, values: list[Any]) -> Dial:
+    control = explorer.recipes[name]
+    if control.value in values:
+        start = values.index(control.value)
+    else:
+        start = int(np.abs(np.array(values) - control.value).argmin())
+    names = [control.name_of(value) for value in values]
+    return Dial(control.label, names, start, control.is_a_slider)
+
+
+def lay_out(explorer: Explorer, stops: dict[str, list[Any]], dpi: int) -> None:
+    """Leave room for the labels at both ends of the controls, so that the panels stand still."""
+    margins = []
+    for end in (0, -1):
+        explorer.frame(settings_at(explorer, stops, [end] * len(stops)))
+        margins.append(tiles.left_margins(explorer.figure))
+    tiles.spread_out(explorer.canvas, np.max(margins, axis=0), dpi)
