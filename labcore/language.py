@@ -9,7 +9,7 @@ from pathlib import Path
 
 LANGUAGES = ("en", "zh")
 LOCALE = Path(__file__).with_name("locale")
-Text = dict[str, str]  # the same words, by language
+Translations = dict[str, str]  # the same words, by language
 
 _chosen = "en"
 _for_now: ContextVar[str] = ContextVar("language", default="")
@@ -24,7 +24,7 @@ def set_language(language: str) -> None:
 
 
 @contextlib.contextmanager
-def speaking(language: str) -> Iterator[None]:
+def using_language(language: str) -> Iterator[None]:
     """Another language for a while, in this thread alone."""
     before = _for_now.set(language)
     try:
@@ -33,13 +33,13 @@ def speaking(language: str) -> Iterator[None]:
         _for_now.reset(before)
 
 
-def current() -> str:
+def current_language() -> str:
     return _for_now.get() or _chosen
 
 
 def tr(text: str, /, **values: object) -> str:
     """Translate the text, and fill in its {values}."""
-    translated = text and _catalogue(current()).gettext(text)
+    translated = text and _catalogue(current_language()).gettext(text)
     return translated.format(**values) if values else translated
 
 
@@ -47,28 +47,29 @@ def bad_input(text: str, /, **values: object) -> ValueError:
     return ValueError(tr(text, **values))
 
 
-def in_each_language(make: Callable[[], str]) -> Text:
+def in_each_language(make: Callable[[], str]) -> Translations:
     texts = {}
     for language in LANGUAGES:
-        with speaking(language):
+        with using_language(language):
             texts[language] = make()
     return texts
 
 
-def say(text: str, /, **values: object) -> Text:
+def tr_all(text: str, /, **values: object) -> Translations:
     """As `tr`, but in every language, for a text that is kept. A value may be such a text too."""
 
     def translated() -> str:
         chosen = {
-            key: shown(each) if isinstance(each, dict) else each for key, each in values.items()
+            key: in_current_language(each) if isinstance(each, dict) else each
+            for key, each in values.items()
         }
         return tr(text, **chosen)
 
     return in_each_language(translated)
 
 
-def shown(text: Text) -> str:
-    return text.get(current(), "")
+def in_current_language(text: Translations) -> str:
+    return text.get(current_language(), "")
 
 
 def N_(text: str) -> str:

@@ -12,7 +12,7 @@ PO = PACKAGE / "locale/zh/LC_MESSAGES/labcore.po"
 def texts_in_the_code() -> Catalog:
     template = Catalog(project="labcore")
     methods = [("**.py", "python"), ("**/templates/**.html", "jinja2.ext:babel_extract")]
-    marks = dict.fromkeys(("tr", "N_", "bad_input", "say"))
+    marks = dict.fromkeys(("tr", "N_", "bad_input", "tr_all"))
     for file, _, text, *_ in extract_from_dir(PACKAGE, methods, keywords=marks):
         template.add(text, locations=[(file, None)])
     return template

@@ -10,7 +10,7 @@ from babel.messages import mofile
 from matplotlib.ft2font import FT2Font
 
 from labcore import shipped
-from labcore.language import LOCALE, speaking, tr
+from labcore.language import LOCALE, tr, using_language
 from labcore.teacher import cli
 from scripts.refresh_catalogue import PO, catalogue, texts_in_the_code
 from scripts.refresh_notebooks import version_of
@@ -102,7 +102,7 @@ def test_no_text_hides_from_the_extractor_and_every_hint_is_translated():
             match node:
                 case ast.Call(ast.Name("tr" | "say" | "bad_input"), [ast.Constant(text), *_]):
                     texts.add(text)
-    with speaking("zh"):
+    with using_language("zh"):
         assert [text for text in texts if tr(text) == text] == []
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from labcore.teacher import cli
 from labcore.teacher.grading.running.confinement import MOST_MEMORY, trial
-from labcore.teacher.grading.running.process import Lost, Worker
+from labcore.teacher.grading.running.process import Worker, WorkerEnded
 from tests.workbook import hand_in, solved
 
 ACTS = {
@@ -84,14 +84,14 @@ def test_memory_is_bounded():
     with Worker() as worker:
         try:
             said = worker.run(f"hog = np.ones({MOST_MEMORY + 2**28}, 'B'); sum(range(10**8))").error
-        except Lost as lost:
+        except WorkerEnded as lost:
             said = str(lost)
     assert "memory" in said.lower()
 
 
 def test_the_scratch_folder_is_bounded_and_nothing_is_left():
     before = psutil.Process().children()
-    with Worker() as worker, pytest.raises(Lost, match="100 MB"):
+    with Worker() as worker, pytest.raises(WorkerEnded, match="100 MB"):
         scratch = worker.run("import os; print(os.getcwd())").printed.strip()
         worker.run("for i in range(100): np.save(f'{i}', np.ones(10**6)); sum(range(10**6))")
     assert not Path(scratch).exists()
@@ -99,7 +99,7 @@ def test_the_scratch_folder_is_bounded_and_nothing_is_left():
 
 
 def test_the_trial_says_what_holds():
-    assert "NOT ENFORCED" not in trial.what_holds()
+    assert "NOT ENFORCED" not in trial.check_confinement()
     assert trial.gets_through([]) == list(trial.ACTS)
 
 

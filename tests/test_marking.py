@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from labcore.teacher.editions.handouts import releases, topic_of
-from labcore.teacher.grading.marking.guide import IN_A_CLONE, take_guide
-from labcore.teacher.grading.marking.screens import View, draw
-from labcore.teacher.grading.marking.session import Desk
+from labcore.teacher.grading.marking.guide import IN_A_CLONE, import_guide
+from labcore.teacher.grading.marking.screens import View, render_screen
+from labcore.teacher.grading.marking.session import MarkingSession
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.decisions import Decisions
 from tests.browser import CHROMIUM, chromium, marking, press
@@ -239,7 +239,7 @@ def test_it_answers_only_its_own_page_with_its_token(out):
             ):
                 assert status(method, path, headers) == 403
         assert status("POST", f"/screen?{ours.query}", {}) == 403
-        with upgrade.opened(out) as store:
+        with upgrade.open_results(out) as store:
             assert tuple(change["key"]) not in Decisions(store).history
             assert (status("GET", f"/?{ours.query}", {}), status("POST", "/screen", token)) == (
                 200,
@@ -250,8 +250,8 @@ def test_it_answers_only_its_own_page_with_its_token(out):
 
 @pytest.mark.parametrize("guide", IN_A_CLONE, ids=["en", "zh"])
 def test_the_guide_belongs_to_these_questions_by_their_wording(guide, tmp_path):
-    with upgrade.opened(tmp_path) as store:
-        take_guide([guide], Decisions(store))
+    with upgrade.open_results(tmp_path) as store:
+        import_guide([guide], Decisions(store))
         decisions = Decisions(store)
     for edition in releases()[-1].editions:
         for number in edition.questions:
@@ -263,15 +263,18 @@ def test_the_guide_belongs_to_these_questions_by_their_wording(guide, tmp_path):
 
 def test_questions_that_share_their_criteria_say_so(tmp_path, quick):
     grade(hand_in(tmp_path / "in", {"a.ipynb": solved(1, "张三", "0001")}), tmp_path / "out")
-    with upgrade.opened(tmp_path / "out") as store:
-        desk = Desk(store)
-        assert "shares these criteria" not in draw(desk, View(), "")[1]
+    with upgrade.open_results(tmp_path / "out") as store:
+        desk = MarkingSession(store)
+        assert "shares these criteria" not in render_screen(desk, View(), "")[1]
         desk.questions[3].topic = desk.questions[0].topic
-        assert "Question 1.4 asks the same" in draw(desk, View(), "")[1]
+        assert "Question 1.4 asks the same" in render_screen(desk, View(), "")[1]
 
 
 def test_a_hidden_number_changes_no_other_number(tmp_path, quick):
     notebook = answered(solved(1, "张三", "1001"), q1="I am 1001. I got 0.1001 and 1001.5.")
     grade(hand_in(tmp_path / "in", {"a.ipynb": notebook}), tmp_path / "out")
-    with upgrade.opened(tmp_path / "out") as store:
-        assert "I am •••. I got 0.1001 and 1001.5." in draw(Desk(store), View(), "")[1]
+    with upgrade.open_results(tmp_path / "out") as store:
+        assert (
+            "I am •••. I got 0.1001 and 1001.5."
+            in render_screen(MarkingSession(store), View(), "")[1]
+        )

@@ -15,7 +15,7 @@ from labcore import KNNDensity, Parzen, explore, load
 from labcore.shipped import ROOT
 from labcore.teacher import cli
 from labcore.teacher.html.clean import clean
-from labcore.teacher.site import build, camera, tiles
+from labcore.teacher.site import build, capture, tiles
 from tests.browser import CHROMIUM, chromium
 from tests.test_browser import need
 from tests.workbook import blank, hand_in, with_text
@@ -101,9 +101,9 @@ def test_frames_and_readouts_are_the_live_explorers(pages, number):
         live = explore.parzen_surface(X, lambda h: Parzen(h=h), y)
     else:
         live = explore.knn_curve(X[y == 3]["x1"], lambda k: KNNDensity(k=k))
-    film, stops = films(pages / "lab2.html")[number], camera.stops_of(live)
+    film, stops = films(pages / "lab2.html")[number], capture.stops_of(live)
     tiles.take_legend(live.figure)
-    camera.lay_out(live, stops, build.DPIS[0])
+    capture.lay_out(live, stops, build.DPIS[0])
     assert live.widget
     for key in list(film["frames"])[::4]:
         for name, place in zip(stops, key.split(","), strict=True):
@@ -111,16 +111,16 @@ def test_frames_and_readouts_are_the_live_explorers(pages, number):
         frame = film["frames"][key]
         readout = live.readout.value.partition("<span data-frame")[0]
         assert frame["readout"] == clean(readout, str, is_lesson=False)
-        shown = [tiles.address_of(tile) for tile in tiles.cut(live.canvas)]
+        shown = [tiles.data_url(tile) for tile in tiles.cut_into_tiles(live.canvas)]
         assert [film["pictures"][place] for place in frame["tiles"]] == shown
 
 
 def test_round_windows_look_round_from_above():
     X, y = load("density_samples")
     live = explore.parzen_surface(X, lambda h: Parzen(h=h), y)
-    stops = camera.stops_of(live)
-    camera.lay_out(live, stops, build.DPIS[0])
-    live.frame(camera.settings_at(live, stops, [0] * len(stops)))
+    stops = capture.stops_of(live)
+    capture.lay_out(live, stops, build.DPIS[0])
+    live.frame(capture.settings_at(live, stops, [0] * len(stops)))
     origin, corner = live.figure.axes[1].transData.transform([(0, 0), (1, 1)])
     across, up = corner - origin
     assert across == pytest.approx(up)

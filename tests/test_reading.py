@@ -15,7 +15,7 @@ from labcore.teacher.editions.cells import read_notebook
 from labcore.teacher.editions.edition import edition_of
 from labcore.teacher.editions.handouts import releases
 from labcore.teacher.editions.recognise import origins, recognise
-from labcore.teacher.editions.submission import as_text, read
+from labcore.teacher.editions.submission import as_text, read_submission
 from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.outputs import reports
 from labcore.teacher.grading.record.facts import Reading
@@ -40,7 +40,7 @@ EVERY_EDITION = [edition for release in releases() for edition in release.editio
 
 def submission_of(notebook):
     cells = read_notebook(as_bytes(notebook))
-    return read(cells, recognise(cells, KNOWN)[0].edition)
+    return read_submission(cells, recognise(cells, KNOWN)[0].edition)
 
 
 def doubts_of(notebook):
@@ -57,7 +57,7 @@ def report_of(submission):
         share=lambda _: None,
     )
     hand_in = HandIn("a", "a", "", "", Reading(submission))
-    report = reports.page(
+    report = reports.render_template(
         "report.html", work=Work(Student("", ""), hand_in, undecided, set()), whole=submission
     )
     return html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", report, flags=re.DOTALL))
@@ -172,7 +172,7 @@ def test_every_token_that_was_typed_is_in_the_report(edition, edits, strip_ids):
         del cell["id"]
     content = json.dumps(dict(cells=cells))
     tokens = set(re.findall(r"zq\d+qz", content))
-    submission = read(read_notebook(content.encode()), edition)
+    submission = read_submission(read_notebook(content.encode()), edition)
     if tokens:
         report = report_of(submission)
         assert [token for token in tokens if token not in report] == []
@@ -189,7 +189,7 @@ def test_what_is_only_repeated_from_the_lesson_is_kept_too(edition, data, whole_
     cells = [dict(cell_type=p.cell.kind, source=p.cell.source) for p in edition.parts]
     first_answer = next(p for p in edition.parts if p.role.name == "ANSWER")
     cells.insert(first_answer.cell.number, dict(cell_type="markdown", source=quoted))
-    submission = read(read_notebook(as_bytes(dict(cells=cells))), edition)
+    submission = read_submission(read_notebook(as_bytes(dict(cells=cells))), edition)
     assert quoted in [cell.source for cell in submission.cells().values()]
 
 
@@ -269,12 +269,12 @@ def test_code_between_a_question_and_its_answer_is_a_part_of_the_answer():
         return insert(blank(1), "**Answer 1.2", "# Plot the two fits here")
 
     edition = edition_of(read_notebook(as_bytes(handed_out())), 1, "")
-    assert read(read_notebook(as_bytes(handed_out())), edition).untouched
+    assert read_submission(read_notebook(as_bytes(handed_out())), edition).untouched
     notebook = answered(handed_out(), q2="See above.")
     cell = cell_with(notebook, "# Plot the two")
     cell.id = next(part.cell.id for part in edition.parts if part.cell.source == cell.source)
     cell.source += "\nplot()"
-    submission = read(read_notebook(as_bytes(notebook)), edition)
+    submission = read_submission(read_notebook(as_bytes(notebook)), edition)
     assert answers(submission) == {"1.2": f"```python\n{cell.source}\n```\n\nSee above."}
     assert others(submission) == []
 

@@ -198,7 +198,8 @@ class Term(RuleBasedStateMachine):
         self.current = None
 
     @rule(
-        files=some_files, where=st.sampled_from([(jobs, "run_notebook"), (folder, "write_whole")])
+        files=some_files,
+        where=st.sampled_from([(jobs, "run_notebook"), (folder, "write_atomically")]),
     )
     def a_run_is_stopped(self, files, where):
         def stop(*_):

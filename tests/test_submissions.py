@@ -11,7 +11,7 @@ import pytest
 
 from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.intake import collect
-from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.intake.roster import Student, read_roster
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.ledger import Ledger
@@ -35,8 +35,8 @@ WEI, TOM, ADA, BO = WESTERN = [
 
 def collected(tmp_path, content):
     (tmp_path / "download.zip").write_bytes(content)
-    with upgrade.opened(tmp_path / "out") as store:
-        arrivals = collect.collect(tmp_path / "download.zip", store, [])
+    with upgrade.open_results(tmp_path / "out") as store:
+        arrivals = collect.collect_files(tmp_path / "download.zip", store, [])
         return {a.path: a.problem.get("en") or store.bytes_of(a.digest) for a in arrivals}
 
 
@@ -190,7 +190,7 @@ def test_a_faulty_roster_names_its_fault(tmp_path, text, saved_as, cause):
     ],
 )
 def test_whose_file_it_is(path, number, name, student, likely):
-    found = Class(ROSTER + WESTERN).identify(Student(number, name), path)
+    found = StudentIndex(ROSTER + WESTERN).identify(Student(number, name), path)
     assert (found.student, found.likely) == (student, set(likely))
     assert bool(found.doubt) == (student is None)
 
@@ -206,7 +206,9 @@ def test_whose_file_it_is(path, number, name, student, likely):
 )
 def test_whose_it_is_with_no_roster(signed, credited):
     signed = [Student(*each) for each in signed]
-    assert [str(Class([], signed).identify(each, "a.ipynb").student) for each in signed] == credited
+    assert [
+        str(StudentIndex([], signed).identify(each, "a.ipynb").student) for each in signed
+    ] == credited
 
 
 def ledger_of(tmp_path, files, source):
@@ -218,7 +220,7 @@ def ledger_of(tmp_path, files, source):
     else:
         hand_in(tmp_path / source, files)
     grade(tmp_path / source, tmp_path / "out", "--roster", tmp_path / "class.csv")
-    with upgrade.opened(tmp_path / "out") as store:
+    with upgrade.open_results(tmp_path / "out") as store:
         return {each.file: each for each in Ledger(store).hand_ins}
 
 

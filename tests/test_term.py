@@ -24,7 +24,7 @@ from openpyxl.worksheet.table import Table
 from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.submission import Submission
 from labcore.teacher.grading.outputs import folder
-from labcore.teacher.grading.outputs.similar import alike
+from labcore.teacher.grading.outputs.similar import find_similar
 from labcore.teacher.grading.running import jobs
 from tests import workbook
 from tests.answers_corpus import entries
@@ -355,7 +355,7 @@ def test_finished_reports_go_back_as_the_download_came(term, capsys):
 
 def test_a_run_with_nothing_new_rewrites_nothing(term, monkeypatch):
     monkeypatch.setattr(jobs, "run_notebook", None)
-    monkeypatch.setattr(folder, "write_whole", None)
+    monkeypatch.setattr(folder, "write_atomically", None)
     assert run(term)["0001"]["lab1"] == str(FULL)
 
 
@@ -522,9 +522,9 @@ def test_honest_code_is_never_called_alike_but_a_renamed_copy_is():
 
     styles = [[(n, source) for n, _, source in entries("right") if n == e] for e in EXERCISES]
     honest = [work(dict(filter(None, each))) for each in zip_longest(*styles)]
-    assert alike(honest) == []
+    assert find_similar(honest) == []
     name, longest = max((pair for each in styles for pair in each), key=lambda pair: len(pair[1]))
-    ((group, items),) = alike([*honest, work({name: re.sub(r"\bX\b", "rows", longest)})])
+    ((group, items),) = find_similar([*honest, work({name: re.sub(r"\bX\b", "rows", longest)})])
     assert (group[-1], items) == (len(honest), [name])
 
 

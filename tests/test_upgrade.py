@@ -99,7 +99,7 @@ def test_a_mark_of_0_2_0_stands_though_its_file_is_now_read_otherwise(tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "stop_at", [(Store, "add_inherited"), (upgrade, "write_whole"), (Path, "unlink")]
+    "stop_at", [(Store, "add_inherited"), (upgrade, "write_atomically"), (Path, "unlink")]
 )
 @pytest.mark.parametrize("after", [0, 1])
 def test_an_upgrade_survives_being_stopped(tmp_path, monkeypatch, stop_at, after):

@@ -190,4 +190,4 @@ def stand_in_for_the_worker(monkeypatch):
         return Verdict(results)
 
     monkeypatch.setattr(jobs, "run_notebook", run_notebook)
-    monkeypatch.setattr(jobs, "what_holds", lambda: "")
+    monkeypatch.setattr(jobs, "check_confinement", lambda: "")

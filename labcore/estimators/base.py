@@ -74,7 +74,7 @@ class Classifier(Model, ABC):
 
     def fit(self, X: Data, y: Data) -> Self:
         """Learn from the rows of X and their labels y."""
-        inputs.same_order(X, y)
+        inputs.check_same_order(X, y)
         samples = self._samples(X)
         self._fit(samples, y)
         self.dimension_ = samples.shape[1]

@@ -50,7 +50,7 @@ class BayesClassifier(Classifier):
         points = self._points(points)
         columns = []
         for label, density in zip(self.classes_, self.densities_, strict=True):
-            with inputs.naming(tr("class {label}", label=label)):
+            with inputs.prefix_errors(tr("class {label}", label=label)):
                 columns.append(density.log_density(points))
         return np.column_stack(columns)
 
@@ -63,7 +63,7 @@ class BayesClassifier(Classifier):
         self.members_ = [X[codes == code] for code in range(len(self.classes_))]
         self.densities_ = []  # p(x | ω), each from its own class's rows
         for label, members in zip(self.classes_, self.members_, strict=True):
-            with inputs.naming(tr("class {label}", label=label)):
+            with inputs.prefix_errors(tr("class {label}", label=label)):
                 self.densities_.append(copy.deepcopy(self.density).fit(members))
 
     def _given(self, priors: Mapping[Any, float]) -> FloatArray:

@@ -29,7 +29,7 @@ def leave_one_out_by_k(classifier: KNNClassifier, X: Data, y: Data, ks: Iterable
     ks = [replace(classifier, k=k).k for k in ks]  # the classifier checks each k
     if not ks:
         raise bad_input("ks is empty: give at least one k")
-    inputs.enough_samples(max(ks), len(samples) - 1)
+    inputs.check_enough_samples(max(ks), len(samples) - 1)
     classes, codes = inputs.as_labels(labels, len(samples))
     model = replace(classifier, k=max(ks))
     distinct, place = tuning.distinct_rows(samples, codes)  # equal rows get equal predictions
@@ -50,7 +50,7 @@ def _held_out_neighbours(
         model.fit(samples[fitted], codes[fitted])
         r, member = _among_the_others(model, model.coordinates(samples), codes, held)
         found.append((held, r, member))
-    held, r, member = tuning.joined(found)
+    held, r, member = tuning.join_blocks(found)
     return held, r, member
 
 
@@ -70,7 +70,7 @@ def _table(classifier: object, kind: type, X: Data, y: Data) -> tuple[FloatArray
     if not isinstance(classifier, kind):
         problem = tr("classifier must be a {kind}", kind=kind.__name__)
         raise ValueError(f"{problem}: classifier={classifier!r}")
-    inputs.same_order(X, y)
+    inputs.check_same_order(X, y)
     samples = inputs.as_samples(X)
     classes, codes = inputs.as_labels(y, len(samples))
     if len(samples) < 2:

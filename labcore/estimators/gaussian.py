@@ -43,5 +43,5 @@ class Gaussian(Density):
         return tr("Raise ridge (now {now:g}) to a small fraction of the variances.", now=self.ridge)
 
     def __post_init__(self) -> None:
-        inputs.one_of(("full", "diagonal"), "covariance", self.covariance)
-        inputs.number_from(0, "ridge", self.ridge)
+        inputs.check_choice(("full", "diagonal"), "covariance", self.covariance)
+        inputs.check_number(0, "ridge", self.ridge)

@@ -56,7 +56,7 @@ class Histogram(Density):
                 "bins takes counts of 1 or more, not edges; got bins={bins}", bins=self.bins
             )
         for count in np.ravel(self.bins).tolist():
-            inputs.whole_number("bins", count)
+            inputs.check_whole_number("bins", count)
 
 
 MOST_BINS = 10_000_000

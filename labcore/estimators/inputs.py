@@ -22,7 +22,7 @@ SMALLEST, LARGEST = 1e-150, 1e150  # the square of anything beyond these does no
 
 
 @contextmanager
-def naming(subject: str) -> Iterator[None]:
+def prefix_errors(subject: str) -> Iterator[None]:
     """Say which class, or which file, an error is about."""
     try:
         yield
@@ -30,25 +30,25 @@ def naming(subject: str) -> Iterator[None]:
         raise ValueError(tr("{what}: {value}", what=subject, value=error)) from None
 
 
-def whole_number(name: str, value: object) -> None:
+def check_whole_number(name: str, value: object) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         problem = tr("{name} must be a whole number, 1 or more", name=name)
         raise ValueError(f"{problem}: {name}={value!r}")
 
 
-def number_from(lowest: float, name: str, value: object) -> None:
+def check_number(lowest: float, name: str, value: object) -> None:
     if not isinstance(value, Real) or not lowest <= float(value) <= LARGEST:
         problem = tr("must be a positive number") if lowest else tr("must be a non-negative number")
         raise ValueError(f"{name} {problem} ({lowest:g} … {LARGEST:g}): {name}={value!r}")
 
 
-def one_of(options: Collection[str], name: str, value: object) -> None:
+def check_choice(options: Collection[str], name: str, value: object) -> None:
     if not isinstance(value, str) or value not in options:
         problem = tr("{name} must be one of {options}", name=name, options=list(options))
         raise ValueError(f"{problem}: {name}={value!r}")
 
 
-def enough_samples(k: int, n: int) -> None:
+def check_enough_samples(k: int, n: int) -> None:
     if k > n:
         raise bad_input("k={k} is more than the {n} samples to choose neighbours from", k=k, n=n)
 
@@ -145,7 +145,7 @@ def _keys_for(name: Any, keys: list[Any]) -> list[Any]:
     return [key for key in keys if str(key).casefold() == str(name).casefold()]
 
 
-def same_order(X: Data, y: Data) -> None:
+def check_same_order(X: Data, y: Data) -> None:
     """Rows pair with labels by position, so pandas' ids must not say otherwise."""
     indexed = hasattr(X, "iloc") and hasattr(y, "iloc")
     if indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):

@@ -102,7 +102,7 @@ class KNNClassifier(Classifier):
         return min_max(x, self.min_, self.max_)  # (x − min) / (max − min)
 
     def _fit(self, X: FloatArray, y: Data) -> None:
-        inputs.enough_samples(self.k, len(X))
+        inputs.check_enough_samples(self.k, len(X))
         self.classes_, self.codes_ = inputs.as_labels(y, len(X))
         self.min_, self.max_ = X.min(axis=0), X.max(axis=0)
         scaled = self._scaled(X)
@@ -110,9 +110,9 @@ class KNNClassifier(Classifier):
         self.samples_ = np.ascontiguousarray(self.metric_.coordinates(scaled))
 
     def __post_init__(self) -> None:
-        inputs.whole_number("k", self.k)
-        inputs.one_of(VOTES, "weights", self.weights)
-        inputs.one_of(METRICS, "metric", self.metric)
+        inputs.check_whole_number("k", self.k)
+        inputs.check_choice(VOTES, "weights", self.weights)
+        inputs.check_choice(METRICS, "metric", self.metric)
         if self.scale not in (True, False):
             raise bad_input("scale must be True or False; got {value!r}", value=self.scale)
 

@@ -47,10 +47,10 @@ class KNNDensity(Density):
         return tuning.with_candidates(self._formula, x, self.samples_, self.k, self.metric_.norm)
 
     def _fit(self, X: FloatArray) -> None:
-        inputs.enough_samples(self.k, len(X))
+        inputs.check_enough_samples(self.k, len(X))
         self.metric_ = Metric(self.metric, X)
         self.samples_ = np.ascontiguousarray(self.metric_.coordinates(X))
 
     def __post_init__(self) -> None:
-        inputs.whole_number("k", self.k)
-        inputs.one_of(METRICS, "metric", self.metric)
+        inputs.check_whole_number("k", self.k)
+        inputs.check_choice(METRICS, "metric", self.metric)

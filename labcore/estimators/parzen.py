@@ -39,8 +39,8 @@ class Parzen(Density):
         self.rounding_ = ties.rounding_at(self.h / 2, X)  # so that a sample on a face counts
 
     def __post_init__(self) -> None:
-        inputs.number_from(SMALLEST, "h", self.h)
-        inputs.one_of(("gaussian", "hypercube"), "window", self.window)
+        inputs.check_number(SMALLEST, "h", self.h)
+        inputs.check_choice(("gaussian", "hypercube"), "window", self.window)
 
 
 def log_of_sum_of_exp(exponents: FloatArray) -> FloatArray:

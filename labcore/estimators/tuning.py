@@ -36,7 +36,7 @@ def in_blocks(
         return formula(points[block], samples)
 
     parts = blocks(len(points), CACHE_BLOCK // samples.size)
-    return joined(_each(work, parts, len(points) * samples.size))
+    return join_blocks(_each(work, parts, len(points) * samples.size))
 
 
 def with_candidates(
@@ -67,12 +67,12 @@ def with_candidates(
         if own_rows is not None:
             rows = rows[rows != own_rows[block, None]].reshape(len(x), -1)
         parts = blocks(len(x), CACHE_BLOCK // (rows.shape[1] * d))
-        return joined([formula(x[part], rows[part]) for part in parts])
+        return join_blocks([formula(x[part], rows[part]) for part in parts])
 
     parts = blocks(len(points), SEARCH_BLOCK // n)
     if shortlist and norm == "euclidean":  # its matrix product uses the cores already
-        return joined([work(block) for block in parts])
-    return joined(_each(work, parts, size))
+        return join_blocks([work(block) for block in parts])
+    return join_blocks(_each(work, parts, size))
 
 
 def distinct_rows(X: FloatArray, codes: IntArray) -> tuple[IntArray, IntArray]:
@@ -107,7 +107,7 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
 
 
-def joined(results: list[Result]) -> Result:
+def join_blocks(results: list[Result]) -> Result:
     """The results of several blocks, as if from one."""
     if len(results) == 1:
         return results[0]

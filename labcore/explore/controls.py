@@ -59,26 +59,26 @@ class Control:
         return [10**value for value in values] if self.kind == "FloatLogSlider" else values
 
 
-def whole(label: str, value: int, low: int, high: int, step: int = 1) -> Control:
+def integer_slider(label: str, value: int, low: int, high: int, step: int = 1) -> Control:
     return Control("IntSlider", label, min(value, high), dict(min=low, max=high, step=step))
 
 
-def number(label: str, value: float, low: float, high: float, step: float) -> Control:
+def number_slider(label: str, value: float, low: float, high: float, step: float) -> Control:
     return Control("FloatSlider", label, float(value), dict(min=low, max=high, step=step))
 
 
-def width(value: float, low: float, high: float) -> Control:
+def bandwidth_slider(value: float, low: float, high: float) -> Control:
     # On whole steps, or the browser would move the handle to one, and the picture with it.
     start, first, last = (round(50 * math.log10(each)) / 50 for each in (value, low, high))
     settings = dict(min=first, max=last, step=1 / 50, readout_format=".3g")
     return Control("FloatLogSlider", tr("width h"), 10**start, settings)
 
 
-def neighbours(value: int, most: int) -> Control:
-    return whole(tr("neighbours k"), value, 1, most)
+def k_slider(value: int, most: int) -> Control:
+    return integer_slider(tr("neighbours k"), value, 1, most)
 
 
-def stops(label: str, value: int, options: Iterable[int]) -> Control:
+def selection_slider(label: str, value: int, options: Iterable[int]) -> Control:
     return Control("SelectionSlider", label, value, dict(options=[(str(n), n) for n in options]))
 
 
@@ -92,16 +92,16 @@ def menu(label: str, options: Options, start: int = 0) -> Control:
     return Control("Dropdown", label, options[start][1], dict(options=options))
 
 
-def classes(labels: Iterable[Any], start: int = 0) -> Control:
+def class_buttons(labels: Iterable[Any], start: int = 0) -> Control:
     return buttons(tr("class"), [(str(label), code) for code, label in enumerate(labels)], start)
 
 
-def pairs(names: Iterable[Any]) -> Control:
+def feature_pair_buttons(names: Iterable[Any]) -> Control:
     found = [(tr("{a} and {b}", a=a, b=b), (a, b)) for a, b in combinations(names, 2)]
     return menu(tr("features"), found)
 
 
-def box(label: str, value: float) -> Control:
+def text_box(label: str, value: float) -> Control:
     """For text: a browser's number box drops a decimal comma, and lets the wheel change it."""
     return Control("Text", label, f"{value:.12g}", dict(continuous_update=False))
 

@@ -12,7 +12,7 @@ from labcore.estimators.inputs import FloatArray
 from labcore.estimators.knn_density import KNNDensity
 from labcore.estimators.parzen import Parzen
 from labcore.explore import controls, style
-from labcore.explore.curves import RUG, cut_off, plot_heights, stage
+from labcore.explore.curves import RUG, off_the_top_note, plot_heights, set_up_density_axes
 from labcore.explore.explorer import Explorer, Picture
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
@@ -23,7 +23,7 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
     """Slide x, with its region drawn around it: fixed volume beside fixed count."""
     figure, axes = style.panels(1, 1, height=4.2)
     for ax, title in zip(axes, (tr("Fix the volume V"), tr("Fix the count k")), strict=True):
-        samples, grid = stage(ax, x, top=6)
+        samples, grid = set_up_density_axes(ax, x, top=6)
         ax.set_title(title)
     counted: Look = dict(
         color=ACCENT, marker="o", ms=8, mec="white", ls="", clip_on=False, zorder=4
@@ -65,9 +65,9 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
     explorer = Explorer(
         figure,
         draw,
-        at=controls.number("x", start, low, high, 2 * step),
-        h=controls.number(tr("volume V"), 50 * step, 10 * step, 200 * step, 10 * step),
-        k=controls.whole(tr("count k"), 3, 1, n),
+        at=controls.number_slider("x", start, low, high, 2 * step),
+        h=controls.number_slider(tr("volume V"), 50 * step, 10 * step, 200 * step, 10 * step),
+        k=controls.integer_slider(tr("count k"), 3, 1, n),
     )
     return explorer.on_a_page(
         at=controls.round_numbers(low, high, 40), k=range(1, min(n, 5) + 1, 2)
@@ -112,14 +112,16 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
 
     def draw(n: int) -> str:
         for name, look in looks.items():
-            ax.plot(grid, curves[n][name], gid=name, **style.unmarked(look))
+            ax.plot(grid, curves[n][name], gid=name, **style.without_markers(look))
             so_far = sizes[: sizes.index(n) + 1]
             errors.plot(so_far, [error(size, name) for size in so_far], **look)
         listed = ", ".join(f"{name} <b>{error(n, name):.2f}</b>" for name in looks)
         readout = tr("Area between estimate and truth: {areas}.", areas=listed)
-        return readout + cut_off(ax, np.concatenate(list(curves[n].values())))
+        return readout + off_the_top_note(ax, np.concatenate(list(curves[n].values())))
 
-    return Explorer(figure, draw, n=controls.stops(tr("samples n"), 50, sizes)).on_a_page(n=sizes)
+    return Explorer(
+        figure, draw, n=controls.selection_slider(tr("samples n"), 50, sizes)
+    ).on_a_page(n=sizes)
 
 
 @styled

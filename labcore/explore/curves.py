@@ -14,7 +14,7 @@ from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer, Picture
-from labcore.explore.student_function import LOOK, Function, Yours, off_the_scale
+from labcore.explore.student_function import LOOK, Function, StudentFunction, off_the_scale_note
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
 
@@ -22,12 +22,16 @@ RUG: Look = dict(color=INK, marker=2, ms=11, mew=2, ls="", clip_on=False, zorder
 ESTIMATE: Look = dict(color=ACCENT)
 
 
-def stage(ax: Axes, x: "pd.Series[float]", top: float) -> tuple[FloatArray, FloatArray]:
+def set_up_density_axes(
+    ax: Axes, x: "pd.Series[float]", top: float
+) -> tuple[FloatArray, FloatArray]:
     """Set up axes for a density of x, up to `top` / its range. Gives the samples and a grid."""
     samples = as_samples(x)[:, 0]
-    limits = style.span(samples, 0.47)  # not 0.5, which would put bin edges on the end samples
+    limits = style.axis_limits(
+        samples, 0.47
+    )  # not 0.5, which would put bin edges on the end samples
     ax.set(xlim=limits, ylim=(0, top / np.ptp(samples)))
-    ax.set(xlabel=style.plain(x.name), ylabel=tr("density"))
+    ax.set(xlabel=style.plain_label(x.name), ylabel=tr("density"))
     ax.plot(samples, np.zeros(len(samples)), **RUG)
     # Sharp peaks stand at samples, or midway between two. A grid without them would cut them short.
     few = samples[:30]
@@ -48,7 +52,7 @@ def _peaks(heights: FloatArray) -> int:
     return int((np.diff(slopes) < 0).sum())
 
 
-def cut_off(ax: Axes, heights: FloatArray) -> str:
+def off_the_top_note(ax: Axes, heights: FloatArray) -> str:
     """A note, if the curve runs off the top."""
     top = ax.get_ylim()[1]
     if heights.max() > top:
@@ -56,7 +60,7 @@ def cut_off(ax: Axes, heights: FloatArray) -> str:
     return ""
 
 
-def _plot_yours(ax: Axes, yours: Yours, fit: Density, *arguments: Any) -> str:
+def _plot_yours(ax: Axes, yours: StudentFunction, fit: Density, *arguments: Any) -> str:
     """Draw the student's `function(x, *arguments)` over the right curve."""
     if yours.function is None:
         return ""
@@ -71,7 +75,7 @@ def _plot_yours(ax: Axes, yours: Yours, fit: Density, *arguments: Any) -> str:
     if heights is None:
         return line
     plot_heights(ax, grid, heights, gid="yours", **LOOK)
-    return line + off_the_scale(heights, right, ax.get_ylim()[1])
+    return line + off_the_scale_note(heights, right, ax.get_ylim()[1])
 
 
 @styled
@@ -82,8 +86,8 @@ def histogram(
 ) -> Explorer:
     """Slide the number of bins, and where they start."""
     figure, (ax,) = style.panels(1, height=4)
-    samples, _ = stage(ax, x, top=4.5)
-    theirs = Yours(yours)
+    samples, _ = set_up_density_axes(ax, x, top=4.5)
+    theirs = StudentFunction(yours)
     style.legend(figure, {tr("samples"): RUG, tr("histogram"): ESTIMATE} | theirs.legend_entry())
     first, last = ax.get_xlim()
 
@@ -97,10 +101,12 @@ def histogram(
         ax.stairs(heights, edges, color=ACCENT, lw=2.5, gid="density")
         ax.vlines(edges, 0, ax.get_ylim()[1], color=GREY, lw=0.5, alpha=0.6)
         readout = tr("Peaks: <b>{n}</b>. Bin width {width:.2f}.", n=_peaks(heights), width=width)
-        return readout + cut_off(ax, heights) + _plot_yours(ax, theirs, fit, samples, edges)
+        return (
+            readout + off_the_top_note(ax, heights) + _plot_yours(ax, theirs, fit, samples, edges)
+        )
 
-    bins = controls.whole(tr("bins"), 8, 1, 20)
-    origin = controls.number(tr("origin (in bin widths)"), 0, 0, 1, 0.05)
+    bins = controls.integer_slider(tr("bins"), 8, 1, 20)
+    origin = controls.number_slider(tr("origin (in bin widths)"), 0, 0, 1, 0.05)
     explorer = Explorer(figure, draw, bins=bins, origin=origin)
     return explorer.on_a_page(bins=[4, 8, 16], origin=origin.few(21))
 
@@ -114,7 +120,7 @@ def parzen_curve(
 ) -> Explorer:
     """Slide h, with each sample's bump under the sum. `marks` names widths to point out."""
     figure, (ax, score) = style.panels(1.8, 1, height=4.2)
-    samples, grid = stage(ax, x, top=4)
+    samples, grid = set_up_density_axes(ax, x, top=4)
     low, high = np.ptp(samples) * np.array([0.01, 1.5])
     widths = np.geomspace(low, high, 100)
     scores = held_out_log_likelihood(samples, widths)
@@ -124,7 +130,9 @@ def parzen_curve(
     score.xaxis.set_major_formatter("{x:g}")
     bump: Look = dict(color=GREY, lw=1)
     chosen: Look = dict(color=INK, lw=1.5)
-    theirs = {window: Yours((yours or {}).get(window)) for window in ("gaussian", "hypercube")}
+    theirs = {
+        window: StudentFunction((yours or {}).get(window)) for window in ("gaussian", "hypercube")
+    }
     entries = {tr("bumps"): bump, tr("their sum"): ESTIMATE}
     entries |= theirs["gaussian"].legend_entry() | {"h": chosen}
     for (name, h), dashes in zip(marks.items(), cycle(["--", ":"])):
@@ -148,11 +156,11 @@ def parzen_curve(
         if window == "gaussian":
             (here,) = held_out_log_likelihood(samples, np.array([h]))
             readout += " " + tr("Held-out log-likelihood <b>{score:.1f}</b>.", score=here)
-        readout += cut_off(ax, heights)
+        readout += off_the_top_note(ax, heights)
         return readout + _plot_yours(ax, theirs[window], fit, samples[:, None], h)
 
     windows = [(tr("Gaussian"), "gaussian"), (tr("hypercube"), "hypercube")]
-    h_control = controls.width(np.ptp(samples) / 10, low, high)
+    h_control = controls.bandwidth_slider(np.ptp(samples) / 10, low, high)
     explorer = Explorer(figure, draw, h=h_control, window=controls.buttons(tr("window"), windows))
     return explorer.on_a_page(h=sorted([*h_control.few(22), *marks.values()]), window=list(theirs))
 
@@ -163,8 +171,8 @@ def knn_curve(
 ) -> Explorer:
     """Slide k."""
     figure, (ax,) = style.panels(1, height=4)
-    samples, grid = stage(ax, x, top=8)
-    theirs = Yours(yours)
+    samples, grid = set_up_density_axes(ax, x, top=8)
+    theirs = StudentFunction(yours)
     style.legend(figure, {tr("samples"): RUG, tr("kNN density"): ESTIMATE} | theirs.legend_entry())
 
     def draw(k: int) -> str:
@@ -172,10 +180,10 @@ def knn_curve(
         heights = fit.density(grid)
         plot_heights(ax, grid, heights, gid="density", **ESTIMATE)
         peak = tr("infinite") if np.isinf(heights).any() else f"{heights.max():.3g}"
-        readout = tr("Highest density: <b>{peak}</b>.", peak=peak) + cut_off(ax, heights)
+        readout = tr("Highest density: <b>{peak}</b>.", peak=peak) + off_the_top_note(ax, heights)
         return readout + _plot_yours(ax, theirs, fit, samples[:, None], k)
 
-    k = controls.neighbours(3, len(samples))
+    k = controls.k_slider(3, len(samples))
     return Explorer(figure, draw, k=k).on_a_page(k=range(1, min(len(samples), 20) + 1))
 
 
@@ -184,10 +192,10 @@ def density_curves(x: "pd.Series[float]", models: Mapping[str, Density]) -> Pict
     """A few estimates of one feature, side by side."""
     figure, axes = style.panels(*[1] * len(models), height=3.8)
     for ax, (name, model) in zip(axes, models.items(), strict=True):
-        samples, grid = stage(ax, x, top=8)
+        samples, grid = set_up_density_axes(ax, x, top=8)
         heights = model.fit(samples).density(grid)
         plot_heights(ax, grid, heights, gid="density", **ESTIMATE)
-        name = style.plain(name)
-        ax.set_title(tr("{name} (cut off)", name=name) if cut_off(ax, heights) else name)
+        name = style.plain_label(name)
+        ax.set_title(tr("{name} (cut off)", name=name) if off_the_top_note(ax, heights) else name)
     style.legend(figure, {tr("samples"): RUG, tr("estimate"): ESTIMATE})
     return Picture(figure, tr("Density curves for {names}.", names=", ".join(models)))

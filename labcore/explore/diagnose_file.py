@@ -12,9 +12,9 @@ from labcore.estimators.inputs import Data
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.language import tr
-from labcore.tables.advice import Advice, advising
+from labcore.tables.errors import TableError, name_file_in_errors
 from labcore.tables.numbers import is_text
-from labcore.tables.reading import Reading
+from labcore.tables.reader import TableReader
 from labcore.tables.save import save_table
 
 
@@ -30,13 +30,16 @@ def diagnose(
 ) -> pd.DataFrame | None:
     """Every column of a file of cases, with their diagnoses. `options` are `read_cases`'s."""
     if X is None:
-        raise Advice(tr("No table was read. Mend the cell above, and run it again."))
+        raise TableError(tr("No table was read. Mend the cell above, and run it again."))
     if not cases_file:
         print(tr("No cases_file is named, so nothing was diagnosed or saved."))
         return None
     # The warning about incomplete rows would be untrue: they stay, each with its reason.
-    with advising(cases_file), warnings.catch_warnings(action="ignore", category=UserWarning):
-        reading = Reading(cases_file, features=list(map(str, X.columns)), **options)
+    with (
+        name_file_in_errors(cases_file),
+        warnings.catch_warnings(action="ignore", category=UserWarning),
+    ):
+        reading = TableReader(cases_file, features=list(map(str, X.columns)), **options)
         reading.skip([])
         cases = reading.measurements([], {}).set_axis(X.columns, axis=1)
     k = min(k, len(X))
@@ -78,7 +81,7 @@ def name_of(X: pd.DataFrame) -> str:
     return str(X.attrs.get("name") or tr("your table"))
 
 
-def _for_every_row(found: pd.DataFrame, reading: Reading) -> pd.DataFrame:
+def _for_every_row(found: pd.DataFrame, reading: TableReader) -> pd.DataFrame:
     """A case with a gap gets no diagnosis, and the reason."""
     found = found.set_axis(np.flatnonzero(reading.kept)).reindex(range(len(reading.kept)))
     if not reading.kept.all():
@@ -99,14 +102,14 @@ def _save(table: pd.DataFrame, save_as: str | Path, overwrite: bool, inputs: lis
     target = Path(save_as).expanduser()
     for path in (Path(each).expanduser() for each in inputs if each):
         if target.exists() and path.exists() and target.samefile(path):
-            raise Advice(
+            raise TableError(
                 tr(
                     "{path} was read just now, so it is not written over. Give save_as a new name.",
                     path=target,
                 )
             )
     try:
-        with advising(target):
+        with name_file_in_errors(target):
             save_table(table, target, overwrite=overwrite)
     except FileExistsError as reason:  # running the lab again must not replace a file
         print(tr("Not saved: {why}", why=reason))

@@ -27,7 +27,7 @@ from labcore.estimators.metrics import kth_distance
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.student_function import Function, Yours
+from labcore.explore.student_function import Function, StudentFunction
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
 from labcore.explore.table_findings import class_name, place_of, rates
 from labcore.language import bad_input, tr
@@ -69,7 +69,7 @@ def choose_k(
     plane.set_title(tr("Two attributes alone"))
     plane.locator_params(axis="x", nbins=3)
     entries = {tr("baseline"): guess} | style.class_entries(classes)
-    theirs = Yours(yours)
+    theirs = StudentFunction(yours)
     style.legend(figure, entries | theirs.legend_entry(BOUNDARY))
 
     def draw(k: int, vote: str, scale: bool, across: int, up: int) -> str:
@@ -88,9 +88,11 @@ def choose_k(
         shape = (60, 60)
         points = regions.map_points(plane, pair, shape)
         fit = model(k, vote, scale).fit(pair, codes)
-        regions.paint(plane, fit.predict(points).reshape(shape))
+        regions.paint_regions(plane, fit.predict(points).reshape(shape))
         style.draw_classes(plane, pair, codes)
-        plane.set(xlabel=style.plain(X.columns[across]), ylabel=style.plain(X.columns[up]))
+        plane.set(
+            xlabel=style.plain_label(X.columns[across]), ylabel=style.plain_label(X.columns[up])
+        )
 
         readout = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
         readout += " " + escape(rates(codes, predicted, target, positive))
@@ -103,7 +105,7 @@ def choose_k(
     explorer = Explorer(
         figure,
         draw,
-        k=controls.neighbours(5, ks[-1]),
+        k=controls.k_slider(5, ks[-1]),
         scale=controls.buttons(tr("scaling"), [(tr("min-max"), True), (tr("none"), False)]),
         vote=controls.buttons(tr("vote"), votes),
         across=controls.menu(tr("across"), attributes),
@@ -114,7 +116,7 @@ def choose_k(
 
 
 def _draw_yours(
-    ax: Axes, yours: Yours, fit: KNNClassifier, pair: FloatArray, classes: Labels
+    ax: Axes, yours: StudentFunction, fit: KNNClassifier, pair: FloatArray, classes: Labels
 ) -> str:
     """The borders between the regions that their `function(x, X, y, k)` votes for."""
     shape = (24, 24)
@@ -156,8 +158,8 @@ def _stage_matrix(ax: Axes, classes: Labels) -> None:
     places = np.arange(count) + 0.5
     ax.set(xlim=(0, count), ylim=(count, 0), xlabel=tr("predicted"), ylabel=tr("true"))
     ax.set_title(tr("Confusion matrix"), y=1.16)
-    names = [style.plain(label) for label in classes]
-    if max(map(style.length, names)) > 20 // count:  # the legend has room for them
+    names = [style.plain_label(label) for label in classes]
+    if max(map(style.text_width, names)) > 20 // count:  # the legend has room for them
         names = [" "] * count
         for code, place in enumerate(places):
             look = style.class_style(code, min(12, 80 / count))
@@ -202,7 +204,7 @@ def new_case(
     profile.set(xlim=(-0.6, 1.6), ylim=(len(names) - 0.5, -0.5))
     profile.set_xlabel(tr("scaled value (far ones at the edge)"))
     profile.set(xticks=[0, 0.5, 1], title=tr("The case and its neighbours"))
-    profile.set_yticks(rows, [style.plain(name) for name in names])
+    profile.set_yticks(rows, [style.plain_label(name) for name in names])
     votes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5), xlabel=tr("share of the vote"))
     votes.set(yticks=[], xticks=[0, 0.5, 1], title=tr("The vote"))
     mine: Look = dict(color=INK, marker="D", ms=7)
@@ -228,7 +230,7 @@ def new_case(
             profile.plot(scaled[outside], rows[outside], **far)
         for code, share in enumerate(fit.predict_proba(point)[0]):
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
-            name = style.plain(class_name(classes[code]), 16)
+            name = style.plain_label(class_name(classes[code]), 16)
             votes.text(0.03, code - 0.15, f"{name}: {share:.0%}")
 
         strays = ", ".join(
@@ -247,8 +249,8 @@ def new_case(
             nearest=escape(", ".join(nearest)),
         )
 
-    boxes = {f"value_{j}": controls.box(str(name), start[j]) for j, name in enumerate(names)}
-    explorer = Explorer(figure, draw, **boxes, k=controls.neighbours(5, min(MOST_K, len(samples))))
+    boxes = {f"value_{j}": controls.text_box(str(name), start[j]) for j, name in enumerate(names)}
+    explorer = Explorer(figure, draw, **boxes, k=controls.k_slider(5, min(MOST_K, len(samples))))
     switches = {}
     for key, box in boxes.items():
         if ordinary and box.label in ordinary:

@@ -11,7 +11,7 @@ from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.student_function import Function, Yours
+from labcore.explore.student_function import Function, StudentFunction
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
 
@@ -30,8 +30,8 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
         return -len(samples) / 2 * (np.log(2 * np.pi * sigma**2) + squares / sigma**2)
 
     figure, (curve, hill) = style.panels(1.15, 1)
-    grid = np.linspace(*style.span(samples, 0.5), 300)
-    curve.set(xlim=grid[[0, -1]], ylim=(0, 0.42 / sigmas[0]), xlabel=style.plain(x.name))
+    grid = np.linspace(*style.axis_limits(samples, 0.5), 300)
+    curve.set(xlim=grid[[0, -1]], ylim=(0, 0.42 / sigmas[0]), xlabel=style.plain_label(x.name))
     curve.set(ylabel=tr("density"), title=tr("The Gaussian you chose"))
     every_mu = np.linspace(mus[0], mus[1], 120)
     every_sigma = np.linspace(sigmas[0], sigmas[1], 120)
@@ -67,8 +67,10 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
     explorer = Explorer(
         figure,
         draw,
-        mu=controls.number(tr("mean μ"), mus[1] - 30 * step, mus[0], mus[1], step),
-        sigma=controls.number(tr("spread σ"), sigmas[1] - 10 * step, sigmas[0], sigmas[1], step),
+        mu=controls.number_slider(tr("mean μ"), mus[1] - 30 * step, mus[0], mus[1], step),
+        sigma=controls.number_slider(
+            tr("spread σ"), sigmas[1] - 10 * step, sigmas[0], sigmas[1], step
+        ),
     )
 
     def through(top: float, limits: FloatArray, count: int) -> list[float]:
@@ -102,7 +104,7 @@ def ellipses(
     }
     mine: Look = dict(color=INK, ls=":", lw=3)
     entries = {tr("full"): looks["full"], tr("separable"): looks["diagonal"]}
-    theirs = Yours(yours)
+    theirs = StudentFunction(yours)
     entries |= theirs.legend_entry(mine)
     style.legend(figure, style.class_entries(classes) | entries)
 
@@ -117,8 +119,8 @@ def ellipses(
         mean, covariance = fits["full"].mean_, fits["full"].covariance_
         spread = np.sqrt(np.diag(covariance))
         box = np.vstack([samples, mean - 2.3 * spread, mean + 2.3 * spread])
-        ax.set(xlim=style.span(box[:, 0]), xlabel=style.plain(pair[0]))
-        ax.set(ylim=style.span(box[:, 1]), ylabel=style.plain(pair[1]))
+        ax.set(xlim=style.axis_limits(box[:, 0]), xlabel=style.plain_label(pair[0]))
+        ax.set(ylim=style.axis_limits(box[:, 1]), ylabel=style.plain_label(pair[1]))
         full, separable = (fit.log_density(samples).sum() for fit in fits.values())
         matrix, verdict = theirs.try_out(lambda function: function(samples.copy()), covariance)
         if matrix is not None:
@@ -130,7 +132,7 @@ def ellipses(
         r = covariance[0, 1] / spread.prod()
         return readout.format(r=r, full=full, separable=separable) + verdict
 
-    code, pair = controls.classes(classes), controls.pairs(X.columns)
+    code, pair = controls.class_buttons(classes), controls.feature_pair_buttons(X.columns)
     return Explorer(figure, draw, code=code, pair=pair).on_a_page(
         code=code.few(6), pair=pair.few(6)
     )
@@ -180,9 +182,9 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
         for less, look in zip((0, 1), looks, strict=True):  # divide by n, and then by n − 1
             estimates = squares / (n - less)
             trail = by_n * sizes / (sizes - less)
-            average.plot(sizes[n - 2 :], trail[n - 2 :], **style.unmarked(look))
+            average.plot(sizes[n - 2 :], trail[n - 2 :], **style.without_markers(look))
             heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
-            spread.plot((edges[1:] + edges[:-1]) / 2, heights, **style.unmarked(look))
+            spread.plot((edges[1:] + edges[:-1]) / 2, heights, **style.without_markers(look))
             mean = trail[n - 2]  # the sizes start from 2
             spread.plot(mean, 0, clip_on=False, **look)
             average.plot(n, mean, gid="average", **look)
@@ -195,5 +197,5 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
             readout += " " + tr("The curves run off the top near 0.")
         return readout.format(by_n=means[0], unbiased=means[1])
 
-    n = controls.whole(tr("samples n"), 10, 2, most)
+    n = controls.integer_slider(tr("samples n"), 10, 2, most)
     return Explorer(figure, draw, n=n).on_a_page(n=n.few(39))

@@ -24,7 +24,7 @@ def samples(X: pd.DataFrame, y: Data) -> Picture:
     figure, axes = style.panels(*[1] * len(pairs), height=3.8)
     for ax, (across, up) in zip(axes, pairs, strict=True):
         style.draw_classes(ax, X[[across, up]].to_numpy(), codes)
-        ax.set(xlabel=style.plain(across), ylabel=style.plain(up))
+        ax.set(xlabel=style.plain_label(across), ylabel=style.plain_label(up))
         ax.locator_params(axis="x", nbins=3)
     style.legend(figure, style.class_entries(classes))
     return Picture(figure, tr("The samples of each class, for each pair of features."))
@@ -51,7 +51,11 @@ def neighbourhoods(X: pd.DataFrame, point: Data, k: int) -> Picture:
     ax.plot(*members.T, **dots)
     ax.plot(*centre.T, **star)
     entries |= {tr("samples"): dots, tr("the point"): star}
-    ax.set(xlabel=style.plain(X.columns[0]), ylabel=style.plain(X.columns[1]), aspect="equal")
+    ax.set(
+        xlabel=style.plain_label(X.columns[0]),
+        ylabel=style.plain_label(X.columns[1]),
+        aspect="equal",
+    )
     ax.set_title(tr("The smallest region that holds {k} samples", k=k))
     style.legend(figure, entries)
     return Picture(figure, tr("A circle, a square and an ellipse around the same point."))
@@ -68,7 +72,7 @@ def ranges(X: pd.DataFrame) -> Picture:
     widths = np.ptp(as_samples(X), axis=0)
     figure, (ax,) = style.panels(1, height=1.6 + 0.28 * len(widths), left=0.26)
     ax.plot(np.where(widths > 0, widths, np.nan), range(len(widths)), "o", color=ACCENT, ms=10)
-    ax.set_yticks(range(len(widths)), [style.plain(name) for name in X.columns])
+    ax.set_yticks(range(len(widths)), [style.plain_label(name) for name in X.columns])
     ax.set(xscale="log", xlabel=tr("max − min (log scale)"), ylim=(len(widths) - 0.5, -0.5))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.grid(axis="y", color="#DDDDDD")
@@ -96,7 +100,7 @@ def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data], measure: str 
     for name, values in curves.items():
         colour, marker = next(looks)
         (line,) = ax.plot(ks, values, color=colour, marker=marker, lw=2)
-        lines[style.plain(name, 32)] = line
+        lines[style.plain_label(name, 32)] = line
     ax.set(xlabel="k", ylabel=measure or tr("leave-one-out accuracy"))
     ax.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=True))
     style.legend(figure, lines)

@@ -31,7 +31,7 @@ NO_EVIDENCE = -1
 
 def map_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatArray:
     """Fit the axes around two features, and give the centres of a (rows, columns) grid on them."""
-    ax.set(xlim=style.span(samples[:, 0]), ylim=style.span(samples[:, 1]))
+    ax.set(xlim=style.axis_limits(samples[:, 0]), ylim=style.axis_limits(samples[:, 1]))
     across = np.linspace(*ax.get_xlim(), 2 * shape[1] + 1)[1::2]
     up = np.linspace(*ax.get_ylim(), 2 * shape[0] + 1)[1::2]
     return style.mesh(across, up)
@@ -43,7 +43,7 @@ def _palette(classes: int) -> FloatArray:
     return np.vstack([0.62 + 0.38 * np.reshape(tints, (-1, 4)), np.zeros(4)])
 
 
-def paint(ax: Axes, codes: IntArray) -> None:
+def paint_regions(ax: Axes, codes: IntArray) -> None:
     """Tint each cell of that grid by its class. Cells with no evidence stay as they were."""
     across = np.linspace(*ax.get_xlim(), codes.shape[1] + 1)
     up = np.linspace(*ax.get_ylim(), codes.shape[0] + 1)
@@ -60,7 +60,7 @@ def decision_regions(
     figure, (ax,) = style.panels(1, height=4.8)
     shape = (80, 180)
     points = map_points(ax, samples, shape)
-    ax.set(xlabel=style.plain(X.columns[0]), ylabel=style.plain(X.columns[1]))
+    ax.set(xlabel=style.plain_label(X.columns[0]), ylabel=style.plain_label(X.columns[1]))
     ax.patch.set(hatch="//", edgecolor="#BBBBBB")
     blank = Patch(facecolor="white", edgecolor="#BBBBBB", hatch="//")
     style.legend(figure, style.class_entries(classes) | {tr("no evidence"): blank})
@@ -78,7 +78,7 @@ def decision_regions(
         unseen = np.isneginf(log_densities).all(axis=1)
         regions = np.full(len(points), NO_EVIDENCE)
         regions[~unseen] = bayes.predict(points[~unseen])
-        paint(ax, regions.reshape(shape))
+        paint_regions(ax, regions.reshape(shape))
         style.draw_classes(ax, samples, codes)
         readout = tr(
             "Class {label} wins <b>{won:.0%}</b> of the map on evidence; <b>{unseen:.0%}</b> has "
@@ -97,18 +97,18 @@ def decision_regions(
 
     size = float(np.ptp(samples, axis=0).max())
     density = controls.menu(tr("density"), densities.items())
-    h = controls.width(1, min(size / 100, 1), max(size / 2, 1))
+    h = controls.bandwidth_slider(1, min(size / 100, 1), max(size / 2, 1))
     most = int(np.bincount(codes).min()) - 1
     explorer = Explorer(
         figure,
         draw,
         idle,
         density=density,
-        prior=controls.number(
+        prior=controls.number_slider(
             tr("prior of class {c}", c=classes[0]), 1 / len(classes), 0, 1, 1 / 30
         ),
         h=h,
-        k=controls.neighbours(3, most),
+        k=controls.k_slider(3, most),
     )
     return explorer.on_a_page(
         density=density.few(6),
@@ -127,9 +127,9 @@ def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> 
     for ax, (name, rule) in zip(axes, rules.items(), strict=True):
         found = [np.ravel(rule(x))[0] for x in map_points(ax, samples, (50, 50))]
         regions = [classes.tolist().index(label) for label in found]
-        paint(ax, np.reshape(regions, (50, 50)))
+        paint_regions(ax, np.reshape(regions, (50, 50)))
         style.draw_classes(ax, samples, codes)
-        ax.set(xlabel="x1", ylabel="x2", title=style.plain(name))
+        ax.set(xlabel="x1", ylabel="x2", title=style.plain_label(name))
     style.legend(figure, style.class_entries(classes))
     return Picture(figure, tr("Decision regions for {names}.", names=", ".join(rules)))
 
@@ -153,7 +153,7 @@ def voronoi(X: pd.DataFrame, y: Data) -> Picture:
         colours[is_a_border] = (0.4, 0.4, 0.4, 1)
     cells.imshow(colours, origin="lower", extent=(*cells.get_xlim(), *cells.get_ylim()))
     style.draw_classes(cells, samples, codes)
-    across, up = (tr("{name}, scaled", name=style.plain(name)) for name in X.columns)
+    across, up = (tr("{name}, scaled", name=style.plain_label(name)) for name in X.columns)
     cells.set(xlabel=across, ylabel=up, title=tr("Each row's Voronoi cell"))
 
     best = np.linspace(0, 0.5, 51)

@@ -19,7 +19,7 @@ LOOK: Look = dict(color="#FF5500", ls="--", lw=2.2, zorder=2.5)
 SECONDS = 0.8  # for one picture
 
 
-class Yours:
+class StudentFunction:
     """A student's function, or None, in one picture."""
 
     def __init__(self, function: Function | None) -> None:
@@ -59,7 +59,7 @@ class Yours:
         return values, tr("Your {name} <b>differs</b>: run its check for a hint.")
 
 
-def off_the_scale(values: FloatArray, right: FloatArray, top: float) -> str:
+def off_the_scale_note(values: FloatArray, right: FloatArray, top: float) -> str:
     """A note, if the student's values leave the picture where the right ones do not."""
     leaves = ((values > top) & (right <= top)) | (values < 0)
     if not leaves.any():

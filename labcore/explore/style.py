@@ -62,7 +62,7 @@ def legend(figure: Figure, entries: Mapping[str, Any]) -> None:
     handles = []
     for entry in entries.values():
         handles.append(entry if isinstance(entry, Artist) else Line2D([], [], **entry))
-    crowded = sum(length(text) + 5 for text in entries) > 105
+    crowded = sum(text_width(text) + 5 for text in entries) > 105
     figure.legend(
         handles,
         list(entries),
@@ -85,7 +85,7 @@ def class_style(code: int, size: float = 8) -> Look:
 
 
 def class_entries(classes: Data) -> dict[str, Any]:
-    names = [plain(class_name(label)) for label in classes]
+    names = [plain_label(class_name(label)) for label in classes]
     if len(set(names)) < len(names):
         names = [f"{place}. {name}" for place, name in enumerate(names, start=1)]
     return {name: class_style(code, 10) for code, name in enumerate(names)}
@@ -95,7 +95,7 @@ def metric_names() -> dict[str, str]:
     return dict(euclidean=tr("Euclidean"), chebyshev=tr("Chebyshev"), mahalanobis=tr("Mahalanobis"))
 
 
-def unmarked(look: Look) -> Look:
+def without_markers(look: Look) -> Look:
     return look | {"marker": ""}
 
 
@@ -114,10 +114,10 @@ def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
         ax.plot(*points[codes == code].T, **class_style(code, size))
 
 
-def plain(name: object, most: int = 24) -> str:
+def plain_label(name: object, most: int = 24) -> str:
     """A user's name for something, cut to fit, and never taken for mathematics."""
     text = str(name)
-    used = np.cumsum([length(character) for character in text])
+    used = np.cumsum([text_width(character) for character in text])
     if used.size and used[-1] > most:  # from the middle: names tend to differ at their ends
         keep = int((used < most).sum())
         head = keep // 2
@@ -126,12 +126,12 @@ def plain(name: object, most: int = 24) -> str:
     return text.replace("$", r"\$")
 
 
-def length(text: str) -> int:
+def text_width(text: str) -> int:
     """A Chinese character is as wide as two letters."""
     return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
 
 
-def span(values: Data, margin: float = 0.08) -> tuple[float, float]:
+def axis_limits(values: Data, margin: float = 0.08) -> tuple[float, float]:
     """Axis limits that hold all the values."""
     low, high = float(np.min(values)), float(np.max(values))
     width = high - low

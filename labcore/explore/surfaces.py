@@ -16,7 +16,7 @@ from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
-from labcore.explore.student_function import LOOK, Function, Yours, off_the_scale
+from labcore.explore.student_function import LOOK, Function, StudentFunction, off_the_scale_note
 from labcore.explore.style import styled
 from labcore.explore.table_findings import class_name
 from labcore.language import bad_input, tr
@@ -34,9 +34,9 @@ def parzen_surface(
     yours: Function | None = None,
 ) -> Explorer:
     """Slide h over two features. With `y`, choose the class and the features too."""
-    surface, theirs = _Surface(X, y), Yours(yours)
+    surface, theirs = _Surface(X, y), StudentFunction(yours)
     size = surface.ground().size
-    width = controls.width(size / 8.6, size / 30, size / 2)
+    width = controls.bandwidth_slider(size / 8.6, size / 30, size / 2)
 
     @functools.cache
     def first_top(ground: _Ground) -> float:
@@ -66,7 +66,7 @@ def knn_surface(
     yours: Function | None = None,
 ) -> Explorer:
     """Slide k, and switch the metric. Its peaks are sharp and unequal, so the scale follows k."""
-    surface, theirs = _Surface(X, y), Yours(yours)
+    surface, theirs = _Surface(X, y), StudentFunction(yours)
 
     def draw(k: int, metric: str, angle: int, **choice: Any) -> str:
         ground = surface.ground(**choice)
@@ -84,7 +84,7 @@ def knn_surface(
         return readout
 
     names = [(name, metric) for metric, name in style.metric_names().items()]
-    k = controls.neighbours(3, surface.fewest)
+    k = controls.k_slider(3, surface.fewest)
     metric = controls.buttons(tr("metric"), names)
     explorer = Explorer(surface.figure, draw, k=k, metric=metric, **surface.controls)
     return explorer.on_a_page(k=range(1, min(surface.fewest, 6) + 1), metric=metric.few(3))
@@ -100,7 +100,7 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
         heights = ground.heights(model.fit(ground.samples))
         top = _top_for(heights)
         ground.draw(ax, heights, top)
-        name = style.plain(name)
+        name = style.plain_label(name)
         if heights.max() > top:
             name = tr("{name} (cut off)", name=name)
         ax.set_title(name, y=1)
@@ -142,21 +142,23 @@ class _Surface:
         self._bar.pcolormesh(BANDS[:, None])
         self._bar.yaxis.tick_right()
         self.controls: dict[str, Control] = {
-            "angle": controls.whole(tr("view angle"), -60, -180, 180, 10)
+            "angle": controls.integer_slider(tr("view angle"), -60, -180, 180, 10)
         }
         classes, codes = as_labels(np.zeros(len(X)) if y is None else y, len(X))
         self.fewest = int(np.bincount(codes).min())  # samples in a class
         start = min(1, len(classes) - 1)
         self.on_a_page: dict[str, list[int]] = {}
         if y is not None:
-            self.controls |= dict(code=controls.classes(classes, start), pair=controls.pairs(X))
+            self.controls |= dict(
+                code=controls.class_buttons(classes, start), pair=controls.feature_pair_buttons(X)
+            )
             self.on_a_page["code"] = self.controls["code"].few(4)
 
         @functools.cache
         def ground(code: int = start, pair: tuple[Any, ...] = tuple(X.columns[:2])) -> _Ground:
             if y is None:
                 return _Ground(X)
-            title = style.plain(class_name(classes.tolist()[code]))
+            title = style.plain_label(class_name(classes.tolist()[code]))
             return _Ground(X.loc[codes == code, list(pair)], title)
 
         self.ground = ground
@@ -185,7 +187,9 @@ class _Surface:
         self._flat.contourf(ground.across, ground.up, shown, levels, colors=BANDS)
         self._flat.plot(*ground.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)
 
-    def add(self, ground: "_Ground", yours: Yours, fit: Density, size: float, top: float) -> str:
+    def add(
+        self, ground: "_Ground", yours: StudentFunction, fit: Density, size: float, top: float
+    ) -> str:
         """The contours of their `function(x, X, size)`. Right ones follow the colours' edges."""
         if yours.function is None:
             return ""
@@ -204,7 +208,7 @@ class _Surface:
         contours.set_gid("yours")
         if np.nanmax(heights) < top * STEPS[1]:
             return f"{line} " + tr("It lies below the lowest contour.")
-        return f"{line} " + tr("Its contours are dashed.") + off_the_scale(heights, right, top)
+        return f"{line} " + tr("Its contours are dashed.") + off_the_scale_note(heights, right, top)
 
 
 class _Projected(QuadMesh):
@@ -227,8 +231,8 @@ class _Ground:
         self.frame: dict[str, Any] = {
             "xlim": (self.across[0], self.across[-1]),
             "ylim": (self.up[0], self.up[-1]),
-            "xlabel": style.plain(X.columns[0]),
-            "ylabel": style.plain(X.columns[1]),
+            "xlabel": style.plain_label(X.columns[0]),
+            "ylabel": style.plain_label(X.columns[1]),
         }
 
     def _grid_lines(self, feature: FloatArray) -> FloatArray:

@@ -10,8 +10,8 @@ from labcore.estimators.inputs import Data, IntArray, Labels, as_labels
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.explore.diagnose_file import diagnoses, name_of
 from labcore.language import tr
-from labcore.tables.advice import Advice
-from labcore.tables.names import fold
+from labcore.tables.errors import TableError
+from labcore.tables.names import normalise_heading
 from labcore.tables.read import describe_table
 
 
@@ -20,7 +20,7 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
     classes, codes = as_labels(y, len(X))
     target = place_of(positive, classes)
     if len(X) < 3:
-        raise Advice(tr("testing needs at least 3 rows"))
+        raise TableError(tr("testing needs at least 3 rows"))
     print(tr("{what}: {value}", what=tr("table"), value=name_of(X)))
     for fact, value in describe_table(X, y).iloc[:, 0].items():
         print(tr("{what}: {value}", what=fact, value=value))
@@ -41,7 +41,9 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
 def place_of(positive: object, classes: Labels) -> int:
     labels = classes.tolist()
     if positive not in labels:
-        raise Advice(tr("positive={given!r} is not one of {labels}", given=positive, labels=labels))
+        raise TableError(
+            tr("positive={given!r} is not one of {labels}", given=positive, labels=labels)
+        )
     return int(labels.index(positive))
 
 
@@ -102,9 +104,9 @@ def _leave_one_out(X: pd.DataFrame, codes: IntArray, target: int, positive: obje
 
 
 def _new_case(X: pd.DataFrame, y: Data, k: int, case: Data) -> Data:
-    by_name = {fold(name): value for name, value in case.items()}
-    if by_name.keys() == set(map(fold, X.columns)):
-        case = {name: by_name[fold(name)] for name in X.columns}
+    by_name = {normalise_heading(name): value for name, value in case.items()}
+    if by_name.keys() == set(map(normalise_heading, X.columns)):
+        case = {name: by_name[normalise_heading(name)] for name in X.columns}
         finding = tr("The new case is {label}. Outside the training range: {strays}.")
     else:
         case = X.median()

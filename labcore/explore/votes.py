@@ -38,13 +38,13 @@ def vote(
     names = [class_name(label) for label in classes.tolist()]
     figure, (plane, tally) = style.panels(1.9, 1, height=4.8)
     style.draw_classes(plane, samples, codes)
-    left, right = style.span(samples[:, 0])
+    left, right = style.axis_limits(samples[:, 0])
     width = (right - left) / (1 - LIST_WIDTH)
-    plane.set(xlim=(left, left + width), xlabel=style.plain(X.columns[0]))
-    plane.set(ylim=style.span(samples[:, 1]), ylabel=style.plain(X.columns[1]))
+    plane.set(xlim=(left, left + width), xlabel=style.plain_label(X.columns[0]))
+    plane.set(ylim=style.axis_limits(samples[:, 1]), ylabel=style.plain_label(X.columns[1]))
     plane.set_title(tr("The neighbours, and their weights"))
     tally.set(xlim=(-0.6, len(classes) - 0.4), xlabel=tr("class"), ylabel=tr("sum of the weights"))
-    tally.set_xticks(range(len(classes)), [style.plain(name, 12) for name in names])
+    tally.set_xticks(range(len(classes)), [style.plain_label(name, 12) for name in names])
     tally.set_title(tr("The tally"))
     star: Look = dict(marker="*", ms=18, color=INK, mec="white", ls="", zorder=7.5)
     region: Look = dict(facecolor=(0.42, 0.24, 0.6, 0.12), edgecolor=ACCENT, lw=1.2, zorder=0.5)
@@ -70,12 +70,12 @@ def vote(
     sliders, stops = {}, {}
     for key, name, start, column in zip(("across", "up"), X.columns, point, samples.T, strict=True):
         fine = controls.round_numbers(column.min(), column.max(), 100)
-        sliders[key] = controls.number(
+        sliders[key] = controls.number_slider(
             str(name), start, fine[0], fine[-1], round(fine[1] - fine[0], 12)
         )
         stops[key] = sorted({float(start), *controls.round_numbers(column.min(), column.max(), 9)})
     scaling = controls.buttons(tr("scaling"), [(tr("min-max"), True), (tr("none"), False)])
-    k = controls.neighbours(5, min(MOST_K, len(samples)))
+    k = controls.k_slider(5, min(MOST_K, len(samples)))
     return Explorer(figure, draw, **sliders, k=k, scale=scaling).on_a_page(
         **stops, scale=[True, False]
     )
@@ -150,7 +150,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     specificity = 1 - called[:, ~ill].mean(axis=1)
 
     figure, (counts, roc) = style.panels(1.5, 1, height=4.6)
-    name = style.plain(class_name(positive), 14)
+    name = style.plain_label(class_name(positive), 14)
     dots = _stacked(votes, ill)
     ill_look = style.class_style(target, 6.5)
     well_look = style.class_style(0 if target else 1, 6.5)
@@ -194,7 +194,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
             alarms=alarms,
         )
 
-    enough = controls.whole(tr("threshold"), k // 2 + 1, 0, k + 1)
+    enough = controls.integer_slider(tr("threshold"), k // 2 + 1, 0, k + 1)
     return Explorer(figure, draw, enough=enough).on_a_page(enough=range(k + 2))
 
 

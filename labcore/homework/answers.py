@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from labcore.homework.attempt import SECONDS, Attempt, attempt, names_in, plain, revived
+from labcore.homework.attempt import SECONDS, Attempt, attempt, from_plain, names_in, to_plain
 from labcore.language import N_
 
 StandIns = Mapping[str, Callable[..., Any]]
@@ -58,7 +58,7 @@ class Answers:
         for_now = {key: vars(builtins)[key] for key in shadowed}
         for_now.update(names)
         for_now.update({key: _unwatched(each) for key, each in stand_ins.items()})
-        given = [revived(each) for each in arguments]
+        given = [from_plain(each) for each in arguments]
         with self._having(for_now):
             tried = attempt(lambda: function(*given), delegates, self.seconds)
             tried.clash = self.clash_among(tried.names)
@@ -138,8 +138,8 @@ def _unwatched(stand_in: Callable[..., Any]) -> Callable[..., Any]:
         tracer = sys.gettrace()
         sys.settrace(None)
         try:
-            plain_named = {key: plain(each) for key, each in named.items()}
-            value = stand_in(*map(plain, arguments), **plain_named)
+            plain_named = {key: to_plain(each) for key, each in named.items()}
+            value = stand_in(*map(to_plain, arguments), **plain_named)
             return np.array(value)[()]  # an array, or a number if it has no axes
         finally:
             sys.settrace(tracer)

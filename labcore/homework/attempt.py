@@ -85,7 +85,7 @@ def attempt(
                 result.delegate = _module(frame).partition(".")[0]
             return
         harmless[id(frame.f_code)] = frame.f_code
-        if is_students(frame):
+        if is_student_frame(frame):
             entered.add(frame.f_code)
 
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
@@ -93,17 +93,17 @@ def attempt(
             with time_limit(seconds, clock):
                 sys.settrace(on_call if traced else tracer)
                 try:
-                    result.value = plain(job())
+                    result.value = to_plain(job())
                 finally:
                     sys.settrace(tracer)
         except BaseException as error:  # an interrupt and sys.exit() are results too
-            describe(error, result)
+            record_error(error, result)
     result.printed = log.getvalue()
     result.names = sorted({name for code in entered for name in {code.co_name, *names_in(code)}})
     return result
 
 
-def plain(value: Any) -> Any:
+def to_plain(value: Any) -> Any:
     """Numbers and text in nested lists. Any other value becomes its own description."""
 
     def single(item: Any) -> Any:
@@ -121,12 +121,12 @@ def plain(value: Any) -> Any:
     return None if value is None else f"{value!r:.200}"
 
 
-def revived(value: Any) -> Any:
-    """The way back from `plain`: a list becomes a new array."""
+def from_plain(value: Any) -> Any:
+    """The way back from `to_plain`: a list becomes a new array."""
     return np.array(value) if isinstance(value, list) else value
 
 
-def is_students(frame: FrameType) -> bool:
+def is_student_frame(frame: FrameType) -> bool:
     package, file = _module(frame).partition(".")[0], frame.f_code.co_filename
     return not (package in sys.stdlib_module_names or package == "labcore" or "-packages" in file)
 
@@ -150,7 +150,7 @@ def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
         done.set()
 
 
-def describe(error: BaseException, result: Attempt) -> None:
+def record_error(error: BaseException, result: Attempt) -> None:
     """Write into `result` what the error was, and where in the student's code it arose."""
     last_line = traceback.format_exception_only(error)[-1].strip()
     result.error = (str(error) if isinstance(error, Stopped) else last_line)[:300]
@@ -162,7 +162,7 @@ def describe(error: BaseException, result: Attempt) -> None:
         result.obstacle, result.cause = N_("met {cause}"), result.error
     own = []  # the student's code that it passed through, with the line in each
     for frame, line_number in traceback.walk_tb(error.__traceback__):
-        if is_students(frame):
+        if is_student_frame(frame):
             own.append((frame.f_code, line_number))
     if not own:
         return
@@ -180,7 +180,7 @@ def _line_of(code: CodeType, number: int | None) -> str:
     return linecache.getline(code.co_filename, number or 0).strip()[:200]
 
 
-def where(tried: Attempt) -> str:
+def error_location(tried: Attempt) -> str:
     """The student's line at which it went wrong."""
     lines = []
     if tried.line:

@@ -11,7 +11,7 @@ from labcore.homework import course
 from labcore.homework.answers import NOTEBOOK, Answers
 from labcore.homework.exercise import Exercise
 from labcore.homework.judge import Judge, Result
-from labcore.language import bad_input, say, tr
+from labcore.language import bad_input, tr, tr_all
 
 _checked: dict[str, Exercise] = {}  # the teacher's own, which this notebook has checked
 
@@ -48,7 +48,7 @@ def check(function: Callable[..., Any]) -> Result:
         declared = _with_the_teachers()
     name = next((name for name in names if name in declared), None)
     if name is None or not callable(function):
-        hint = say(
+        hint = tr_all(
             "Give check a function, with no brackets: one of {all}.", all=", ".join(declared)
         )
         return Result(own_name[:60], "error", hint)

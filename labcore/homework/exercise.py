@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from labcore.estimators.inputs import FloatArray
-from labcore.homework.attempt import revived
+from labcore.homework.attempt import from_plain
 from labcore.language import N_
 
 Arguments = dict[str, Any]
@@ -78,7 +78,7 @@ class Exercise:
         ours = {}
         for key in keys:
             value = named[key] if key in named else in_order.pop(0)
-            ours[key] = revived(value)
+            ours[key] = from_plain(value)
         return self.answer(**ours)
 
     def _draw_cases(self, seed: int) -> list[Case]:
@@ -105,11 +105,13 @@ class Exercise:
         functions = {"the right answer": self.answer, **self.mistakes}
         values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
-            if not all(map(same, values[first], values[second])):
+            if not all(map(is_close, values[first], values[second])):
                 continue
             for size in SIZES[:4] * 200 + SIZES * 200:
                 case = self._case(random, size)
-                if not same(value_of(functions[first], case), value_of(functions[second], case)):
+                if not is_close(
+                    value_of(functions[first], case), value_of(functions[second], case)
+                ):
                     break
             else:
                 raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
@@ -124,7 +126,7 @@ def value_of(mistake: Callable[..., Any], case: Case) -> Any:
         return mistake(**case.arguments)
 
 
-def same(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
+def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
     """Equal to about five digits, in any container, whatever axes of length 1 it has."""
     try:
         given, expected = np.asarray(given).squeeze(), np.asarray(expected).squeeze()

@@ -8,7 +8,14 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from labcore.homework.answers import CLASH, NOTEBOOK
-from labcore.homework.attempt import SECONDS, Attempt, TooSlow, describe, time_limit, where
+from labcore.homework.attempt import (
+    SECONDS,
+    Attempt,
+    TooSlow,
+    error_location,
+    record_error,
+    time_limit,
+)
 from labcore.language import N_, tr
 
 LONGER = 6  # an experiment gets this many times the limit for one call
@@ -35,7 +42,7 @@ def experiment() -> Iterator[None]:
         print(reason)
     except (Exception, TooSlow) as error:
         tried = Attempt()
-        describe(error, tried)
+        record_error(error, tried)
         tried.clash = NOTEBOOK.clash_among(tried.names)
         print(why_it_stopped(tried))
 
@@ -43,7 +50,7 @@ def experiment() -> Iterator[None]:
 def why_it_stopped(tried: Attempt) -> str:
     if tried.ending == "blank":
         return tr(WAITING, name=tried.function)
-    lines = [tr(STOPPED), tr(tried.error), where(tried)]
+    lines = [tr(STOPPED), tr(tried.error), error_location(tried)]
     if tried.clash:
         lines.append(tr(CLASH, name=tried.clash))
     return "\n".join(lines)

@@ -3,49 +3,53 @@
 import numpy as np
 
 from labcore.homework.attempt import Attempt
-from labcore.homework.exercise import Case, Exercise, same, value_of
-from labcore.language import Text, say
+from labcore.homework.exercise import Case, Exercise, is_close, value_of
+from labcore.language import Translations, tr_all
 
 CLOSE = 5e-3  # as close as 3.14 for π leaves a result
 
 
-def hint_for(exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]) -> Text:
+def hint_for(
+    exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]
+) -> Translations:
     """The hint for the first input that went wrong. An error that explains itself gets none."""
     case, tried = tries[right.index(False)]
     if tried.ending == "leftover":
-        return say("Remove the raise line, and end with a return.")
+        return tr_all("Remove the raise line, and end with a return.")
     if case.trap:  # ordinary inputs come first, so all of those were right
-        return say(case.trap)
+        return tr_all(case.trap)
     ordinary = [(each, given) for each, given in tries if not each.trap]
     sizes = _sizes_that_pass([each for each, _ in ordinary], right)
     if tried.error:
         return {} if tried.ending else sizes
     values = [(each, given.value) for each, given in ordinary if not given.error]
     for tolerance in (1e-5, CLOSE):
-        if tolerance == CLOSE and all(same(v, each.expected, CLOSE) for each, v in values):
-            return say("Very close. Use np.pi, do not round, and add no small number for safety.")
+        if tolerance == CLOSE and all(is_close(v, each.expected, CLOSE) for each, v in values):
+            return tr_all(
+                "Very close. Use np.pi, do not round, and add no small number for safety."
+            )
         for hint, mistake in exercise.mistakes.items():
-            if all(same(value, value_of(mistake, each), tolerance) for each, value in values):
-                return say(hint)
+            if all(is_close(value, value_of(mistake, each), tolerance) for each, value in values):
+                return tr_all(hint)
     if sizes:
         return sizes
     if tried.value is None:
-        return say("Your function returned nothing. Does it end with a return?")
-    if len(values) > 1 and all(same(value, tried.value) for _, value in values):
-        return say("You return the same value for every input. Compute it from the arguments.")
+        return tr_all("Your function returned nothing. Does it end with a return?")
+    if len(values) > 1 and all(is_close(value, tried.value) for _, value in values):
+        return tr_all("You return the same value for every input. Compute it from the arguments.")
     if isinstance(tried.value, str) and not isinstance(case.expected, str):
-        return say("Your result is neither a number nor an array of numbers.")
+        return tr_all("Your result is neither a number nor an array of numbers.")
     shape, wanted = np.shape(tried.value), np.shape(case.expected)
     if [size for size in shape if size != 1] == [size for size in wanted if size != 1]:
-        return say("Not a mistake that we know. Work this input by hand, and compare each step.")
+        return tr_all("Not a mistake that we know. Work this input by hand, and compare each step.")
     if wanted:
-        return say(
+        return tr_all(
             "Your result has shape {shape}. It should be {right}.", shape=shape, right=wanted
         )
-    return say("Your result has shape {shape}. It should be a single value.", shape=shape)
+    return tr_all("Your result has shape {shape}. It should be a single value.", shape=shape)
 
 
-def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Text:
+def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Translations:
     for symbol in cases[0].sizes:
         sizes = [case.sizes[symbol] for case in cases]
         good = [size for size, ok in zip(sizes, right, strict=False) if ok]
@@ -55,5 +59,7 @@ def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Text:
         low, high = min(good), max(good)
         rules = {f"= {low}": low == high, f"≤ {high}": high < min(bad), f"≥ {low}": low > max(bad)}
         for rule in filter(rules.get, rules):
-            return say("Right for {d} {rule}, but it must work for any {d}.", d=symbol, rule=rule)
+            return tr_all(
+                "Right for {d} {rule}, but it must work for any {d}.", d=symbol, rule=rule
+            )
     return {}

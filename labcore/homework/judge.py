@@ -8,15 +8,15 @@ from typing import Any, Literal
 import numpy as np
 
 from labcore.homework.answers import CLASH, StandIns
-from labcore.homework.attempt import Attempt, plain, revived, where
-from labcore.homework.exercise import Case, Exercise, same
+from labcore.homework.attempt import Attempt, error_location, from_plain, to_plain
+from labcore.homework.exercise import Case, Exercise, is_close
 from labcore.homework.hints import hint_for
-from labcore.language import N_, Text, in_each_language, say, shown, tr
+from labcore.language import N_, Translations, in_current_language, in_each_language, tr, tr_all
 
 Call = Callable[[str, list[Any], Sequence[str], StandIns, bool], Attempt]  # as Answers.call
 Tries = list[tuple[Case, Attempt]]
 Status = Literal["passed", "wrong", "error", "not attempted"]
-LOOKS = {  # best first
+STATUS_STYLES = {  # best first
     N_("passed"): ("✓", "#009E73"),
     N_("wrong"): ("✗", "#D55E00"),
     N_("error"): ("!", "#D55E00"),
@@ -30,8 +30,8 @@ class Result:
 
     name: str
     status: Status
-    hints: Text
-    listings: Text = field(default_factory=dict)
+    hints: Translations
+    listings: Translations = field(default_factory=dict)
     at_fault: Sequence[str] = ()  # the other exercises for which right ones stood in
     changes_its_argument: bool = False  # its own values are right, but not those of its callers
 
@@ -41,16 +41,16 @@ class Result:
 
     @property
     def hint(self) -> str:
-        return shown(self.hints)
+        return in_current_language(self.hints)
 
     @property
     def details(self) -> str:
-        return shown(self.listings)
+        return in_current_language(self.listings)
 
     @property
     def headline(self) -> str:
         headline = tr("{name}: {status}.", name=self.name, status=tr(self.status))
-        return f"{LOOKS[self.status][0]} {headline}"
+        return f"{STATUS_STYLES[self.status][0]} {headline}"
 
     @property
     def advice(self) -> str:
@@ -67,9 +67,10 @@ class Result:
         return f"{self.headline} {self.message}"
 
     def _repr_html_(self) -> str:
+        _, colour = STATUS_STYLES[self.status]
         details = f'<pre style="margin: 6px 0 0">{escape(self.details)}</pre>'
         return (
-            f'<div style="border-left: 5px solid {LOOKS[self.status][1]}; padding: 4px 12px">'
+            f'<div style="border-left: 5px solid {colour}; padding: 4px 12px">'
             f"<b>{escape(self.headline)}</b> {escape(self.advice)}"
             f"{details if self.details else ''}</div>"
         )
@@ -108,7 +109,7 @@ class Judge:
         def stand_in(other: Exercise) -> Callable[..., Any]:
             def answer(*arguments: Any, **named: Any) -> Any:
                 called.add(other.name)
-                return plain(other.answer_to(arguments, named))
+                return to_plain(other.answer_to(arguments, named))
 
             return answer
 
@@ -116,7 +117,7 @@ class Judge:
         if not called:
             return alone
         for clash in sorted({tried.clash for tried in self.attempts[exercise.name]} - {""}):
-            helped = replace(helped, hints=say(CLASH, name=clash))
+            helped = replace(helped, hints=tr_all(CLASH, name=clash))
         return replace(helped, at_fault=sorted(called))
 
     def _relied_on(self, exercise: Exercise) -> list[Exercise]:
@@ -140,17 +141,17 @@ class Judge:
                 more = self._tries(exercise, exercise.more_cases, stand_ins, as_defined)
                 answered = [(case, tried) for case, tried in more if not tried.error]
                 tries = sorted(tries + answered, key=lambda each: bool(each[0].trap))
-            results.append(verdict(exercise, tries))
+            results.append(result_of(exercise, tries))
             if results[-1].status == "passed" or tries[-1][1].ending == "stopped":
                 break
-        return min(results, key=lambda result: list(LOOKS).index(result.status))
+        return min(results, key=lambda result: list(STATUS_STYLES).index(result.status))
 
     def _tries(
         self, exercise: Exercise, cases: list[Case], stand_ins: StandIns, as_defined: bool
     ) -> Tries:
         tries = []
         for case in cases:
-            arguments = list(map(plain, case.arguments.values()))
+            arguments = list(map(to_plain, case.arguments.values()))
             tried = self._call(exercise.name, arguments, exercise.delegates, stand_ins, as_defined)
             tries.append((case, tried))
             self.attempts[exercise.name].append(tried)
@@ -163,29 +164,29 @@ def _is_seldom_wrong(tries: Tries) -> bool:
     """Whether it gives wrong values, but too few to tell which mistake is behind them."""
     if any(tried.error or tried.delegate for _, tried in tries):
         return False
-    wrong = [case for case, tried in tries if not same(tried.value, case.expected)]
+    wrong = [case for case, tried in tries if not is_close(tried.value, case.expected)]
     return bool(wrong) and sum(not case.trap for case in wrong) < 10
 
 
-def verdict(exercise: Exercise, tries: Tries) -> Result:
+def result_of(exercise: Exercise, tries: Tries) -> Result:
     name, last = exercise.name, tries[-1][1]
     if last.delegate:
-        hint = say("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
+        hint = tr_all("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
         return Result(name, "wrong", hint)
     if last.ending == "undefined":
-        return Result(name, "not attempted", say(last.error))
+        return Result(name, "not attempted", tr_all(last.error))
     if last.ending == "blank" and len(tries) == 1:
-        return Result(name, "not attempted", say("Put your code in place of the raise line."))
+        return Result(name, "not attempted", tr_all("Put your code in place of the raise line."))
 
-    right = [not tried.error and same(tried.value, case.expected) for case, tried in tries]
+    right = [not tried.error and is_close(tried.value, case.expected) for case, tried in tries]
     if all(right):
         return _if_it_does_no_harm(name, tries)
     case, tried = tries[right.index(False)]
-    hint = say(CLASH, name=tried.clash) if tried.clash else hint_for(exercise, tries, right)
+    hint = tr_all(CLASH, name=tried.clash) if tried.clash else hint_for(exercise, tries, right)
     listing = in_each_language(lambda: _listing(case, tried))
     if not tried.error:
         return Result(name, "wrong", hint, listing)
-    error = say(tried.error)
+    error = tr_all(tried.error)
     if hint:
         error = {key: f"{error[key].rstrip('.。')}. {hint[key]}" for key in hint}
     return Result(name, "error", error, listing)
@@ -196,20 +197,20 @@ def _if_it_does_no_harm(name: str, tries: Tries) -> Result:
     for case, tried in tries:
         for place, argument in enumerate(case.arguments):
             if tried.changed == str(place):
-                hint = say(
+                hint = tr_all(
                     "Its value is right, but it changes its argument {name}, which the caller "
                     "still needs. Make a new array: write {name} = {name} - a, not {name} -= a.",
                     name=argument,
                 )
                 return Result(name, "passed", hint, changes_its_argument=True)
-    return Result(name, "passed", say("Right on all {n} inputs.", n=len(tries)))
+    return Result(name, "passed", tr_all("Right on all {n} inputs.", n=len(tries)))
 
 
 def _listing(case: Case, tried: Attempt) -> str:
     values = dict(case.arguments)
     if not tried.error:
-        values |= {tr("expected"): case.expected, tr("you gave"): revived(tried.value)}
-    lines = [where(tried)]
+        values |= {tr("expected"): case.expected, tr("you gave"): from_plain(tried.value)}
+    lines = [error_location(tried)]
     for name, value in values.items():
         with np.printoptions(precision=6, threshold=200):
             text = f"{value:.8g}" if isinstance(value, float) else str(value)[:1500]

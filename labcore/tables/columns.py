@@ -6,44 +6,57 @@ from collections import Counter
 from typing import Any
 
 from labcore.language import bad_input
-from labcore.tables.names import ID, LABEL, LIKE_ID, LIKE_LABEL, NUMBERING, WHEN_OR_WHO, fold, is_a
-from labcore.tables.numbers import Cell, is_gap, is_number, is_text, whole
+from labcore.tables.names import (
+    ID,
+    LABEL,
+    LIKE_ID,
+    LIKE_LABEL,
+    NUMBERING,
+    WHEN_OR_WHO,
+    heading_means,
+    normalise_heading,
+)
+from labcore.tables.numbers import Cell, int_if_whole, is_gap, is_number, is_text
 
 Columns = dict[str, list[Cell]]
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal, from which a label was copied
 
 
-def named(columns: Columns, name: str) -> str:
-    found = [name] if name in columns else [each for each in columns if fold(each) == fold(name)]
+def column_named(columns: Columns, name: str) -> str:
+    found = (
+        [name]
+        if name in columns
+        else [each for each in columns if normalise_heading(each) == normalise_heading(name)]
+    )
     if len(found) != 1:
         raise bad_input("{name!r} is not one of the columns {all}", name=name, all=list(columns))
     return found[0]
 
 
 def is_id(name: str, cells: list[Cell]) -> bool:
-    if is_a(ID, name):
+    if heading_means(ID, name):
         return True
     is_nitric_oxide = name.casefold() == "no"  # perhaps: only "No." is surely a number
-    if is_a(NUMBERING, name) and not is_nitric_oxide and _all_differ(cells):
+    if heading_means(NUMBERING, name) and not is_nitric_oxide and _all_differ(cells):
         return True
-    return is_a(LIKE_ID, name) and _counts_rows(cells)
+    return heading_means(LIKE_ID, name) and _counts_rows(cells)
 
 
 def find_label(columns: Columns) -> str:
     """The one column that is named as a label; if none is, the one that could hold classes."""
     could = [name for name, cells in columns.items() if _could_be_classes(name, cells)]
-    if any(is_a(LABEL, name) for name in could):
-        could = [name for name in could if is_a(LIKE_LABEL, name)]
-    if len(could) == 1 and (is_a(LIKE_LABEL, could[0]) or is_text(columns[could[0]])):
+    if any(heading_means(LABEL, name) for name in could):
+        could = [name for name in could if heading_means(LIKE_LABEL, name)]
+    if len(could) == 1 and (heading_means(LIKE_LABEL, could[0]) or is_text(columns[could[0]])):
         return could[0]
     raise bad_input("cannot tell the label: pass label= one of {all}", all=could or list(columns))
 
 
-def need_measurement(name: str, cells: list[Cell], labels: list[Any]) -> None:
+def check_is_measurement(name: str, cells: list[Cell], labels: list[Any]) -> None:
     """Ask about a column of numbers that may only name the rows, date them, or code a class."""
-    is_padded = whole(cells[0]) is not None and _has_leading_zeros(cells)
-    names_the_rows = _counts_rows(cells) or (is_a(LIKE_ID, name) and _all_differ(cells))
-    if is_padded or names_the_rows or is_a(WHEN_OR_WHO, name) or _codes(cells, labels):
+    is_padded = int_if_whole(cells[0]) is not None and _has_leading_zeros(cells)
+    names_the_rows = _counts_rows(cells) or (heading_means(LIKE_ID, name) and _all_differ(cells))
+    if is_padded or names_the_rows or heading_means(WHEN_OR_WHO, name) or _codes(cells, labels):
         raise bad_input(
             "column {name!r} may be a measurement, or only an id, a date or a class's code. "
             "Pass ignore=[{name!r}], or name the measurements: features=[{name!r}, ...].",
@@ -57,7 +70,7 @@ def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
     for cell in list(counts):
         if is_gap(cell) or re.match(r"#[A-Z/0]+[!?]", str(cell)):  # or a spreadsheet's #DIV/0!
             del counts[cell]
-    meaning: dict[Cell, Any] = {cell: whole(cell) for cell in counts}
+    meaning: dict[Cell, Any] = {cell: int_if_whole(cell) for cell in counts}
     if None in meaning.values():
         meaning = _commonest_spellings(counts, match_case)
     return [meaning.get(cell) for cell in cells]
@@ -89,25 +102,25 @@ def _commonest_spellings(counts: Counter[Cell], match_case: bool | None) -> dict
 def tidy_ids(cells: list[Cell]) -> list[Any]:
     """Whole numbers, unless that would lose something, such as the zeros of 007."""
     texts = list(map(str, cells))
-    if whole(cells[0]) is None or _has_leading_zeros(cells):
+    if int_if_whole(cells[0]) is None or _has_leading_zeros(cells):
         return texts
     if "".join(texts).isdecimal() and "" not in texts and max(map(len, texts)) <= 18:
         return list(map(int, texts))  # the usual case, and a quick one
-    numbers = list(map(whole, cells))
+    numbers = list(map(int_if_whole, cells))
     return texts if None in numbers else numbers
 
 
 def _could_be_classes(name: str, cells: list[Cell]) -> bool:
     """Whether the cells repeat, and are words or a few whole numbers."""
-    if any(is_number(cell) and whole(cell) is None for cell in cells[:20]):
+    if any(is_number(cell) and int_if_whole(cell) is None for cell in cells[:20]):
         return False  # most columns are settled by their first few cells
     values = {cell for cell in set(cells) if not is_gap(cell)}
-    if len(values) >= max(len(cells), 3) and not is_a(LABEL, name):
+    if len(values) >= max(len(cells), 3) and not heading_means(LABEL, name):
         return False
     for count, value in enumerate(filter(is_number, values), start=1):
-        if whole(value) is None or (count > 10 and not is_a(LIKE_LABEL, name)):
+        if int_if_whole(value) is None or (count > 10 and not heading_means(LIKE_LABEL, name)):
             return False
-    return len(values) > 1 or is_a(LIKE_LABEL, name)
+    return len(values) > 1 or heading_means(LIKE_LABEL, name)
 
 
 def _codes(cells: list[Cell], labels: list[Any]) -> bool:
@@ -122,8 +135,10 @@ def _codes(cells: list[Cell], labels: list[Any]) -> bool:
 
 def _counts_rows(cells: list[Cell]) -> bool:
     """Whether the cells go up one by one. Fewer than five could do that by chance."""
-    start = whole(cells[0]) or 0
-    return len(cells) >= 5 and all(whole(cell) == start + step for step, cell in enumerate(cells))
+    start = int_if_whole(cells[0]) or 0
+    return len(cells) >= 5 and all(
+        int_if_whole(cell) == start + step for step, cell in enumerate(cells)
+    )
 
 
 def _has_leading_zeros(cells: list[Cell]) -> bool:
@@ -131,4 +146,4 @@ def _has_leading_zeros(cells: list[Cell]) -> bool:
 
 
 def _all_differ(cells: list[Cell]) -> bool:
-    return len(set(cells)) == len(cells) and None not in map(whole, cells)
+    return len(set(cells)) == len(cells) and None not in map(int_if_whole, cells)

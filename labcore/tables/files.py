@@ -12,7 +12,7 @@ from typing import Any
 from labcore.language import bad_input, tr
 from labcore.tables.numbers import Cell, is_number
 from labcore.tables.rows import Rows, TooLarge, rows_of
-from labcore.tables.save import Original, as_shown
+from labcore.tables.save import OriginalCell, displayed_value
 
 MOST_BYTES = 20 * 10**6
 MOST_UNPACKED_BYTES = 200 * 10**6
@@ -25,11 +25,11 @@ Sheets = dict[str, Rows]
 
 
 class _KeptText(str):
-    original: Original
+    original: OriginalCell
 
 
 class _KeptFloat(float):
-    original: Original
+    original: OriginalCell
 
 
 class NotThatEncoding(ValueError):
@@ -125,8 +125,8 @@ def _workbook_cell(value: object, number_format: str) -> Cell:
     if isinstance(value, float):
         cell = _KeptFloat(value)
     else:
-        cell = _KeptText(as_shown(value, number_format))
-    cell.original = Original(value, number_format)
+        cell = _KeptText(displayed_value(value, number_format))
+    cell.original = OriginalCell(value, number_format)
     return cell
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from labcore.language import bad_input
-from labcore.tables.names import ID, LABEL, TOTAL, fold, is_a
+from labcore.tables.names import ID, LABEL, TOTAL, heading_means, normalise_heading
 from labcore.tables.numbers import Cell, is_gap, is_number, is_text
 from labcore.tables.rows import Row, Rows
 
@@ -28,7 +28,7 @@ def find_layout(rows: Rows, label: str | None) -> Layout:
     return Layout(rows.first(top), rows[top], rows.below(top))
 
 
-def asides(layout: Layout, named: list[Row]) -> list[Row]:
+def non_data_rows(layout: Layout, named: list[Row]) -> list[Row]:
     """The rows that look like no data: the header again, totals, units and footnotes.
 
     `named` are the rows that are named as totals.
@@ -96,8 +96,12 @@ def _header_position(rows: list[Row], label: str | None) -> int:
 
 
 def _is_known(name: Cell, label: str | None) -> bool:
-    given = label is not None and not is_number(name) and fold(name) == fold(label)
-    return given or is_a(LABEL, name) or is_a(ID, name)
+    given = (
+        label is not None
+        and not is_number(name)
+        and normalise_heading(name) == normalise_heading(label)
+    )
+    return given or heading_means(LABEL, name) or heading_means(ID, name)
 
 
 def _repeats(header: Row, body: Rows) -> list[Row]:
@@ -106,11 +110,11 @@ def _repeats(header: Row, body: Rows) -> list[Row]:
     return [row for row in alike if row.cells == header.cells]
 
 
-def named_as_totals(body: Rows) -> list[Row]:
+def total_rows(body: Rows) -> list[Row]:
     """The rows that begin with a word such as Total or 平均值."""
     firsts = set(body.columns[0]) | {row.filled[0] for row in body.having(0, "")}
     firsts.discard("")
-    words = {cell for cell in firsts if not str(cell)[-1].isdigit() and is_a(TOTAL, cell)}
+    words = {cell for cell in firsts if not str(cell)[-1].isdigit() and heading_means(TOTAL, cell)}
     if not words:
         return []
     return [row for row in body if row.filled[0] in words]

@@ -21,11 +21,11 @@ TOTAL = (
 )
 
 
-def fold(text: object) -> str:
+def normalise_heading(text: object) -> str:
     """`Patient_ID`, `patientID` and `patient id` all become `patient id`."""
     words = re.sub(r"(?<=[a-z])(?=ID$|Id$)", " ", unicodedata.normalize("NFKC", str(text)))
     return " ".join(re.findall(r"[^\W_]+", words.casefold()))
 
 
-def is_a(kind: str, name: object) -> bool:
-    return bool(re.fullmatch(kind, fold(name)))
+def heading_means(kind: str, name: object) -> bool:
+    return bool(re.fullmatch(kind, normalise_heading(name)))

@@ -24,7 +24,7 @@ _WRITTEN = {
 }
 
 
-def readings(cell: Cell) -> dict[str, float]:
+def possible_values(cell: Cell) -> dict[str, float]:
     """The cell's value under each decimal mark that fits it. `1,234` has two; `1,5` has one."""
     if isinstance(cell, float):
         return {".": cell, ",": cell}
@@ -41,7 +41,7 @@ def readings(cell: Cell) -> dict[str, float]:
 
 
 def is_number(cell: Cell) -> bool:
-    return bool(readings(cell))
+    return bool(possible_values(cell))
 
 
 def is_gap(cell: Cell) -> bool:
@@ -60,12 +60,12 @@ def is_text(cells: Sequence[Cell]) -> bool:
     return bool(words)
 
 
-def marks_shown(cells: Sequence[Cell], are_plain: bool) -> set[str]:
+def decimal_marks_used(cells: Sequence[Cell], are_plain: bool) -> set[str]:
     """The decimal marks that some cell shows beyond doubt."""
     marks: set[str] = set()
     for cell in cells:
         if isinstance(cell, str) and ("," in cell or ("." in cell and "." not in marks)):
-            found = readings(cell)
+            found = possible_values(cell)
             if len(found) == 1:
                 marks.update(found)
         if marks and are_plain:  # no later cell can show another mark
@@ -87,13 +87,13 @@ def value_of(cell: Cell, mark: str | None) -> float | None:
     """The cell's value, NaN if it has none, or None if that depends on an unknown decimal mark."""
     if isinstance(cell, float) or (mark == "." and _PLAIN.fullmatch(cell)):
         return float(cell)
-    found = readings(cell)
+    found = possible_values(cell)
     if len(set(found.values())) < 2:
         return next(iter(found.values()), math.nan)
     return None if mark is None else found[mark]
 
 
-def whole(cell: Cell) -> int | None:
+def int_if_whole(cell: Cell) -> int | None:
     if match := re.fullmatch(r"([+-]?\d{1,18})(?:[.,]0{1,2})?", str(cell)):
         return int(match[1])
     value = value_of(cell, None)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from labcore import shipped
-from labcore.estimators.inputs import one_of
+from labcore.estimators.inputs import check_choice
 from labcore.language import bad_input, tr
 from labcore.tables import columns, layout
-from labcore.tables.advice import advising
-from labcore.tables.names import LABEL, NOTES, is_a
+from labcore.tables.errors import name_file_in_errors
+from labcore.tables.names import LABEL, NOTES, heading_means
 from labcore.tables.numbers import is_gap
-from labcore.tables.reading import Reading
+from labcore.tables.reader import TableReader
 from labcore.tables.rows import Row
 
 TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
@@ -23,7 +23,7 @@ MOST_CLASSES = 100  # in which to look for a subtotal
 
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """One of the workbook's own tables, as (X, y)."""
-    one_of(TABLES, "name", name)
+    check_choice(TABLES, "name", name)
     X, y = lesson_table(shipped.table(name).read_bytes())
     X.attrs["name"] = name
     return X, y
@@ -44,17 +44,17 @@ def read_table(
     **options: Any,
 ) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """A CSV, TSV or Excel table, as (X, y). An error asks for any option that it needs."""
-    with advising(path):
-        reading = Reading(path, encoding, label, **options)
-        named = layout.named_as_totals(reading.layout.body)
-        asides = layout.asides(reading.layout, named)
+    with name_file_in_errors(path):
+        reading = TableReader(path, encoding, label, **options)
+        named = layout.total_rows(reading.layout.body)
+        asides = layout.non_data_rows(reading.layout, named)
         reading.skip(asides)
         found = reading.table.columns
         if label is None:
             label = columns.find_label(
-                {n: found[n] for n in reading.undecided if not is_a(NOTES, n)}
+                {n: found[n] for n in reading.undecided if not heading_means(NOTES, n)}
             )
-        label = columns.named(found, label)
+        label = columns.column_named(found, label)
 
         # Whatever a row looks like, it is data if it has a label.
         place, header = reading.table.places[label], reading.layout.header
@@ -68,7 +68,7 @@ def read_table(
         labels = columns.tidy_labels(found[label], match_case)
         X = reading.measurements([label], {label: np.array([each is None for each in labels])})
         for name in X.columns.intersection(reading.undecided, sort=False):
-            columns.need_measurement(name, found[name], labels)
+            columns.check_is_measurement(name, found[name], labels)
         y = pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
         _ask_about_a_sum(X, reading)
         _ask_about_subtotals(X, y, reading, named)
@@ -80,17 +80,17 @@ def read_cases(path: str | Path, encoding: str = "utf-8-sig", **options: Any) ->
 
     A label column, or an empty one that waits for labels, is left out.
     """
-    with advising(path):
-        reading = Reading(path, encoding, None, **options)
+    with name_file_in_errors(path):
+        reading = TableReader(path, encoding, None, **options)
         reading.skip([])
         found = reading.table.columns
-        unused = [n for n in reading.undecided if is_a(LABEL, n) or set(found[n]) == {""}]
+        unused = [n for n in reading.undecided if heading_means(LABEL, n) or set(found[n]) == {""}]
         X = reading.measurements(unused, {})
         _ask_about_a_sum(X, reading)
         return X
 
 
-def _ask_about_a_sum(X: pd.DataFrame, reading: Reading) -> None:
+def _ask_about_a_sum(X: pd.DataFrame, reading: TableReader) -> None:
     if len(X) > 3 and not reading.features and np.allclose(X.sum(), 2 * X.iloc[-1], atol=0):
         raise bad_input(
             "the last row is the sum of the others. Delete it if it is a total. If it is "
@@ -100,7 +100,7 @@ def _ask_about_a_sum(X: pd.DataFrame, reading: Reading) -> None:
 
 
 def _ask_about_subtotals(
-    X: pd.DataFrame, y: "pd.Series[Any]", reading: Reading, named: list[Row]
+    X: pd.DataFrame, y: "pd.Series[Any]", reading: TableReader, named: list[Row]
 ) -> None:
     """A row with a label is data, unless its name and its numbers both say that it sums up."""
     if reading.features or not named or X.shape[1] == 1:  # one number may agree by chance

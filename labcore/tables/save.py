@@ -14,14 +14,14 @@ import pandas as pd
 from labcore.language import bad_input, tr
 
 
-class Original(NamedTuple):
+class OriginalCell(NamedTuple):
     """A workbook's cell as it was, so that it can be saved again just so."""
 
     value: Any
     number_format: str
 
 
-def as_shown(value: object, number_format: str) -> str:
+def displayed_value(value: object, number_format: str) -> str:
     """A workbook's value as a spreadsheet shows it, but with all its digits."""
     if isinstance(value, bool):
         return str(value).upper()
@@ -39,7 +39,7 @@ def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False
         raise bad_input("{name}: the name must end in .csv or .xlsx", name=path.name)
     if path.exists() and not overwrite:
         raise FileExistsError(tr("{path} exists: rename, or pass overwrite=True", path=path))
-    write_whole(path, table_bytes(pd.DataFrame(table), path.suffix.lower()))
+    write_atomically(path, table_bytes(pd.DataFrame(table), path.suffix.lower()))
 
 
 def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
@@ -72,13 +72,13 @@ def fill_sheet(sheet: Any, rows: Sequence[Sequence[object]]) -> None:
     for column, values in enumerate(zip(*rows, strict=True), start=1):
         for row, value in enumerate(values, start=1):
             if value is not None:
-                put(sheet.cell(row, column), value)
+                set_cell(sheet.cell(row, column), value)
         longest = max(len(str(printable(value) or "").encode()) for value in values)
         sheet.column_dimensions[sheet.cell(1, column).column_letter].width = min(longest + 2, 50)
     sheet.freeze_panes = "A2"
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     """Replace a file whole, or leave it as it was."""
     draft = path.with_name(f".{os.getpid()}.part")
     try:
@@ -93,7 +93,7 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.unlink(missing_ok=True)
 
 
-def put(cell: Any, value: object) -> None:
+def set_cell(cell: Any, value: object) -> None:
     """Fill a workbook's cell, so that text can never be taken for a formula."""
     if original := getattr(value, "original", None):
         cell.value, cell.number_format = original
@@ -121,6 +121,6 @@ def printable(value: object) -> object:
 def _for_a_csv(value: object) -> object:
     """Text that a spreadsheet would run gets a quote mark in front."""
     if original := getattr(value, "original", None):
-        return as_shown(*original)
+        return displayed_value(*original)
     starts_formula = isinstance(value, str) and re.match(r"(?!-[\d.]+$)\s*([=@]|[+-]+[^+-])", value)
     return f"'{printable(value)}" if starts_formula else printable(value)

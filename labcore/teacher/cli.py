@@ -16,8 +16,8 @@ from typing import NoReturn
 from labcore import shipped
 from labcore.homework import course
 from labcore.homework.attempt import SECONDS
-from labcore.language import LANGUAGES, N_, current, set_language, tr
-from labcore.tables.save import write_whole
+from labcore.language import LANGUAGES, N_, current_language, set_language, tr
+from labcore.tables.save import write_atomically
 from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.handout import pack
 from labcore.teacher.handout.lessons import CannotPack
@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
     first = _Parser(prog="labcore", add_help=False, allow_abbrev=False)
     first.add_argument("--language", choices=LANGUAGES)
     chosen, arguments = first.parse_known_args(arguments)
-    set_language(chosen.language or current())
+    set_language(chosen.language or current_language())
     for_jupyter: list[str] = []
     if arguments[:1] == ["open"] and not {"-h", "--help"} & set(arguments):
         # DIR comes first, so that the 9000 of `--port 9000` is never taken for it.
@@ -168,7 +168,8 @@ def open_labs(options: argparse.Namespace) -> None:
     folder: Path = options.folder
     _need_folder(folder)
     originals = {
-        lab.notebook(current()).name: lab.notebook(current()) for lab in course.labs().values()
+        lab.notebook(current_language()).name: lab.notebook(current_language())
+        for lab in course.labs().values()
     }
     if not folder.resolve().is_relative_to(shipped.NOTEBOOKS):
         originals |= {f"data/{path.name}": path for path in sorted(shipped.DATA.glob("*.csv"))}
@@ -178,7 +179,7 @@ def open_labs(options: argparse.Namespace) -> None:
             print(tr("Kept your {path}", path=copy))
         else:
             copy.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(copy, original.read_bytes())
+            write_atomically(copy, original.read_bytes())
             print(tr("Copied {path}", path=copy))
     os.environ[shipped.OWN_DATA] = str((folder / "data").resolve())
     with tempfile.TemporaryDirectory() as config:

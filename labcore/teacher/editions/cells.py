@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from labcore.language import Text, say, shown
+from labcore.language import Translations, in_current_language, tr_all
 
 MOST_CELLS = 5_000
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
@@ -19,8 +19,8 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 class Unreadable(Exception):
     """A file cannot be used. `reason` says why, in words for the teacher."""
 
-    def __init__(self, reason: Text) -> None:
-        super().__init__(shown(reason))
+    def __init__(self, reason: Translations) -> None:
+        super().__init__(in_current_language(reason))
         self.reason = reason
 
 
@@ -53,7 +53,7 @@ class Notebook:
 def read_notebook(content: bytes) -> Notebook:
     """Read without validating: a missing id or a broken output has no bearing on the answers."""
     if not content:
-        raise Unreadable(say("the file is empty"))
+        raise Unreadable(tr_all("the file is empty"))
     try:
         notebook = json.loads(content)
         if "worksheets" in notebook:
@@ -61,14 +61,14 @@ def read_notebook(content: bytes) -> Notebook:
 
             notebook = nbformat.reads(json.dumps(notebook), as_version=4)
         if len(notebook["cells"]) > MOST_CELLS:
-            raise Unreadable(say("it has more cells than the limit of {n:,}", n=MOST_CELLS))
+            raise Unreadable(tr_all("it has more cells than the limit of {n:,}", n=MOST_CELLS))
         cells = [_cell(number, cell) for number, cell in enumerate(notebook["cells"], start=1)]
         metadata = _mapping(notebook.get("metadata"))
     except ValueError as error:
-        reason = say("the file is truncated or damaged ({why})", why=str(error)[:80])
+        reason = tr_all("the file is truncated or damaged ({why})", why=str(error)[:80])
         raise Unreadable(reason) from None
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise Unreadable(say("it is not a notebook ({why})", why=str(error)[:80])) from None
+        raise Unreadable(tr_all("it is not a notebook ({why})", why=str(error)[:80])) from None
     return Notebook(cells, _mapping(metadata.get("labcore")))
 
 
@@ -78,7 +78,7 @@ def digest(*contents: bytes | str) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
-def short(long_digest: str) -> str:
+def short_digest(long_digest: str) -> str:
     """A digest for people to see. A letter leads, so that no spreadsheet takes it for a number."""
     return f"v{long_digest[:12]}"
 

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import Any
 
-from labcore.teacher.editions.cells import Cell, Notebook, digest, short
+from labcore.teacher.editions.cells import Cell, Notebook, digest, short_digest
 from labcore.teacher.editions.markers import is_name_cell, marker_of
 from labcore.teacher.editions.statements import calls, checked_in
 
@@ -73,7 +73,7 @@ def edition_of(notebook: Notebook, lab: int, companions: str) -> Edition:
     texts = [text for cell in notebook.cells for text in (cell.kind, cell.source)]
     checked = [name for source in code for name in checked_in(source)]
     return Edition(
-        id=short(digest(companions, *texts)),
+        id=short_digest(digest(companions, *texts)),
         lab=lab,
         language=language_of(notebook),
         parts=_parts(notebook.cells),

@@ -14,7 +14,7 @@ from pathlib import Path
 from labcore import shipped
 from labcore.homework import course
 from labcore.homework.exercise import Exercise
-from labcore.language import say
+from labcore.language import tr_all
 from labcore.teacher.editions.cells import Unreadable, digest, read_notebook
 from labcore.teacher.editions.edition import Edition, edition_of, lab_of
 
@@ -37,7 +37,7 @@ class Handout:
 
     @cached_property
     def companions(self) -> str:
-        """A digest of everything but the notebooks that has a say in the marks."""
+        """A digest of everything but the notebooks that has a tr_all in the marks."""
         checks = [
             p for p in sorted(self.files) if p.startswith((course.OWN_FILE, _EXERCISES_OF_0_2))
         ]
@@ -71,11 +71,11 @@ def read_handout(content: bytes) -> Handout:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
             if sum(entry.file_size for entry in entries) > MOST_UNPACKED:
-                raise Unreadable(say("it unpacks to over {size:g} MB", size=MOST_UNPACKED / 1e6))
+                raise Unreadable(tr_all("it unpacks to over {size:g} MB", size=MOST_UNPACKED / 1e6))
             below_the_top = {entry.filename.partition("/")[2]: entry for entry in entries}
             return Handout({path: archive.read(entry) for path, entry in below_the_top.items()})
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise Unreadable(say("the ZIP is damaged, or is not a ZIP")) from None
+        raise Unreadable(tr_all("the ZIP is damaged, or is not a ZIP")) from None
 
 
 def shipped_data() -> dict[str, bytes]:

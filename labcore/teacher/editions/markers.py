@@ -50,7 +50,7 @@ def signature_in(text: str) -> Signature:
     return Signature(_field(_NAME, text) or "", max(numbers, key=len, default=""))
 
 
-def signs_for_several(text: str) -> bool:
+def gives_several_numbers(text: str) -> bool:
     """Whether a name cell gives more than one student number."""
     lines = text[:_LONGEST_NAME_CELL].split("\n")
     return len({signature_in(line).number for line in lines} - {""}) > 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from labcore.language import Text, say
+from labcore.language import Translations, tr_all
 from labcore.teacher.editions.align import align
 from labcore.teacher.editions.cells import Notebook, Unreadable
 from labcore.teacher.editions.edition import Edition, Role, lines_of, role_of
@@ -26,7 +26,7 @@ def origins(posted: Sequence[Handout]) -> list[Origin]:
     ]
 
 
-def recognise(notebook: Notebook, known: list[Origin]) -> tuple[Origin, list[Text]]:
+def recognise(notebook: Notebook, known: list[Origin]) -> tuple[Origin, list[Translations]]:
     """The notebook's edition, or else the nearest one, with the reason to doubt it."""
     stamp = notebook.stamp
     for origin in known:
@@ -38,12 +38,14 @@ def recognise(notebook: Notebook, known: list[Origin]) -> tuple[Origin, list[Tex
     lab = origin.edition.lab
     if any(each.posted and each.edition.lab == lab for each in known):
         if not origin.posted or (stamp and stamp != origin.edition.stamp):
-            return origin, [_unknown(say("it is not from your handout of lab {n}", n=lab), stamp)]
+            return origin, [
+                _unknown(tr_all("it is not from your handout of lab {n}", n=lab), stamp)
+            ]
         return origin, []
     if stamped:
         return origin, []
     if "edition" in stamp:
-        return origin, [_unknown(say("it is from a handout that was changed"), stamp)]
+        return origin, [_unknown(tr_all("it is from a handout that was changed"), stamp)]
     difference = next(_signs_of_another_edition(notebook, origin.edition), None)
     return origin, [_unknown(difference, stamp)] if difference else []
 
@@ -59,38 +61,38 @@ def _nearest(notebook: Notebook, known: list[Origin]) -> Origin:
     text = "\n".join(cell.source for cell in notebook.cells)
     has_an_exercise = any(defines(text, name) for name in nearest.edition.exercises)
     if not has_an_exercise and nearest.edition.title not in text:
-        raise Unreadable(say("the notebook is none of the labs"))
+        raise Unreadable(tr_all("the notebook is none of the labs"))
     return nearest
 
 
-def _signs_of_another_edition(notebook: Notebook, edition: Edition) -> Iterator[Text]:
+def _signs_of_another_edition(notebook: Notebook, edition: Edition) -> Iterator[Translations]:
     """Differences that a teacher may have made, and that would change what is to be marked."""
     stamped = notebook.stamp.get("exercises")
     if isinstance(stamped, list) and set(map(str, stamped)) != set(edition.exercises):
-        yield say("it came with other exercises")
+        yield tr_all("it came with other exercises")
     for cell in notebook.cells:
         role, number = role_of(cell)
         if role is Role.QUESTION and number not in edition.questions:
-            yield say("it has a question {n}, which the lesson lacks", n=number)
+            yield tr_all("it has a question {n}, which the lesson lacks", n=number)
         if cell.kind == "code":
             for name in checked_in(cell.source):
                 if name not in edition.exercises:
-                    yield say("it checks {name}, which the lesson lacks", name=name)
+                    yield tr_all("it checks {name}, which the lesson lacks", name=name)
 
     aligned = zip(align(notebook.cells, edition), notebook.cells, strict=True)
     present = {part: cell for part, cell in aligned if part and part.question}
     for number in edition.questions.keys() - {part.question for part in present}:
-        yield say("it lacks question {n}", n=number)
+        yield tr_all("it lacks question {n}", n=number)
     for part, cell in present.items():
         if part.role is Role.QUESTION and part.cell.source.strip() not in cell.source:
-            yield say("its question {n} is reworded", n=part.question)
+            yield tr_all("its question {n} is reworded", n=part.question)
 
 
-def _unknown(why: Text, stamp: dict[str, object]) -> Text:
+def _unknown(why: Translations, stamp: dict[str, object]) -> Translations:
     if "handout" in stamp:
-        return say(
+        return tr_all(
             "{why}: if you posted the ZIP that holds {folder}, pass it with --handout",
             why=why,
             folder=str(stamp["handout"])[:80],
         )
-    return say("{why}: if you posted it so, pass that ZIP with --handout", why=why)
+    return tr_all("{why}: if you posted it so, pass that ZIP with --handout", why=why)

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 
 from labcore.teacher.editions.align import align
-from labcore.teacher.editions.cells import Cell, Notebook, digest, short
+from labcore.teacher.editions.cells import Cell, Notebook, digest, short_digest
 from labcore.teacher.editions.edition import Edition, Part, Role
 from labcore.teacher.editions.handouts import topic_of
 from labcore.teacher.editions.markers import holds_more_than_a_name, marker_of, signature_in
@@ -15,7 +15,7 @@ _TYPED_NUMBER = re.compile(r"""(?m)^student_number *= *["']?([\w -]*)["']?""")
 
 
 @dataclass
-class Written:
+class WrittenAnswer:
     """A written question, and what the student made of it."""
 
     question: Cell
@@ -34,7 +34,7 @@ class Submission:
     name: str = ""
     number: str = ""
     typed_number: str = ""  # in the experiment
-    written: dict[str, Written] = field(default_factory=dict)  # by the question's number
+    written: dict[str, WrittenAnswer] = field(default_factory=dict)  # by the question's number
     code: dict[str, Cell] = field(default_factory=dict)  # by exercise: its last definition
     experiment: list[Cell] = field(default_factory=list)  # the edition's, with the saved outputs
     other: list[Cell] = field(default_factory=list)  # all else that they wrote or changed
@@ -50,13 +50,13 @@ class Submission:
         return [cells[number] for number in self.written[question].elsewhere]
 
 
-def read(notebook: Notebook, edition: Edition) -> Submission:
+def read_submission(notebook: Notebook, edition: Edition) -> Submission:
     submission = Submission(edition.id, edition.lab, edition.language, edition.title)
     for number, cells in edition.questions.items():
         wording = edition.wording(number)
         pictures = {name: each for cell in cells for name, each in cell.attachments.items()}
         question = Cell(0, "markdown", wording, attachments=pictures)
-        submission.written[number] = Written(question, topic_of(wording))
+        submission.written[number] = WrittenAnswer(question, topic_of(wording))
     for name in edition.exercises:
         for cell in notebook.cells:
             if cell.kind == "code" and defines(cell.source, name):
@@ -100,7 +100,7 @@ def version_of(cells: list[Cell]) -> str:
         ]
     # A cell that has been run shows more than one that has not. A second run changes no mark.
     were_run = [f"ran {place}" for place, cell in enumerate(cells) if cell.outputs]
-    return short(digest(text, *pictures, *were_run))
+    return short_digest(digest(text, *pictures, *were_run))
 
 
 Aligned = list[tuple[Cell, Part | None]]

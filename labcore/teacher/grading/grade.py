@@ -8,15 +8,15 @@ from pathlib import Path
 import msgspec
 
 from labcore.homework.attempt import SECONDS
-from labcore.language import current, say, set_language, tr
+from labcore.language import current_language, set_language, tr, tr_all
 from labcore.teacher.editions.cells import Unreadable, read_notebook
 from labcore.teacher.editions.handouts import read_handout
-from labcore.teacher.editions.markers import signs_for_several
+from labcore.teacher.editions.markers import gives_several_numbers
 from labcore.teacher.editions.recognise import Origin, origins, recognise
-from labcore.teacher.editions.submission import read
+from labcore.teacher.editions.submission import read_submission
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.intake.collect import collect
-from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.collect import collect_files
+from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.intake.roster import Roster, Student, read_roster
 from labcore.teacher.grading.outputs import workbook, write
 from labcore.teacher.grading.record import upgrade
@@ -41,13 +41,13 @@ class Options:
 
 def grade(source: Path, out: Path, options: Options) -> str:
     """Give the last lines for the teacher."""
-    with plain_errors(out), upgrade.opened(out) as store:
-        speak_as_remembered(store, options.language)
+    with plain_errors(out), upgrade.open_results(out) as store:
+        restore_language(store, options.language)
         handouts = [_checked_handout(path) for path in options.handouts]
         roster = read_roster(options.roster, options.encoding) if options.roster else None
         ours = [out / name for name in write.NAMES]
         ours += [path for path in [options.roster, *options.handouts, *options.marks] if path]
-        arrivals = collect(source, store, ours)
+        arrivals = collect_files(source, store, ours)
         if not arrivals:
             raise CannotGrade(tr("{path} holds no files to grade", path=source))
 
@@ -67,24 +67,26 @@ def bring_up_to_date(
 ) -> str:
     """Read and run whatever has not been, and those files `again`. Then publish."""
     read_files(store, again)
-    with store.alone():
+    with store.lock():
         for path in [store.folder / workbook.NAME, *copies]:
-            workbook.take_typed(path, store)
+            workbook.import_typed_marks(path, store)
         decisions = Decisions(store)
         _note_deliveries(store, decisions)
         _follow_the_roster(store, decisions)
         ledger = Ledger(store, decisions)
         if not ledger.ungraded and not again:
-            return write.publish(store, ledger)
+            return write.write_outputs(store, ledger)
     _grade(store, ledger, again)
-    with store.alone():
-        workbook.take_typed(store.folder / workbook.NAME, store)  # they may have typed meanwhile
-        return write.publish(store, Ledger(store))
+    with store.lock():
+        workbook.import_typed_marks(
+            store.folder / workbook.NAME, store
+        )  # they may have typed meanwhile
+        return write.write_outputs(store, Ledger(store))
 
 
-def speak_as_remembered(store: Store, chosen: str | None) -> None:
-    set_language(chosen or Decisions(store).get(("language",)) or current())
-    remember(store, "language", current())
+def restore_language(store: Store, chosen: str | None) -> None:
+    set_language(chosen or Decisions(store).get(("language",)) or current_language())
+    remember(store, "language", current_language())
 
 
 def remember(store: Store, setting: str, value: object) -> None:
@@ -128,7 +130,7 @@ def _note_deliveries(store: Store, decisions: Decisions) -> None:
 
 def _follow_the_roster(store: Store, decisions: Decisions) -> None:
     """Give a student the adjustments that were made while they were known only by name."""
-    group = Class(roster_of(decisions).students)
+    group = StudentIndex(roster_of(decisions).students)
     with store.transaction():
         for key, history in decisions.history.items():
             if key[0] != "adjust" or history[-1].value is None:
@@ -144,12 +146,14 @@ def _follow_the_roster(store: Store, decisions: Decisions) -> None:
 def _reading(content: bytes, known: list[Origin], store: Store) -> Reading:
     try:
         if content and not re.match(rb"\W{0,99}\{", content):
-            raise Unreadable(say("it is not a notebook: ask for the .ipynb, alone or in a ZIP"))
+            raise Unreadable(tr_all("it is not a notebook: ask for the .ipynb, alone or in a ZIP"))
         notebook = read_notebook(content)
         origin, doubts = recognise(notebook, known)
-        submission = read(notebook, origin.edition)
-        if any(signs_for_several(cell.source) for cell in submission.other if cell.kind != "code"):
-            doubts.append(say("it gives more than one student number"))
+        submission = read_submission(notebook, origin.edition)
+        if any(
+            gives_several_numbers(cell.source) for cell in submission.other if cell.kind != "code"
+        ):
+            doubts.append(tr_all("it gives more than one student number"))
         return store.reading_of(submission, doubts)
     except Unreadable as error:
         return store.reading_of(None, [error.reason])
@@ -178,10 +182,10 @@ def _checked_handout(path: Path) -> bytes:
     try:
         handout = read_handout(content)
         if not handout.editions or "starter/start.py" not in handout.files:
-            raise Unreadable(say("it is not a ZIP that labcore handout wrote"))
+            raise Unreadable(tr_all("it is not a ZIP that labcore handout wrote"))
         named = {name for edition in handout.editions for name in edition.exercises}
         for name in sorted(named - handout.exercises.keys()):
-            raise Unreadable(say("it checks {name}, which it does not declare", name=name))
+            raise Unreadable(tr_all("it checks {name}, which it does not declare", name=name))
     except Unreadable as reason:
         raise CannotGrade(f"{path}: {reason}") from None
     return content

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from labcore.homework import course
 from labcore.homework.exercise import Exercise
-from labcore.language import current, tr
+from labcore.language import current_language, tr
 from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.edition import Edition, Role
 from labcore.teacher.editions.markers import PROMPTS, marker_of, signature_in
@@ -33,7 +33,7 @@ def faults_of(edition: Edition, declared: Mapping[str, Exercise]) -> list[Fault]
     return sorted(found, key=lambda fault: fault[0].number)
 
 
-def named(cell: Cell) -> str:
+def describe_cell(cell: Cell) -> str:
     """A cell as a teacher can find it: JupyterLab's status bar shows its number."""
     start = " ".join(cell.source.split())
     if len(start) > 40:
@@ -60,7 +60,7 @@ def _in_pictures(edition: Edition) -> Iterator[Fault]:
 
 
 def _in_questions(edition: Edition) -> Iterator[Fault]:
-    blank = PROMPTS[current() == "zh"]
+    blank = PROMPTS[current_language() == "zh"]
     cells = [part.cell for part in edition.parts if part.role in (Role.QUESTION, Role.ANSWER)]
     marked = [(cell, marker_of(cell.source)) for cell in cells]
     markers = [(cell, marker) for cell, marker in marked if marker]

@@ -13,12 +13,12 @@ from typing import Any
 from labcore import requirements, shipped
 from labcore.homework import course
 from labcore.homework.exercise import Exercise
-from labcore.language import current, tr
+from labcore.language import current_language, tr
 from labcore.teacher.editions.cells import Cell, Notebook, Unreadable, digest, read_notebook
 from labcore.teacher.editions.edition import Edition, edition_of, lab_of, language_of
 from labcore.teacher.editions.handouts import Handout, shipped_data
 from labcore.teacher.editions.statements import calls, checked_in, statements
-from labcore.teacher.handout.faults import Fault, faults_of, named
+from labcore.teacher.handout.faults import Fault, describe_cell, faults_of
 
 WORK_FOLDER = Path("labs")  # where `labcore open` puts its copies
 MOST_SECONDS = 600  # for one cell
@@ -133,7 +133,7 @@ def ready_to_hand_out(notebook: Any) -> None:
 
 
 def _usual_folder() -> Path:
-    originals = [lab.notebook(current()) for lab in course.labs().values()]
+    originals = [lab.notebook(current_language()) for lab in course.labs().values()]
     shipped_folder = originals[0].parent
     if not any(WORK_FOLDER.glob("*.ipynb")):
         return shipped_folder
@@ -195,7 +195,9 @@ def _find_notebooks(folder: Path, labs: list[int]) -> dict[int, Path]:
     for lab in sorted(labs or found):
         if lab not in found:
             raise CannotPack(tr("{path} holds no lab {n}", path=folder, n=lab))
-        in_our_language = [path for path, language in found[lab].items() if language == current()]
+        in_our_language = [
+            path for path, language in found[lab].items() if language == current_language()
+        ]
         paths = in_our_language or list(found[lab])
         if len(paths) > 1:
             both = tr("{first} and {second} are both lab {n}: move one away")
@@ -241,7 +243,7 @@ def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
 
 
 def _listed(lesson: Lesson, faults: list[Fault]) -> list[str]:
-    return [f"{lesson.path.name}, {named(cell)}: {what}" for cell, what in faults]
+    return [f"{lesson.path.name}, {describe_cell(cell)}: {what}" for cell, what in faults]
 
 
 def _refuse(faults: list[str]) -> None:

@@ -10,10 +10,10 @@ from datetime import datetime
 from pathlib import Path
 
 from labcore import requirements, shipped
-from labcore.language import current, tr
-from labcore.tables.save import write_whole
+from labcore.language import current_language, tr
+from labcore.tables.save import write_atomically
 from labcore.teacher.editions.handouts import shipped_data
-from labcore.teacher.handout.faults import named
+from labcore.teacher.handout.faults import describe_cell
 from labcore.teacher.handout.lessons import CannotPack, changed_outputs, read_course, run_afresh
 
 FILES = Path(__file__).with_name("files")
@@ -44,8 +44,8 @@ def write_handout(target: Path, folder: Path | None, labs: list[int]) -> None:
                     name=lesson.path.name,
                 )
             )
-            print(*(f"  {named(cell)}" for cell in changed), sep="\n")
-    write_whole(target, _zipped(top, files | _starters()))
+            print(*(f"  {describe_cell(cell)}" for cell in changed), sep="\n")
+    write_atomically(target, _zipped(top, files | _starters()))
     print(tr("Wrote {path}. Post this one file, and keep it for grade --handout.", path=target))
 
 
@@ -60,7 +60,7 @@ def students_package() -> dict[str, bytes]:
 
 def menu_settings() -> bytes:
     """JupyterLab's menus, in the language in which the lessons name them. A user's choice wins."""
-    locale = dict(en="en", zh="zh_CN")[current()]
+    locale = dict(en="en", zh="zh_CN")[current_language()]
     return json.dumps({"@jupyterlab/translation-extension:plugin": {"locale": locale}}).encode()
 
 
@@ -78,7 +78,7 @@ def _zipped(top: str, files: dict[str, bytes]) -> bytes:
 def _starters() -> dict[str, bytes]:
     packages = [f"{name}>={floor}" for name, floor in requirements.FLOORS.items()]
     packages += ["openpyxl>=3.1.5", "jupyterlab>=4.3"]
-    if current() == "zh":
+    if current_language() == "zh":
         packages.append("jupyterlab-language-pack-zh-CN")
     texts = dict(
         IN_ZIP=tr("Unzip the whole file first, and start this from the folder that you get."),
@@ -100,7 +100,9 @@ def _starters() -> dict[str, bytes]:
         return re.sub(r"@([A-Z_]+)@", lambda match: texts[match[1]], text)
 
     return {
-        "README.txt": filled(f"guide.{current()}.txt").replace("\n", "\r\n").encode("utf-8-sig"),
+        "README.txt": filled(f"guide.{current_language()}.txt")
+        .replace("\n", "\r\n")
+        .encode("utf-8-sig"),
         # cmd.exe reads a script in the system's code page, and needs its line ends.
         "start-windows.bat": filled("start.bat").replace("\n", "\r\n").encode("gbk"),
         "start-mac-linux.command": filled("start.command").encode(),

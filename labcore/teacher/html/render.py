@@ -14,7 +14,7 @@ from markupsafe import Markup
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from labcore.language import current, tr
+from labcore.language import current_language, tr
 from labcore.teacher.editions.cells import Cell, Output
 from labcore.teacher.html.clean import HTML_TAGS, clean
 from labcore.teacher.html.formulas import formula
@@ -60,7 +60,7 @@ def render(
         return None
 
     try:
-        html = clean(_as_html(text, keep_lines, current()), picture_at, is_lesson)
+        html = clean(_as_html(text, keep_lines, current_language()), picture_at, is_lesson)
         if not is_lesson and _hides_a_word(text, html):
             notes.append(_remark(tr("As it was typed:")) + as_source(text))
     except _Unsure:

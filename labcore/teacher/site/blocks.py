@@ -15,7 +15,7 @@ from labcore.teacher.editions.edition import Edition, Part, Role
 from labcore.teacher.editions.statements import calls, checked_in, defines, statements
 from labcore.teacher.html.clean import clean
 from labcore.teacher.html.render import render, render_outputs
-from labcore.teacher.site.film import MEDIA_TYPE, Film
+from labcore.teacher.site.frames import MEDIA_TYPE, FrameSet
 
 COLOURS = HtmlFormatter(style="xcode")
 _CLOSING_QUOTE = re.compile(r"(?m)(?:^>.*\n?)+\Z")
@@ -27,14 +27,14 @@ class Block:
     """A cell as it is read. An explorer takes in the question above it and the answer below."""
 
     html: Markup
-    outputs: list[Markup | Film] = field(default_factory=list)
+    outputs: list[Markup | FrameSet] = field(default_factory=list)
     is_for_the_notebook: bool = False
     question: Markup = field(default_factory=Markup)
     answer: Markup = field(default_factory=Markup)
 
     @property
-    def films(self) -> list[Film]:
-        return [each for each in self.outputs if isinstance(each, Film)]
+    def films(self) -> list[FrameSet]:
+        return [each for each in self.outputs if isinstance(each, FrameSet)]
 
     @property
     def is_an_explorer(self) -> bool:
@@ -82,10 +82,10 @@ def _code(part: Part, edition: Edition, outputs: list[Any]) -> Block:
     return Block(_coloured(source), [_output(each) for each in outputs])
 
 
-def _output(output: Any) -> Markup | Film:
+def _output(output: Any) -> Markup | FrameSet:
     if MEDIA_TYPE not in output.get("data", {}):
         return render_outputs([read_output(output)])
-    film = msgspec.convert(output["data"][MEDIA_TYPE], Film)
+    film = msgspec.convert(output["data"][MEDIA_TYPE], FrameSet)
     for frame in film.frames.values():
         frame.readout = clean(frame.readout, lambda _: None, is_lesson=False)
     return film

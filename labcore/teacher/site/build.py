@@ -10,8 +10,8 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from labcore.language import current, speaking, tr
-from labcore.tables.save import write_whole
+from labcore.language import current_language, tr, using_language
+from labcore.tables.save import write_atomically
 from labcore.teacher.handout.lessons import CannotPack, Lesson, read_course, run_afresh
 from labcore.teacher.html import render
 from labcore.teacher.site.blocks import COLOURS, Block, blocks_of
@@ -28,7 +28,7 @@ _TEMPLATES = jinja2.Environment(
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
 )
-_TEMPLATES.globals.update(tr=tr, language=current)
+_TEMPLATES.globals.update(tr=tr, language=current_language)
 _TEMPLATES.filters["builtins"] = msgspec.to_builtins
 
 
@@ -41,17 +41,17 @@ def publish(target: Path, folder: Path | None, labs: list[int]) -> None:
     target.mkdir(parents=True, exist_ok=True)
     for name, lesson in lessons.items():
         page = _page_that_fits(lesson, course.beside)
-        write_whole(target / name, page)
+        write_atomically(target / name, page)
         print(tr("Wrote {path} ({size:.1f} MB)", path=target / name, size=len(page) / 1e6))
-    write_whole(target / "index.html", _index(target))
+    write_atomically(target / "index.html", _index(target))
 
 
 def _page_that_fits(lesson: Lesson, files: dict[str, bytes]) -> bytes:
     for dpi in DPIS:
-        first = f"from labcore.teacher.site import camera; camera.install(get_ipython(), {dpi})"
+        first = f"from labcore.teacher.site import capture; capture.install(get_ipython(), {dpi})"
         run = replace(lesson)
         run_afresh(run, files, first, lambda done, of: _show_progress(lesson, done, of))
-        with speaking(lesson.edition.language):
+        with using_language(lesson.edition.language):
             page = _page(lesson.edition.title, blocks_of(lesson.edition, run.notebook))
         if len(page) <= MOST_BYTES:
             return page

@@ -58,7 +58,7 @@ def spread_out(canvas: Canvas, margins: Iterable[float], dpi: int) -> None:
     canvas.forget_backgrounds()
 
 
-def cut(canvas: Canvas) -> list[Image.Image]:
+def cut_into_tiles(canvas: Canvas) -> list[Image.Image]:
     pixels = canvas.pixels()
     count = len(panels_of(canvas.figure))
     width = pixels.width // count
@@ -75,13 +75,13 @@ def take_legend(figure: Figure) -> list[tuple[str, str]]:
             assert handle
             sign.figure.legend([handle], [""], loc="center", borderpad=0, handletextpad=0)
             pixels, size = sign.print_to_buffer()  # type: ignore[no-untyped-call]
-            picture = address_of(Image.frombytes("RGBA", size, pixels))
+            picture = data_url(Image.frombytes("RGBA", size, pixels))
             entries.append((text.get_text().replace(r"\$", "$"), picture))
         legend.remove()
     return entries
 
 
-def address_of(picture: Image.Image) -> str:
+def data_url(picture: Image.Image) -> str:
     file = io.BytesIO()
     picture.save(file, "WEBP", quality=75, method=2)
     return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"

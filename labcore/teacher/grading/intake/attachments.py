@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from labcore import shipped
-from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.record.handins import HandIn
 
 MOST_HELPERS = 200
@@ -32,7 +32,9 @@ class _Folder:
         return self.authors <= {whose} and all(each & whose for each in self.named)
 
 
-def keep_company(hand_ins: list[HandIn], group: Class, tables: set[str]) -> list[HandIn]:
+def attach_helper_files(
+    hand_ins: list[HandIn], group: StudentIndex, tables: set[str]
+) -> list[HandIn]:
     """Give each notebook the files that came with it. Return the hand-ins that need a row.
 
     `tables` are the paths of the data in the teacher's handouts.
@@ -89,7 +91,7 @@ def _whose(file: HandIn) -> Whose:
 
 
 def _company(
-    notebook: HandIn, folders: dict[str, dict[str, _Folder]], group: Class
+    notebook: HandIn, folders: dict[str, dict[str, _Folder]], group: StudentIndex
 ) -> list[HandIn]:
     """The other files of each folder above the notebook that holds nobody else's work."""
     whose = _whose(notebook)

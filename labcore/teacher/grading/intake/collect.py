@@ -14,7 +14,7 @@ from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, NamedTuple, cast
 
-from labcore.language import Text, say, shown
+from labcore.language import Translations, in_current_language, tr_all
 from labcore.tables.save import printable
 from labcore.teacher.editions.cells import Unreadable, digest
 from labcore.teacher.grading.errors import CannotGrade
@@ -44,11 +44,11 @@ MOST_IN_ONE = Amount(10**9, 20_000)  # each ZIP that is found, so that it costs 
 class File(NamedTuple):
     path: str  # as the teacher sees it, with a ZIP as one more folder
     digest: str
-    problem: Text
+    problem: Translations
     saved: str  # when, in a form that sorts
 
 
-def collect(source: Path, store: Store, ours: Collection[Path]) -> list[Arrival]:
+def collect_files(source: Path, store: Store, ours: Collection[Path]) -> list[Arrival]:
     """Put the files' bytes in the store. `ours` are the teacher's, which may lie among them."""
     collector = _Collector(store)
     if source.is_dir():
@@ -107,16 +107,18 @@ class _Collector:
         below = location.relative_to(top)
         path = _name_on_disk(below.as_posix())
         if not location.is_file():
-            return [File(path, "", say("it is not an ordinary file"), "")]
+            return [File(path, "", tr_all("it is not an ordinary file"), "")]
         saved = datetime.fromtimestamp(location.stat().st_mtime).isoformat(timespec="seconds")
         is_linked = location.resolve() != top.resolve() / below
         if is_linked and not path.lower().endswith((".ipynb", ".zip")):
-            return [File(path, "", say("it is a link to another file"), saved)]
+            return [File(path, "", tr_all("it is a link to another file"), saved)]
         try:
             with location.open("rb") as content:
                 return self._taken(content, location.stat().st_size, path, saved, depth=1)
         except PermissionError as error:
-            return [File(path, "", say("it cannot be opened ({why})", why=error.strerror), saved)]
+            return [
+                File(path, "", tr_all("it cannot be opened ({why})", why=error.strerror), saved)
+            ]
 
     def in_zip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
         """The files of a ZIP. One that we have met before is not unpacked again."""
@@ -127,7 +129,7 @@ class _Collector:
         """The file itself, or what it holds if it is a ZIP."""
         if not _is_zip(path):
             if size > MOST_FILE:
-                problem = say("the file is over the limit of {size:g} MB", size=MOST_FILE / 1e6)
+                problem = tr_all("the file is over the limit of {size:g} MB", size=MOST_FILE / 1e6)
                 return [File(path, "", problem, saved)]
             return [File(path, self._store.keep_bytes(content.read()), {}, saved)]
         with tempfile.SpooledTemporaryFile(MOST_FILE) as copy:
@@ -138,32 +140,34 @@ class _Collector:
             except Unreadable as error:
                 copy.seek(0)
                 kept = self._store.keep_bytes(copy.read()) if size <= MOST_FILE else ""
-                return [File(path, kept, say("{why}: ask for the .ipynb", why=error.reason), saved)]
+                return [
+                    File(path, kept, tr_all("{why}: ask for the .ipynb", why=error.reason), saved)
+                ]
         return [file._replace(path=f"{path}/{file.path}") for file in inside]
 
     def _unzipped(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
         if depth > MOST_DEPTH:
-            raise Unreadable(say("ZIPs are nested deeper than the limit of {n}", n=MOST_DEPTH))
+            raise Unreadable(tr_all("ZIPs are nested deeper than the limit of {n}", n=MOST_DEPTH))
         try:
             archive = zipfile.ZipFile(packed)
         except _DAMAGED:
-            raise Unreadable(say("the ZIP is damaged, or is not a ZIP")) from None
+            raise Unreadable(tr_all("the ZIP is damaged, or is not a ZIP")) from None
         with archive:
             entries = _named_entries(archive)
             if not entries:
-                raise Unreadable(say("the ZIP holds no files"))
+                raise Unreadable(tr_all("the ZIP holds no files"))
             self._count(Amount(sum(entry.file_size for _, entry in entries), len(entries)), most)
             return [file for each in entries for file in self._entry(archive, *each, depth)]
 
     def _count(self, amount: Amount, most: Amount) -> None:
         if over := _over(amount, most):
-            raise Unreadable(say("the ZIP holds {over}", over=over))
+            raise Unreadable(tr_all("the ZIP holds {over}", over=over))
         self._unpacked = Amount(
             self._unpacked.size + amount.size, self._unpacked.files + amount.files
         )
         if over := _over(self._unpacked, MOST_IN_ALL):
-            advice = say("the ZIPs together hold {over}: grade them in parts", over=over)
-            raise CannotGrade(shown(advice))
+            advice = tr_all("the ZIPs together hold {over}: grade them in parts", over=over)
+            raise CannotGrade(in_current_language(advice))
 
     def _entry(
         self, archive: zipfile.ZipFile, path: str, entry: zipfile.ZipInfo, depth: int
@@ -172,13 +176,13 @@ class _Collector:
         # Python unpacks the rarer methods with no bound on memory.
         is_usual = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if entry.flag_bits & _HAS_PASSWORD or not is_usual:
-            problem = say("it has a password, or a rare packing: ask for the .ipynb")
+            problem = tr_all("it has a password, or a rare packing: ask for the .ipynb")
             return [File(path, "", problem, saved)]
         try:
             with archive.open(entry) as content:
                 return self._taken(cast(BinaryIO, content), entry.file_size, path, saved, depth + 1)
         except _DAMAGED:
-            return [File(path, "", say("it is damaged inside the ZIP: ask for it again"), saved)]
+            return [File(path, "", tr_all("it is damaged inside the ZIP: ask for it again"), saved)]
 
 
 def _named_entries(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
@@ -223,9 +227,9 @@ def _name_on_disk(name: str) -> str:
     return str(printable(name))
 
 
-def _over(amount: Amount, most: Amount) -> Text:
+def _over(amount: Amount, most: Amount) -> Translations:
     if amount.size > most.size:
-        return say("more than the limit of {size:g} GB unpacked", size=most.size / 1e9)
+        return tr_all("more than the limit of {size:g} GB unpacked", size=most.size / 1e9)
     if amount.files > most.files:
-        return say("more than the limit of {n:,} files", n=most.files)
+        return tr_all("more than the limit of {n:,} files", n=most.files)
     return {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from labcore.language import tr
-from labcore.teacher.grading.intake.roster import Student, fold
+from labcore.teacher.grading.intake.roster import Student, normalise
 
 SHORTEST_NUMBER = 4  # in a path, where 01 or 2 is a lab or a copy
 _LONGEST_NAME = 8  # in words, or in Chinese characters
@@ -21,7 +21,7 @@ class Identity(NamedTuple):
     likely: frozenset[Student] = frozenset()
 
 
-class Class:
+class StudentIndex:
     """The students of a roster or, without one, those whom the name cells and the teacher name."""
 
     def __init__(self, roster: list[Student], signed: Iterable[Student] = ()) -> None:
@@ -33,8 +33,8 @@ class Class:
         for student in self.students:
             if student.number:
                 self._by_number.setdefault(student.key, set()).add(student)
-            if fold(student.name):
-                self._by_name.setdefault(fold(student.name), set()).add(student)
+            if normalise(student.name):
+                self._by_name.setdefault(normalise(student.name), set()).add(student)
             for name in _orders(student.name):
                 self._by_any_order.setdefault(name, set()).add(student)
 
@@ -107,7 +107,7 @@ class Class:
         return self._by_number.get(Student(number, "").key, set())
 
     def _named(self, name: str) -> set[Student]:
-        return self._by_name.get(fold(name)) or self._by_any_order.get(fold(name), set())
+        return self._by_name.get(normalise(name)) or self._by_any_order.get(normalise(name), set())
 
     def _is_one_person(self, student: Student) -> bool:
         """Without a roster, a number may come under two names. We cannot say which is true."""
@@ -117,7 +117,7 @@ class Class:
 def _orders(name: str) -> set[str]:
     """A name with each of its words first: platforms turn Ada Okafor into "Okafor, Ada"."""
     words = name.replace(",", " ").split()
-    return {fold("".join(words[start:] + words[:start])) for start in range(len(words))} - {""}
+    return {normalise("".join(words[start:] + words[:start])) for start in range(len(words))} - {""}
 
 
 def _signed_up(signed: set[Student]) -> list[Student]:
@@ -125,7 +125,7 @@ def _signed_up(signed: set[Student]) -> list[Student]:
     students: dict[tuple[str, str], Student] = {}
     for each in sorted(signed):
         if any(each):
-            students.setdefault((each.key, fold(each.name)), each)
+            students.setdefault((each.key, normalise(each.name)), each)
     with_names = {key for key, name in students if name}
     return [each for (key, name), each in students.items() if name or key not in with_names]
 

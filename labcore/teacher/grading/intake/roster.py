@@ -31,7 +31,9 @@ class Student(NamedTuple):
     @property
     def key(self) -> str:
         """The same however a number is typed: spreadsheets drop leading zeros."""
-        return fold(self.number).lstrip("0") or self.number or fold(self.name) or self.name
+        return (
+            normalise(self.number).lstrip("0") or self.number or normalise(self.name) or self.name
+        )
 
     def __str__(self) -> str:
         return f"{self.number} {self.name}".strip()
@@ -53,7 +55,7 @@ class _Block(NamedTuple):
 
 
 @functools.lru_cache(10_000)
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -126,7 +128,7 @@ def _header(row: Row) -> list[_Block]:
     def columns(*patterns: str) -> list[int]:
         """The places of the headings that match the first pattern that any does."""
         for pattern in patterns:
-            found = [n for n, each in enumerate(headings) if re.fullmatch(pattern, fold(each))]
+            found = [n for n, each in enumerate(headings) if re.fullmatch(pattern, normalise(each))]
             if found:
                 return found
         return []

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 from labcore import shipped
-from labcore.language import LANGUAGES, Text, tr
+from labcore.language import LANGUAGES, Translations, tr
 from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.record.decisions import Decisions
 
@@ -17,9 +17,9 @@ _ROW = re.compile(
 )
 
 
-def take_guide(paths: list[Path], decisions: Decisions) -> None:
+def import_guide(paths: list[Path], decisions: Decisions) -> None:
     """Record what the guide says, for each topic on which nothing has been decided."""
-    texts: dict[str, list[Text]] = {}  # by topic: the model answer, and then the criteria
+    texts: dict[str, list[Translations]] = {}  # by topic: the model answer, and then the criteria
     about_the_experiment = set()
     for path in paths or [path for path in IN_A_CLONE if path.exists()]:
         guide = path.read_text(encoding="utf-8-sig", errors="replace")

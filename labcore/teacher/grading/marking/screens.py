@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from labcore.teacher.editions.cells import Cell, Output
 from labcore.teacher.editions.submission import Submission
-from labcore.teacher.grading.marking.session import Desk, Question, place_of
+from labcore.teacher.grading.marking.session import MarkingSession, Question, anonymous_id
 from labcore.teacher.grading.outputs import reports, rows
-from labcore.teacher.grading.outputs.similar import Group, alike_in
+from labcore.teacher.grading.outputs.similar import SimilarGroup, cached_similar_groups
 from labcore.teacher.grading.record.handins import HandIn
 from labcore.teacher.grading.record.ledger import Answer, Work
 
@@ -27,26 +27,26 @@ class View:
     move: Literal["", "next", "previous", "unmarked", "next question", "previous question"] = ""
 
 
-def draw(desk: Desk, view: View, warning: str) -> tuple[View, str]:
+def render_screen(session: MarkingSession, view: View, warning: str) -> tuple[View, str]:
     """Make the view's move. Give where that leads, and its HTML."""
-    to_settle = [each for each in desk.ledger.hand_ins if each.doubts]
+    to_settle = [each for each in session.ledger.hand_ins if each.doubts]
     if view.screen == "files":
-        view, values = _files(desk, view, to_settle)
+        view, values = _files(session, view, to_settle)
     elif view.screen == "alike":
-        view, values = _alike(desk, view)
+        view, values = _alike(session, view)
     else:
-        view, values = _answers(desk, view)
-    left = {question.id: question.left for question in desk.questions}
-    common = dict(desk=desk, view=view, left=left, to_settle=to_settle, warning=warning)
-    return view, reports.page(f"marking/{view.screen}.html", **common, **values)
+        view, values = _answers(session, view)
+    left = {question.id: question.left for question in session.questions}
+    common = dict(session=session, view=view, left=left, to_settle=to_settle, warning=warning)
+    return view, reports.render_template(f"marking/{view.screen}.html", **common, **values)
 
 
-def _answers(desk: Desk, view: View) -> tuple[View, dict[str, Any]]:
-    if not desk.questions:
+def _answers(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
+    if not session.questions:
         return replace(view, move=""), dict(answer=None)
-    question, answer = _moved(desk.questions, view)
+    question, answer = _moved(session.questions, view)
     work = answer.work
-    whole, verdict = desk.store.whole(work.hand_in.reading), work.verdict
+    whole, verdict = session.store.whole(work.hand_in.reading), work.verdict
     own_sample = [cell for cell in whole.experiment if "own_sample" in cell.source]
     whole.experiment = own_sample or whole.experiment
     hide = _Hider(work, view.names)
@@ -54,7 +54,7 @@ def _answers(desk: Desk, view: View) -> tuple[View, dict[str, Any]]:
         id_: replace(each, printed=hide.text(each.printed)) for id_, each in verdict.reruns.items()
     }
     whole.experiment = hide.cells(whole.experiment)
-    history = rows.histories(desk.decisions).get(answer.key("mark")[1:4], [])
+    history = rows.histories(session.decisions).get(answer.key("mark")[1:4], [])
     comments = Counter(each.comment for each in question.answers if each.comment)
     values = dict(
         question=question,
@@ -68,7 +68,7 @@ def _answers(desk: Desk, view: View) -> tuple[View, dict[str, Any]]:
         comments=[comment for comment, _ in comments.most_common()],
         in_words=rows.in_words,
     )
-    return replace(view, question=question.id, at=place_of(answer), move=""), values
+    return replace(view, question=question.id, at=anonymous_id(answer), move=""), values
 
 
 def _moved(questions: list[Question], view: View) -> tuple[Question, Answer]:
@@ -78,7 +78,7 @@ def _moved(questions: list[Question], view: View) -> tuple[Question, Answer]:
         place = (place + (1 if view.move == "next question" else -1)) % len(questions)
     question = questions[place]
     answers = question.answers
-    here = next((n for n, answer in enumerate(answers) if place_of(answer) == view.at), None)
+    here = next((n for n, answer in enumerate(answers) if anonymous_id(answer) == view.at), None)
     if here is None or view.move.endswith("question"):
         if view.question in ids:
             return question, next((each for each in answers if not each.is_finished), answers[0])
@@ -100,17 +100,19 @@ def _first_unmarked(questions: list[Question]) -> tuple[Question, Answer] | None
     return None
 
 
-def _files(desk: Desk, view: View, to_settle: list[HandIn]) -> tuple[View, dict[str, Any]]:
+def _files(
+    session: MarkingSession, view: View, to_settle: list[HandIn]
+) -> tuple[View, dict[str, Any]]:
     """Those to settle, and those that have been, so that a decision can be changed."""
 
     def is_listed(each: HandIn) -> bool:
         return (
             bool(each.doubts)
             or each.file == view.at
-            or any(each.key(kind) in desk.decisions.history for kind in ("use", "assign_to"))
+            or any(each.key(kind) in session.decisions.history for kind in ("use", "assign_to"))
         )
 
-    listed = list(filter(is_listed, desk.ledger.hand_ins))
+    listed = list(filter(is_listed, session.ledger.hand_ins))
     if not listed:
         return replace(view, move=""), dict(hand_in=None)
     names = [each.file for each in listed]
@@ -123,23 +125,25 @@ def _files(desk: Desk, view: View, to_settle: list[HandIn]) -> tuple[View, dict[
         hand_in = listed[(here + {"next": 1, "previous": -1}.get(view.move, 0)) % len(listed)]
     values: dict[str, Any] = dict(hand_in=hand_in, listed=listed, work=None, rivals=[])
     if hand_in.submission:
-        whole = reports.once_each(desk.store.whole(hand_in.reading))
+        whole = reports.without_repeated_outputs(session.store.whole(hand_in.reading))
         theirs = [
             each
-            for each in desk.ledger.hand_ins
+            for each in session.ledger.hand_ins
             if hand_in.student and each.student == hand_in.student
         ]
         rivals = [each for each in theirs if each.lab == hand_in.lab and each is not hand_in]
-        values |= dict(work=desk.ledger.work_of(hand_in), whole=whole, rivals=rivals)
+        values |= dict(work=session.ledger.work_of(hand_in), whole=whole, rivals=rivals)
     return replace(view, at=hand_in.file, move=""), values
 
 
-def _alike(desk: Desk, view: View) -> tuple[View, dict[str, Any]]:
+def _alike(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
     """Each group's first student beside each of the others."""
     pairs = []
-    for lab in desk.ledger.labs:
-        for (first, *others), items in alike_in(desk.ledger.works_of(lab), desk.store):
-            pairs += [Group([first, other], items) for other in others]
+    for lab in session.ledger.labs:
+        for (first, *others), items in cached_similar_groups(
+            session.ledger.works_of(lab), session.store
+        ):
+            pairs += [SimilarGroup([first, other], items) for other in others]
     if not pairs:
         return replace(view, move=""), dict(pair=None)
     here = int(view.at) if view.at.isdigit() else 0
@@ -147,7 +151,7 @@ def _alike(desk: Desk, view: View) -> tuple[View, dict[str, Any]]:
     pair = pairs[here]
     shared: dict[str, list[list[Cell]]] = {item: [] for item in pair.items}
     for work in pair.works:
-        whole = desk.store.whole(work.hand_in.reading)
+        whole = session.store.whole(work.hand_in.reading)
         hide = _Hider(work, view.names)
         for item in pair.items:
             shared[item].append(hide.cells(_cells_of(item, whole)))

@@ -17,10 +17,10 @@ from tornado import httpserver, netutil, web
 
 from labcore.language import tr
 from labcore.teacher.grading.errors import CannotGrade, OpenInExcel
-from labcore.teacher.grading.grade import bring_up_to_date, speak_as_remembered
+from labcore.teacher.grading.grade import bring_up_to_date, restore_language
 from labcore.teacher.grading.marking import screens
-from labcore.teacher.grading.marking.guide import take_guide
-from labcore.teacher.grading.marking.session import Change, Desk, Refused
+from labcore.teacher.grading.marking.guide import import_guide
+from labcore.teacher.grading.marking.session import Change, MarkingSession, Refused
 from labcore.teacher.grading.outputs import reports
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.decisions import Decisions
@@ -42,20 +42,20 @@ def serve(folder: Path, guides: list[Path], language: str | None, open_browser: 
     if not (folder / "state").is_dir() and not (folder / "grades.csv").exists():
         raise CannotGrade(tr("{path} holds no results: run labcore grade first", path=folder))
     with plain_errors(folder):
-        with upgrade.opened(folder) as store:
-            speak_as_remembered(store, language)
+        with upgrade.open_results(folder) as store:
+            restore_language(store, language)
             with store.transaction():
-                take_guide(guides, Decisions(store))
+                import_guide(guides, Decisions(store))
             with contextlib.suppress(OpenInExcel):
                 bring_up_to_date(store)
         with Store(folder, WAIT) as store:
-            last_lines = asyncio.run(_Site(Desk(store)).run(open_browser))
+            last_lines = asyncio.run(_Site(MarkingSession(store)).run(open_browser))
     print(last_lines)
 
 
 class _Site:
-    def __init__(self, desk: Desk) -> None:
-        self.desk, self.token = desk, secrets.token_hex(24)
+    def __init__(self, session: MarkingSession) -> None:
+        self.session, self.token = session, secrets.token_hex(24)
         self.host = ""
         self.warning = ""  # why the gradebook is not up to date, if it is not
         self.finished = asyncio.Event()
@@ -84,7 +84,7 @@ class _Site:
             sep="\n",
             flush=True,
         )
-        with tempfile.TemporaryDirectory(dir=self.desk.store.folder / "state") as private:
+        with tempfile.TemporaryDirectory(dir=self.session.store.folder / "state") as private:
             if open_browser:  # by way of a file, since other users can read a command line
                 way_in = Path(private, "open.html").resolve()
                 way_in.write_text(
@@ -119,7 +119,7 @@ class _Site:
             with plain_errors(folder), Store(folder) as store:
                 return bring_up_to_date(store)
 
-        folder = self.desk.store.folder
+        folder = self.session.store.folder
         async with self._publishing:
             try:
                 last_lines, self.warning = await asyncio.to_thread(job), ""
@@ -166,7 +166,7 @@ class _Page(_Guarded):
 
     def get(self) -> None:
         script = SCRIPT.read_text(encoding="utf-8")
-        self.write(reports.page("marking/page.html", script=script, nonce=self.nonce))
+        self.write(reports.render_template("marking/page.html", script=script, nonce=self.nonce))
 
 
 class _Screen(_Guarded):
@@ -176,26 +176,26 @@ class _Screen(_Guarded):
             request = msgspec.json.decode(self.request.body, type=Request)
         except msgspec.DecodeError:
             raise web.HTTPError(400) from None
-        desk, view = self.site.desk, request.view
+        session, view = self.site.session, request.view
         reply: dict[str, Any] = dict(saved=[], refused="")
         try:
-            desk.refresh()
+            session.refresh()
             if request.changes:
-                reply["saved"] = msgspec.to_builtins(desk.decide(request.changes))
+                reply["saved"] = msgspec.to_builtins(session.decide(request.changes))
         except (Refused, sqlite3.Error) as why:
             reply["refused"], view.move = str(why), ""
         self.site.publish_after_a_pause(changed=bool(reply["saved"]))
-        view, html = screens.draw(desk, view, self.site.warning)
+        view, html = screens.render_screen(session, view, self.site.warning)
         self.write(reply | dict(view=msgspec.to_builtins(view), html=html))
 
 
 class _File(_Guarded):
     def get(self, digest: str) -> None:
         """A file as it was handed in."""
-        if not any(each.digest == digest for each in self.site.desk.ledger.hand_ins):
+        if not any(each.digest == digest for each in self.site.session.ledger.hand_ins):
             raise web.HTTPError(404)
         self.set_header("Content-Type", "application/octet-stream")
-        self.write(self.site.desk.store.bytes_of(digest))
+        self.write(self.site.session.store.bytes_of(digest))
 
 
 class _Finish(_Guarded):

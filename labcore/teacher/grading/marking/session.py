@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from labcore.language import Text, tr
+from labcore.language import Translations, tr
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.grading.outputs.rows import in_order
 from labcore.teacher.grading.record.decisions import Criterion, Decisions, sides_of
@@ -56,14 +56,14 @@ _KINDS: dict[str, Any] = {  # that the page may decide, with the type of each on
     "mark": Annotated[float, msgspec.Meta(ge=0, le=1)] | _Met,
     "comment": Annotated[str, msgspec.Meta(max_length=20_000)],
     "criteria": list[Criterion],
-    "model": Text,
+    "model": Translations,
     "experiment": bool,
     "assign_to": tuple[str, str],
     "use": bool,
 }
 
 
-class Desk:
+class MarkingSession:
     def __init__(self, store: Store) -> None:
         self.store, self.decisions = store, Decisions(store)
         self._growth: list[int] = []
@@ -117,7 +117,7 @@ class Desk:
         return value
 
 
-def place_of(answer: Answer) -> str:
+def anonymous_id(answer: Answer) -> str:
     """A name for an answer's student that tells a marker nothing."""
     return digest(answer.work.student.key)[:10]
 
@@ -127,7 +127,7 @@ def _questions(ledger: Ledger) -> list[Question]:
     for work in ledger.works.values():
         for answer in work.answers.values():
             answers[work.lab, answer.number, answer.written.topic].append(answer)
-    questions = [Question(*key, sorted(each, key=place_of)) for key, each in answers.items()]
+    questions = [Question(*key, sorted(each, key=anonymous_id)) for key, each in answers.items()]
     return sorted(questions, key=lambda each: (each.lab, in_order(each.number), each.topic))
 
 

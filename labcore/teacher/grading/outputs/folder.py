@@ -5,12 +5,12 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from labcore.tables.save import write_whole
+from labcore.tables.save import write_atomically
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.grading.record.store import Store
 
 
-class Folder:
+class OutputFolder:
     def __init__(self, store: Store) -> None:
         self._store, self.path = store, store.folder
         self._published = store.published()
@@ -30,7 +30,7 @@ class Folder:
                 self._keep_if_edited(name)
                 self._store.add_published(name, digest(content), made_from)
                 path.parent.mkdir(exist_ok=True)
-                write_whole(path, content)
+                write_atomically(path, content)
         except PermissionError:
             if path.suffix not in (".xlsx", ".csv"):
                 raise
@@ -64,4 +64,4 @@ class Folder:
             copy = copy.with_stem(f"{copy.stem}+")
         if content:
             copy.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(copy, content)
+            write_atomically(copy, content)

@@ -6,7 +6,7 @@ import zipfile
 from collections import defaultdict
 
 from labcore.language import tr
-from labcore.teacher.grading.outputs.folder import Folder
+from labcore.teacher.grading.outputs.folder import OutputFolder
 from labcore.teacher.grading.record.handins import HandIn
 from labcore.teacher.grading.record.ledger import Ledger, Work
 
@@ -14,8 +14,12 @@ from labcore.teacher.grading.record.ledger import Ledger, Work
 _MOODLE = re.compile(r"[^_/]*_\d+_assignsubmission_[a-z]+_?")
 
 
-def put(
-    folder: Folder, ledger: Ledger, lab: int, pages: dict[HandIn, str], made_from: dict[str, str]
+def write_return_zip(
+    folder: OutputFolder,
+    ledger: Ledger,
+    lab: int,
+    pages: dict[HandIn, str],
+    made_from: dict[str, str],
 ) -> str:
     """Write the lab's ZIP, and give a line about it."""
     works = ledger.works_of(lab)

@@ -10,7 +10,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.cell_range import CellRange
 
 from labcore.language import bad_input, tr
-from labcore.tables.save import printable, put
+from labcore.tables.save import printable, set_cell
 from labcore.teacher.grading.outputs import about
 
 Values = dict[str, Any]  # a row's, by column
@@ -20,7 +20,7 @@ _WRAPPED = Alignment(vertical="top", wrap_text=True)
 
 
 @dataclass(frozen=True)
-class Layout:
+class SheetLayout:
     title: str
     widths: dict[str, int]  # of each column, by its name
     typed: tuple[str, ...]  # the columns that the teacher types in
@@ -30,7 +30,7 @@ class Layout:
 class Sheet:
     """Raises ValueError if the workbook no longer has the layout."""
 
-    def __init__(self, book: Workbook, layout: Layout) -> None:
+    def __init__(self, book: Workbook, layout: SheetLayout) -> None:
         self.layout = layout
         named = [each for each in book.worksheets if each.title.strip().casefold() == layout.title]
         if not named:
@@ -145,7 +145,7 @@ class Sheet:
         return any(cell.comment or (text(cell.value) and cell.column not in ours) for cell in cells)
 
 
-def new_workbook(layouts: list[Layout]) -> Workbook:
+def new_workbook(layouts: list[SheetLayout]) -> Workbook:
     book = Workbook()
     book.remove(book.worksheets[0])
     for layout in layouts:
@@ -160,7 +160,7 @@ def write(row: Cells, wanted: Values) -> None:
     for name, value in wanted.items():
         cell = row[name]
         if text(cell.value) != text(printable(value)):
-            put(cell, value)
+            set_cell(cell, value)
             if name in ("mark", "points", "comment"):  # or Excel takes what is typed next for text
                 cell.number_format = "General"
 
@@ -208,7 +208,7 @@ def _with_text(run: Any, new: str) -> Any:
     return TextBlock(run.font, new) if isinstance(run, TextBlock) else new
 
 
-def _head(cell: Any, name: str, layout: Layout) -> None:
+def _head(cell: Any, name: str, layout: SheetLayout) -> None:
     cell.value, cell.font = name, Font(bold=True)
     cell.parent.column_dimensions[cell.column_letter].width = layout.widths[name]
     if name in layout.typed:

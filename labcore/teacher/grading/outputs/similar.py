@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.editions.submission import Submission, as_text
-from labcore.teacher.grading.intake.roster import fold
+from labcore.teacher.grading.intake.roster import normalise
 from labcore.teacher.grading.record.ledger import Work
 from labcore.teacher.grading.record.store import Store
 
@@ -23,25 +23,25 @@ _NOT_PROSE = re.compile(r"!\[[^\[\]\n]*\]\([^()]*\)|\$[^$]*\$")
 Runs = frozenset[str]
 
 
-class Group(NamedTuple):
+class SimilarGroup(NamedTuple):
     works: list[Work]
     items: list[str]  # the questions and the exercises that they share
 
 
-def alike_in(works: Sequence[Work], store: Store) -> list[Group]:
+def cached_similar_groups(works: Sequence[Work], store: Store) -> list[SimilarGroup]:
     key = "alike " + digest(*(work.hand_in.reading.whole for work in works))
     kind = list[tuple[list[int], list[str]]]
-    found = store.memo(key, kind, lambda: alike([work.submission for work in works]))
-    return [Group([works[place] for place in places], items) for places, items in found]
+    found = store.memo(key, kind, lambda: find_similar([work.submission for work in works]))
+    return [SimilarGroup([works[place] for place in places], items) for places, items in found]
 
 
-def alike(submissions: Sequence[Submission]) -> list[tuple[list[int], list[str]]]:
+def find_similar(submissions: Sequence[Submission]) -> list[tuple[list[int], list[str]]]:
     """Each group, as places in the list, with the questions and the exercises that it shares."""
     items: dict[str, dict[int, Runs]] = defaultdict(dict)
     for place, submission in enumerate(submissions):
         for number, written in submission.written.items():
-            prose = fold(_NOT_PROSE.sub("", as_text(written.answer))[:MOST_COMPARED])
-            runs = _runs(prose, 4) - _runs(fold(written.question.source), 4)
+            prose = normalise(_NOT_PROSE.sub("", as_text(written.answer))[:MOST_COMPARED])
+            runs = _runs(prose, 4) - _runs(normalise(written.question.source), 4)
             if len("".join(run[0] for run in runs).encode()) >= FEWEST_BYTES:
                 items[number][place] = runs
         for name, cell in submission.code.items():

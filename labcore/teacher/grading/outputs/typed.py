@@ -9,14 +9,14 @@ from openpyxl import Workbook
 
 from labcore.homework import course
 from labcore.language import tr
-from labcore.teacher.grading.intake.identify import Class
-from labcore.teacher.grading.intake.roster import Student, fold
-from labcore.teacher.grading.outputs.sheet import Cells, Layout, Sheet, text, values
+from labcore.teacher.grading.intake.identify import StudentIndex
+from labcore.teacher.grading.intake.roster import Student, normalise
+from labcore.teacher.grading.outputs.sheet import Cells, Sheet, SheetLayout, text, values
 from labcore.teacher.grading.record.handins import file_key
 from labcore.teacher.grading.record.store import Key
 
 _WHO = dict(student_id=14, name=12, lab=5)
-WRITTEN = Layout(
+WRITTEN = SheetLayout(
     "written",
     _WHO
     | dict(question=10, answer=70, mark=7, comment=36, note=26, version=15)
@@ -24,15 +24,15 @@ WRITTEN = Layout(
     typed=("mark", "comment"),
     optional=("out_of", "earlier_marks"),
 )
-POINTS = Layout(
+POINTS = SheetLayout(
     "points", dict(lab=5, item=28, points=8, disputed=50), typed=("points",), optional=("disputed",)
 )
-FILES = Layout(
+FILES = SheetLayout(
     "files",
     dict(file=48) | _WHO | dict(status=11, score=7, assign_to=14, use=6, note=70, version=15),
     typed=("assign_to", "use"),
 )
-ADJUST = Layout(
+ADJUST = SheetLayout(
     "adjust",
     dict(student_id=14, lab=5, points=8, reason=60, disputed=50),
     typed=("student_id", "lab", "points", "reason"),
@@ -69,7 +69,7 @@ class Entry(NamedTuple):
 class Typed:
     """The four sheets of a copy of marks.xlsx."""
 
-    def __init__(self, book: Workbook, group: Class) -> None:
+    def __init__(self, book: Workbook, group: StudentIndex) -> None:
         self.written, self.points, self.files, self.adjust = (Sheet(book, each) for each in LAYOUTS)
         self._group = group
 
@@ -121,8 +121,8 @@ class Typed:
                 return _number(cell, 0, math.inf, tr("a number, 0 or more"))
             case "assign_to":
                 return list(self._student(cell))
-            case "use" if fold(text(cell.value)) in _YES + _NO:
-                return fold(text(cell.value)) in _YES
+            case "use" if normalise(text(cell.value)) in _YES + _NO:
+                return normalise(text(cell.value)) in _YES
             case "use":
                 raise BadEntry(cell, tr("yes or no"))
         if cell.data_type in ("f", "d", "e"):

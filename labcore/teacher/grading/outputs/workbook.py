@@ -12,13 +12,13 @@ from typing import Any
 import openpyxl
 from openpyxl import Workbook
 
-from labcore.language import current, tr
-from labcore.tables.save import write_whole
+from labcore.language import current_language, tr
+from labcore.tables.save import write_atomically
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.outputs import about, rows
-from labcore.teacher.grading.outputs.folder import Folder
+from labcore.teacher.grading.outputs.folder import OutputFolder
 from labcore.teacher.grading.outputs.sheet import keep_spaces, new_workbook, write
 from labcore.teacher.grading.outputs.typed import (
     LAYOUTS,
@@ -38,7 +38,7 @@ STILL_THERE = "state/still-there.xlsx"  # as we last read it, until we have repl
 MOST_PROBLEMS = 20
 
 
-def take_typed(path: Path, store: Store) -> None:
+def import_typed_marks(path: Path, store: Store) -> None:
     """Record what has been typed into this copy: all of it or, if an entry is bad, none."""
     is_the_folders = path == store.folder / NAME
     content = _bytes_at(path) if is_the_folders else path.read_bytes()
@@ -48,10 +48,10 @@ def take_typed(path: Path, store: Store) -> None:
         _take(path, content, b"", store)
         return
     _take(path, content, _bytes_at(store.folder / STILL_THERE), store)
-    write_whole(store.folder / STILL_THERE, content)
+    write_atomically(store.folder / STILL_THERE, content)
 
 
-def rewrite(store: Store, ledger: Ledger, folder: Folder) -> None:
+def rewrite(store: Store, ledger: Ledger, folder: OutputFolder) -> None:
     """Bring the workbook up to the ledger, and leave the teacher's own sheets and columns be."""
     path = store.folder / NAME
     before = _bytes_at(path)
@@ -75,15 +75,15 @@ def rewrite(store: Store, ledger: Ledger, folder: Folder) -> None:
         if before != _bytes_at(path) or (before and not store.has_read(digest(before))):
             raise CannotGrade(tr("{path} was saved just now: run this again", path=path))
         store.add_read(digest(file.getvalue()))
-        write_whole(store.folder / LAST_WRITTEN, file.getvalue())
+        write_atomically(store.folder / LAST_WRITTEN, file.getvalue())
         return file.getvalue()
 
-    folder.put(NAME, (tables, ledger.decisions.last, current()), make)
+    folder.put(NAME, (tables, ledger.decisions.last, current_language()), make)
     if path not in folder.locked:
         (store.folder / STILL_THERE).unlink(missing_ok=True)
 
 
-def sheets_of(path: Path, group: Class) -> Typed:
+def sheets_of(path: Path, group: StudentIndex) -> Typed:
     return _sheets(path, _opened(path, path.read_bytes()), group)
 
 
@@ -199,7 +199,7 @@ def _opened(path: Path, content: bytes) -> Workbook:
         raise CannotGrade(advice.format(path=path, why=error)) from None
 
 
-def _sheets(path: Path, book: Workbook, group: Class) -> Typed:
+def _sheets(path: Path, book: Workbook, group: StudentIndex) -> Typed:
     try:
         return Typed(book, group)
     except ValueError as problem:

@@ -9,13 +9,13 @@ from typing import Any
 from openpyxl import Workbook
 
 from labcore.homework.judge import Result
-from labcore.language import current, tr
+from labcore.language import current_language, tr
 from labcore.tables.save import csv_bytes, fill_sheet
 from labcore.teacher.grading.errors import OpenInExcel
 from labcore.teacher.grading.outputs import about, reports, returns, rows, workbook
-from labcore.teacher.grading.outputs.folder import Folder
+from labcore.teacher.grading.outputs.folder import OutputFolder
 from labcore.teacher.grading.outputs.sheet import Values
-from labcore.teacher.grading.outputs.similar import alike_in
+from labcore.teacher.grading.outputs.similar import cached_similar_groups
 from labcore.teacher.grading.record.handins import HandIn
 from labcore.teacher.grading.record.ledger import Ledger, Work
 from labcore.teacher.grading.record.store import Store
@@ -26,9 +26,9 @@ NAMES = (
 )
 
 
-def publish(store: Store, ledger: Ledger) -> str:
+def write_outputs(store: Store, ledger: Ledger) -> str:
     """Give the last lines for the teacher."""
-    folder = Folder(store)
+    folder = OutputFolder(store)
     workbook.rewrite(store, ledger, folder)
     gradebook = rows.gradebook(ledger)
     _put_table(folder, "gradebook", rows.gradebook_columns(ledger), gradebook)
@@ -39,11 +39,11 @@ def publish(store: Store, ledger: Ledger) -> str:
     for hand_in, name in pages.items():
         work = ledger.work_of(hand_in)
         made_from[name] = folder.put(
-            name, reports.facts_of(work), partial(reports.report, work, store)
+            name, reports.report_inputs(work), partial(reports.render_report, work, store)
         )
-    lines = [returns.put(folder, ledger, lab, pages, made_from) for lab in ledger.labs]
+    lines = [returns.write_return_zip(folder, ledger, lab, pages, made_from) for lab in ledger.labs]
 
-    summary = reports.page(
+    summary = reports.render_template(
         "summary.html",
         ledger=ledger,
         gradebook=list(zip(ledger.students, gradebook, strict=True)),
@@ -79,7 +79,7 @@ def _last_lines(ledger: Ledger, store: Store) -> list[str]:
     return [*lines, closing.format(counts=counts, n=unmarked, path=store.folder / "summary.html")]
 
 
-def _put_table(folder: Folder, name: str, columns: list[str], table: list[Values]) -> None:
+def _put_table(folder: OutputFolder, name: str, columns: list[str], table: list[Values]) -> None:
     cells: list[list[Any]] = [columns]
     cells += [[row.get(column) for column in columns] for row in table]
 
@@ -96,7 +96,7 @@ def _put_table(folder: Folder, name: str, columns: list[str], table: list[Values
         return file.getvalue()
 
     folder.put(f"{name}.csv", cells, lambda: csv_bytes(cells))
-    folder.put(f"{name}.xlsx", (cells, current()), as_workbook)
+    folder.put(f"{name}.xlsx", (cells, current_language()), as_workbook)
 
 
 def _page_names(ledger: Ledger) -> dict[HandIn, str]:
@@ -133,7 +133,7 @@ def _lab(lab: int, ledger: Ledger, store: Store) -> dict[str, Any]:
         unmarked=sum(not answer.is_finished for work in works for answer in work.answers.values()),
         with_other_cells=[work for work in works if _has_other_text(work)],
         absent=[student for student in ledger.students if (student.key, lab) not in ledger.works],
-        alike=alike_in(works, store),
+        alike=cached_similar_groups(works, store),
     )
 
 

@@ -21,7 +21,7 @@ from typing import Any
 
 import msgspec
 
-from labcore.language import Text, tr
+from labcore.language import Translations, tr
 from labcore.teacher.grading.record.store import Decision, Key, Store
 
 _EITHER = "either"
@@ -30,7 +30,7 @@ _EITHER = "either"
 @dataclass
 class Criterion:
     id: str
-    text: Text
+    text: Translations
     share: float  # of its question
 
 

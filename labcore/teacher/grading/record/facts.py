@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from labcore.homework.judge import Result
-from labcore.language import Text
+from labcore.language import Translations
 from labcore.teacher.editions.submission import Submission
 from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.running.saved_outputs import Agreement
@@ -17,7 +17,7 @@ class Arrival(NamedTuple):
     source: str  # the name of the file, folder or ZIP that was given
     path: str
     digest: str  # of its bytes, if we have them,
-    problem: Text  # or else why we do not
+    problem: Translations  # or else why we do not
     saved: str
 
 
@@ -27,7 +27,7 @@ class Reading:
 
     submission: Submission | None = None  # without outputs or pictures, so that it is quick to load
     whole: str = ""  # the digest under which the store has it with them
-    doubts: list[Text] = field(default_factory=list)
+    doubts: list[Translations] = field(default_factory=list)
 
 
 @dataclass
@@ -43,8 +43,8 @@ class Verdict:
     """What came of running a notebook."""
 
     results: list[Result] = field(default_factory=list)
-    doubts: list[Text] = field(default_factory=list)  # why it needs the teacher's look
-    refusals: list[Text] = field(default_factory=list)
+    doubts: list[Translations] = field(default_factory=list)  # why it needs the teacher's look
+    refusals: list[Translations] = field(default_factory=list)
     reruns: dict[str, Rerun] = field(default_factory=dict)  # by the cell's id
     sample_number: str = ""  # the student number from which the experiment drew its sample
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from labcore.language import N_, say, tr
-from labcore.teacher.editions.cells import digest, short
+from labcore.language import N_, tr, tr_all
+from labcore.teacher.editions.cells import digest, short_digest
 from labcore.teacher.editions.submission import Submission
-from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.intake.roster import Roster, Student
 from labcore.teacher.grading.record.decisions import Decisions
 from labcore.teacher.grading.record.facts import Arrival, Inherited, Reading, Verdict
@@ -120,9 +120,9 @@ def hand_ins_of(store: Store) -> list[HandIn]:
     copies: Counter[str] = Counter()
     hand_ins = []
     for (path, content), arrivals in by_path_and_bytes.items():
-        version = short(content) if content else ""
+        version = short_digest(content) if content else ""
         reading = readings.get(
-            content, Reading(doubts=[say("it has not been read: run grade again")])
+            content, Reading(doubts=[tr_all("it has not been read: run grade again")])
         )
         if arrivals[0].problem:
             reading = Reading(doubts=[arrivals[0].problem])
@@ -141,7 +141,7 @@ def hand_ins_of(store: Store) -> list[HandIn]:
     return sorted(hand_ins, key=lambda hand_in: hand_in.file)
 
 
-def credit(hand_ins: list[HandIn], decisions: Decisions) -> Class:
+def credit(hand_ins: list[HandIn], decisions: Decisions) -> StudentIndex:
     """Say whose each one is, and give the class."""
     assigned = {}
     for hand_in in hand_ins:
@@ -149,13 +149,13 @@ def credit(hand_ins: list[HandIn], decisions: Decisions) -> Class:
         if student := decisions.get(hand_in.key("assign_to")):
             assigned[hand_in] = Student(*student)
     signed = [assigned.get(each, each.signed) for each in hand_ins if each.use is not False]
-    group = Class(roster_of(decisions).students, signed)
+    group = StudentIndex(roster_of(decisions).students, signed)
     for hand_in in hand_ins:
         if hand_in in assigned:
             hand_in.student = group.current(assigned[hand_in])
         else:
             _identify(hand_in, group)
-    earlier_classes = [Class(roster.students) for roster in _earlier_rosters(decisions)]
+    earlier_classes = [StudentIndex(roster.students) for roster in _earlier_rosters(decisions)]
     for hand_in in hand_ins:
         classes = [group, *earlier_classes] if hand_in in assigned else earlier_classes
         hand_in.once_taken_for = _once_taken_for(hand_in, decisions, classes)
@@ -167,7 +167,9 @@ def _earlier_rosters(decisions: Decisions) -> list[Roster]:
     return [msgspec.convert(decision.value, Roster) for decision in reversed(replaced)]
 
 
-def _once_taken_for(hand_in: HandIn, decisions: Decisions, classes: list[Class]) -> list[Student]:
+def _once_taken_for(
+    hand_in: HandIn, decisions: Decisions, classes: list[StudentIndex]
+) -> list[Student]:
     """Everyone under whom it may have been marked. Without a roster, that may be a name alone."""
     students = []
     for decision in reversed(decisions.history.get(hand_in.key("assign_to"), [])):
@@ -182,7 +184,7 @@ def _once_taken_for(hand_in: HandIn, decisions: Decisions, classes: list[Class])
     return students
 
 
-def _identify(hand_in: HandIn, group: Class) -> None:
+def _identify(hand_in: HandIn, group: StudentIndex) -> None:
     found = group.identify(hand_in.signed, hand_in.path)
     sources = " ".join(sorted({arrival.source for arrival in hand_in.arrivals}))
     if not found.student and not found.likely:  # it may have come in a ZIP under its student's name

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from labcore.language import N_, shown, tr
+from labcore.language import N_, in_current_language, tr
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.editions.handouts import read_handout
-from labcore.teacher.editions.submission import Submission, Written
-from labcore.teacher.grading.intake.attachments import keep_company, may_hold_work
+from labcore.teacher.editions.submission import Submission, WrittenAnswer
+from labcore.teacher.grading.intake.attachments import attach_helper_files, may_hold_work
 from labcore.teacher.grading.intake.platforms import place_of
 from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.record.choice import choose
@@ -29,7 +29,7 @@ class Answer:
 
     work: "Work"
     number: str
-    written: Written
+    written: WrittenAnswer
 
     def key(self, kind: str) -> Key:
         """The key of its mark or its comment."""
@@ -167,7 +167,7 @@ class Ledger:
         self.roster = roster_of(self.decisions)
         everything = hand_ins_of(store)
         self.group = credit(everything, self.decisions)
-        self.hand_ins = keep_company(everything, self.group, _tables_handed_out(store))
+        self.hand_ins = attach_helper_files(everything, self.group, _tables_handed_out(store))
         verdicts = store.verdicts()
         for hand_in in self.hand_ins:
             old = hand_in.inherited
@@ -192,7 +192,7 @@ class Ledger:
         self.labs = sorted(
             {h.lab for h in self.hand_ins if h.lab} | {n for _, n in self.adjustments}
         )
-        self._excuse_what_is_no_loss()
+        self._dismiss_harmless_files()
 
     def works_of(self, lab: int) -> list[Work]:
         return [work for work in self.works.values() if work.lab == lab]
@@ -220,13 +220,15 @@ class Ledger:
     def _weigh(self, hand_in: HandIn) -> None:
         """Gather its doubts. The teacher's `use` settles all but whose it is."""
         verdict, student = hand_in.verdict or Verdict(), hand_in.student
-        doubts = hand_in.doubts + [shown(each) for each in hand_in.reading.doubts + verdict.doubts]
+        doubts = hand_in.doubts + [
+            in_current_language(each) for each in hand_in.reading.doubts + verdict.doubts
+        ]
         if hand_in.reading.submission and not hand_in.submission:
             doubts = [tr("it is just as it was handed out: ask for the saved notebook")]
         drawn = verdict.sample_number
         if student and student.number and drawn and Student(drawn, "").key != student.key:
             doubts.append(tr("its experiment uses the student number {number}", number=drawn))
-        notes = [shown(each) for each in verdict.refusals]
+        notes = [in_current_language(each) for each in verdict.refusals]
         if hand_in.use is not None:
             notes = [
                 *doubts,
@@ -288,7 +290,7 @@ class Ledger:
                 found.update((student.key, file.lab) for student in file.likely)
         return found
 
-    def _excuse_what_is_no_loss(self) -> None:
+    def _dismiss_harmless_files(self) -> None:
         """A PDF or an untouched notebook needs no decision if its student's work is here too."""
         delivered: dict[tuple[str, str], list[HandIn]] = {}
         for work in self.works.values():

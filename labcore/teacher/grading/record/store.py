@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 
-from labcore.language import Text, tr
+from labcore.language import Translations, tr
 from labcore.teacher.editions.cells import Cell, digest
 from labcore.teacher.editions.submission import Submission
 from labcore.teacher.grading.errors import CannotGrade
@@ -88,7 +88,7 @@ class Store:
             yield
 
     @contextlib.contextmanager
-    def alone(self) -> Iterator[None]:
+    def lock(self) -> Iterator[None]:
         """Keep other commands from the folder's own files. A killed command lets go at once."""
         lock = sqlite3.connect(self.folder / "state/lock", timeout=WAIT, isolation_level=None)
         with contextlib.closing(lock):
@@ -131,7 +131,7 @@ class Store:
 
     # What was found in them
 
-    def reading_of(self, submission: Submission | None, doubts: list[Text]) -> Reading:
+    def reading_of(self, submission: Submission | None, doubts: list[Translations]) -> Reading:
         """Keep a submission whole, and give the light copy that goes into a reading."""
         if submission is None:
             return Reading(doubts=doubts)

@@ -15,13 +15,13 @@ from typing import Any
 import msgspec
 
 from labcore.homework.judge import Result
-from labcore.language import LANGUAGES, Text, say, tr
-from labcore.tables.save import write_whole
-from labcore.teacher.editions.cells import Cell, Output, digest, short
+from labcore.language import LANGUAGES, Translations, tr, tr_all
+from labcore.tables.save import write_atomically
+from labcore.teacher.editions.cells import Cell, Output, digest, short_digest
 from labcore.teacher.editions.handouts import releases, topic_of
-from labcore.teacher.editions.submission import Submission, Written, typed_number, version_of
+from labcore.teacher.editions.submission import Submission, WrittenAnswer, typed_number, version_of
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.intake.identify import Class
+from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.intake.roster import Roster, Student
 from labcore.teacher.grading.outputs import workbook
 from labcore.teacher.grading.outputs.sheet import values
@@ -32,7 +32,7 @@ INDEX = "state/index.json"  # every release since 0.2.0 looks here for the forma
 COPY = "kept/before-the-upgrade.zip"
 
 
-def opened(folder: Path) -> Store:
+def open_results(folder: Path) -> Store:
     index = _json_at(folder / INDEX) if (folder / INDEX).exists() else {}
     if index.get("format", 0) > FORMAT:
         raise CannotGrade(
@@ -41,7 +41,7 @@ def opened(folder: Path) -> Store:
     store = Store(folder)
     if store.format != FORMAT or index.get("format") != FORMAT:
         try:
-            with store.alone():
+            with store.lock():
                 _upgrade(store, index)
         except BaseException:
             store.close()
@@ -64,7 +64,7 @@ def _upgrade(store: Store, index: dict[str, Any]) -> None:
                 _from_0_2_0(store, index)
             elif (folder / "grades.csv").exists():
                 _from_0_1_0(store)
-    write_whole(folder / INDEX, json.dumps(dict(format=FORMAT)).encode())
+    write_atomically(folder / INDEX, json.dumps(dict(format=FORMAT)).encode())
     for path in folder.glob("state/files/*.json"):
         path.unlink()
 
@@ -84,7 +84,7 @@ def _keep_a_copy(folder: Path) -> None:
             for path in folder.glob(pattern):
                 archive.write(path, path.relative_to(folder))
     (folder / COPY).parent.mkdir(exist_ok=True)
-    write_whole(folder / COPY, packed.getvalue())
+    write_atomically(folder / COPY, packed.getvalue())
 
 
 def _from_0_1_0(store: Store) -> None:
@@ -114,7 +114,7 @@ def _row_of_0_1_0(row: dict[str, str], store: Store) -> Inherited:
     results = [
         Result(name, "passed" if mark == "1" else "wrong", {}) for name, mark in marks.items()
     ]
-    doubt = say("labcore 0.1.0 graded it: give the file again, to mark its written answers")
+    doubt = tr_all("labcore 0.1.0 graded it: give the file again, to mark its written answers")
     lab = int(row["lab"])
     submission = Submission("", lab, "en", f"Lab {lab}", row["name"], row["student_id"])
     student = (
@@ -136,7 +136,7 @@ def _from_0_2_0(store: Store, index: dict[str, Any]) -> None:
     for name, version in index.get("published", {}).items():
         if (folder / name).is_file():
             content = digest((folder / name).read_bytes())
-            store.add_published(name, content if short(content) == version else "", "")
+            store.add_published(name, content if short_digest(content) == version else "", "")
 
     last_run = _LastRun(folder)
     for path in sorted(folder.glob("state/files/*.json")):
@@ -155,8 +155,8 @@ class _LastRun:
         if not last.exists() or not last.stat().st_size:
             return
         if not marks.exists() or not marks.stat().st_size:
-            write_whole(marks, last.read_bytes())
-        typed = workbook.sheets_of(last, Class([]))
+            write_atomically(marks, last.read_bytes())
+        typed = workbook.sheets_of(last, StudentIndex([]))
         for row in map(values, typed.files.rows):
             student = Student(row["student_id"], row["name"])
             if row["status"] == "graded":
@@ -221,7 +221,9 @@ def _submission_of_0_2_0(old: dict[str, Any]) -> Submission:
         code_cell(each["source"], each["outputs"]) for each in old["own_cells"]
     ]
     for number, question in old["written"]["questions"].items():
-        written = submission.written[number] = Written(text_cell(question), topic_of(question))
+        written = submission.written[number] = WrittenAnswer(
+            text_cell(question), topic_of(question)
+        )
         if answer := old["written"]["answers"].get(number):
             written.answer = [text_cell(answer)]
         else:
@@ -240,7 +242,7 @@ def _file_empty_answers(submission: Submission, student: Student, last_run: _Las
                 written.elsewhere = []
 
 
-def _same(text: str) -> Text:
+def _same(text: str) -> Translations:
     return dict.fromkeys(LANGUAGES, text)
 
 

@@ -17,7 +17,7 @@ from labcore.teacher.grading.record.handins import HandIn
 from labcore.teacher.grading.record.store import Store
 from labcore.teacher.grading.running import process
 from labcore.teacher.grading.running.confinement import MOST_MEMORY
-from labcore.teacher.grading.running.confinement.trial import what_holds
+from labcore.teacher.grading.running.confinement.trial import check_confinement
 from labcore.teacher.grading.running.run import Job, run_notebook
 from labcore.teacher.grading.running.steps import steps_of
 
@@ -32,7 +32,7 @@ def run_jobs(
 ) -> None:
     if not hand_ins:
         return
-    print(what_holds(), flush=True)
+    print(check_confinement(), flush=True)
     workers, waiting, done = _workers(), hand_ins[::-1], 0
     running: dict[Future[Verdict], HandIn] = {}
     with _pool(workers) as pool:

@@ -16,7 +16,7 @@ import psutil
 
 from labcore import shipped
 from labcore.homework.answers import StandIns
-from labcore.homework.attempt import SECONDS, Attempt, plain
+from labcore.homework.attempt import SECONDS, Attempt, to_plain
 from labcore.homework.experiments import LONGER
 from labcore.language import N_, tr
 from labcore.teacher.grading.errors import CannotGrade
@@ -48,7 +48,7 @@ serve()
 """
 
 
-class Lost(Exception):
+class WorkerEnded(Exception):
     """The worker has ended. `did` says what the code did, and is not translated yet."""
 
     def __init__(self, did: str, cause: str = "") -> None:
@@ -188,7 +188,7 @@ class Worker:
             self._kill()
             if stopping.is_set():
                 raise KeyboardInterrupt from None
-            raise Lost(*self._why_ended) from None
+            raise WorkerEnded(*self._why_ended) from None
         finally:
             self._request = None
 
@@ -241,7 +241,7 @@ class Worker:
 
 def _as_attempt(reply: dict[str, Any]) -> Attempt:
     """Whatever the worker has sent, as plain values of bounded size."""
-    value = plain(reply.pop("value"))
+    value = to_plain(reply.pop("value"))
     names = [str(name) for name in reply.pop("names")]
     printed = str(reply.pop("printed"))[:MOST_PRINTED]
     texts = {key: str(text)[:1000] for key, text in reply.items()}
@@ -250,8 +250,8 @@ def _as_attempt(reply: dict[str, Any]) -> Attempt:
 
 def _stand_in(function: Any, request: dict[str, Any]) -> dict[str, Any]:
     try:
-        named = {key: plain(value) for key, value in request["named"].items()}
-        return {"value": function(*map(plain, request["arguments"]), **named)}
+        named = {key: to_plain(value) for key, value in request["named"].items()}
+        return {"value": function(*map(to_plain, request["arguments"]), **named)}
     except Exception as error:  # the student's arguments can be anything
         return {"error": str(error)}
 

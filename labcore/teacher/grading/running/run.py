@@ -9,7 +9,7 @@ from labcore.homework.exercise import Exercise
 from labcore.homework.experiments import NO_NUMBER, why_it_stopped
 from labcore.homework.judge import Judge, Result
 from labcore.homework.samples import draw_sample
-from labcore.language import LANGUAGES, N_, Text, say, speaking, tr
+from labcore.language import LANGUAGES, N_, Translations, tr, tr_all, using_language
 from labcore.tables.read import lesson_table
 from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.edition import Edition
@@ -17,7 +17,7 @@ from labcore.teacher.editions.statements import defines
 from labcore.teacher.grading.record.facts import Rerun, Verdict
 from labcore.teacher.grading.running import saved_outputs
 from labcore.teacher.grading.running.confinement.hook import REFUSALS
-from labcore.teacher.grading.running.process import Lost, Worker
+from labcore.teacher.grading.running.process import Worker, WorkerEnded
 from labcore.teacher.grading.running.steps import Step
 
 FRESH_SEED = 1  # `check` uses 0
@@ -55,7 +55,7 @@ def run_notebook(job: Job) -> Verdict:
                 doubt = doubt or _doubt(job, result, saved_outputs.shows_as_passed(printed, name))
             elif fresh.result(exercise).status != "passed":
                 result = fresh.result(exercise)
-                doubt = say("passes check, but fails other inputs")
+                doubt = tr_all("passes check, but fails other inputs")
             verdict.results.append(result)
             if doubt:
                 verdict.doubts.append(
@@ -67,42 +67,48 @@ def run_notebook(job: Job) -> Verdict:
     finally:
         run.close()
     if any(rerun.agreement == "differs" for rerun in verdict.reruns.values()):
-        verdict.doubts.append(say(DIFFERS))
+        verdict.doubts.append(tr_all(DIFFERS))
     verdict.refusals = list(run.refusals.values())
     verdict.sample_number = run.sample_number
     return verdict
 
 
-def _doubt(job: Job, result: Result, showed_as_passed: bool) -> Text | None:
+def _doubt(job: Job, result: Result, showed_as_passed: bool) -> Translations | None:
     """Why a point that was lost may have been earned all the same."""
     name = result.name
     definitions = [step for step in job.steps if name in step.statement.sets]
     written = [step.cell for step in definitions if step.statement.has_a_body]
     if result.status == "not attempted" and written:
-        return say("is in cell {n}, but a blank replaces it", n=written[-1])
+        return tr_all("is in cell {n}, but a blank replaces it", n=written[-1])
     several = len({step.cell for step in definitions}) > 1
     if several and written and definitions[-1].statement.cell_is_broken:
-        return say("is defined again in cell {n}, which has a syntax error", n=definitions[-1].cell)
+        return tr_all(
+            "is defined again in cell {n}, which has a syntax error", n=definitions[-1].cell
+        )
     if not showed_as_passed:
         return None
     for cell in job.cells:
         if cell.kind != "code" and defines(cell.source, name):
-            return say(
+            return tr_all(
                 "passed in the saved notebook, but cell {n} is no longer code", n=cell.number
             )
     if several:
-        return say(
+        return tr_all(
             "passed in the saved notebook, but cell {n} defines it again", n=definitions[-1].cell
         )
-    return say("passed in the saved notebook, but not here: its code or its packages have changed")
+    return tr_all(
+        "passed in the saved notebook, but not here: its code or its packages have changed"
+    )
 
 
-def _obstacle(tried: Attempt) -> Text:
+def _obstacle(tried: Attempt) -> Translations:
     """How the computer, and not the code, may be at fault. It is empty if it is not."""
     if not tried.obstacle:
         return {}
     # Not `format`: a worker wrote this.
-    return {key: text.replace("{cause}", tried.cause) for key, text in say(tried.obstacle).items()}
+    return {
+        key: text.replace("{cause}", tried.cause) for key, text in tr_all(tried.obstacle).items()
+    }
 
 
 class _Run:
@@ -113,17 +119,21 @@ class _Run:
         self._worker: Worker | None = None
         self._time_left = ALLOWANCE * job.seconds
         self._fatal: set[Step] = set()
-        self._errors: dict[str, Text] = {}  # by the names that the failed statement would have set
-        self._obstacles: dict[str, Text] = {}  # likewise, where the code may not be at fault
+        self._errors: dict[
+            str, Translations
+        ] = {}  # by the names that the failed statement would have set
+        self._obstacles: dict[
+            str, Translations
+        ] = {}  # likewise, where the code may not be at fault
         self._experiments: dict[Step, Attempt] = {}
         self._in_the_experiment = False
-        self.refusals: dict[str, Text] = {}
+        self.refusals: dict[str, Translations] = {}
         self.sample_number = ""
 
     def call(self, *request: Any) -> Attempt:
         try:
             return self._ready().call(*request)
-        except Lost as lost:
+        except WorkerEnded as lost:
             self.close()
             return lost.as_attempt(ENDED)
 
@@ -147,14 +157,14 @@ class _Run:
             printed += tried.printed
             if tried.error:
                 has_no_number = tr(NO_NUMBER) in tried.error
-                with speaking(self._job.edition.language):
+                with using_language(self._job.edition.language):
                     return printed + (tr(NO_NUMBER) if has_no_number else why_it_stopped(tried))
         return printed
 
     def with_errors_of_cells(self, result: Result, attempts: list[Attempt]) -> Result:
         """Add the errors of the statements that this answer relies on."""
         if result.status == "not attempted" and result.name in self._errors:
-            result = replace(result, status="error", hints=say("Its cell could not be run."))
+            result = replace(result, status="error", hints=tr_all("Its cell could not be run."))
         if result.status != "error":
             return result
         errors = [
@@ -166,7 +176,7 @@ class _Run:
             listings[language] = "\n".join(lines).strip()
         return replace(result, listings=listings)
 
-    def obstacle_to(self, name: str, attempts: list[Attempt]) -> Text | None:
+    def obstacle_to(self, name: str, attempts: list[Attempt]) -> Translations | None:
         found = [_obstacle(tried) for tried in attempts]
         found += [self._obstacles.get(each, {}) for each in _used(name, attempts)]
         return next(filter(None, found), None)
@@ -175,7 +185,7 @@ class _Run:
         """A student may have run the experiment after a cell that stands below it."""
         try:
             return self._run_experiment(self._ready(), step)
-        except Lost as lost:
+        except WorkerEnded as lost:
             self.close()
             return lost.as_attempt(ENDED)
 
@@ -186,7 +196,7 @@ class _Run:
             self._worker = Worker(job.files, job.seconds, own_sample=self._own_sample)
             self._run_the_steps(self._worker)
         if not self._worker or self._worker.used > self._time_left:
-            raise Lost(N_("was not reached before the notebook's time was up"))
+            raise WorkerEnded(N_("was not reached before the notebook's time was up"))
         return self._worker
 
     def _run_the_steps(self, worker: Worker) -> None:
@@ -202,7 +212,7 @@ class _Run:
                 else:
                     source, line = step.statement.source, step.statement.line
                     self._note(step, worker.run(source, defined, step.cell, line))
-            except Lost as lost:
+            except WorkerEnded as lost:
                 if step.experiment:
                     self._experiments[step] = lost.as_attempt(ENDED)
                 else:
@@ -239,19 +249,21 @@ class _Run:
         """Remember what went wrong with a statement, under the names that it would have set."""
         obstacle = _obstacle(tried)
         if tried.error and tried.obstacle in REFUSALS.values():
-            refusal = say("cell {n} {did}", n=step.cell, did=obstacle)
+            refusal = tr_all("cell {n} {did}", n=step.cell, did=obstacle)
             self.refusals[refusal["en"]] = refusal
         if not obstacle and tried.ending == "stopped":
-            obstacle = say("uses labcore or the keyboard")
+            obstacle = tr_all("uses labcore or the keyboard")
         if obstacle:
-            obstacle = say("relies on cell {n}, which {did}", n=step.cell, did=obstacle)
+            obstacle = tr_all("relies on cell {n}, which {did}", n=step.cell, did=obstacle)
         else:
             inherited = (self._obstacles[name] for name in tried.names if name in self._obstacles)
             obstacle = next(inherited, {})
         for name in step.statement.sets:
             self._errors.pop(name, None)
             if tried.error:
-                self._errors[name] = say("Cell {n}: {error}", n=step.cell, error=say(tried.error))
+                self._errors[name] = tr_all(
+                    "Cell {n}: {error}", n=step.cell, error=tr_all(tried.error)
+                )
             if obstacle:
                 self._obstacles[name] = obstacle
 

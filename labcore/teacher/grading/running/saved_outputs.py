@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 from labcore.homework import experiments
-from labcore.language import say
+from labcore.language import tr_all
 from labcore.teacher.editions.cells import Cell
 
 Agreement = Literal["held", "differs", "unsaved"]
@@ -45,7 +45,7 @@ def _was_not_finished(saved: Cell) -> bool:
         return True
     printed = saved.printed
     for message in (experiments.NO_NUMBER, experiments.WAITING, experiments.STOPPED):
-        for text in say(message).values():
+        for text in tr_all(message).values():
             if all(piece in printed for piece in text.split("{name}")):
                 return True
     return False

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from labcore.homework.attempt import is_students
+from labcore.homework.attempt import is_student_frame
 from labcore.language import N_
 
 REFUSALS = {
@@ -62,7 +62,7 @@ def install(readable: list[str], scratch: str, refused: Callable[[tuple[str, str
                 need(path, [scratch], "change")
         elif event in ("ctypes.dlopen", "ctypes.dlsym"):  # libraries need these; answers do not
             frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
-            if is_students(next(f for f in frames if "ctypes" not in f.f_code.co_filename)):
+            if is_student_frame(next(f for f in frames if "ctypes" not in f.f_code.co_filename)):
                 refuse("reach outside its process")
         elif event.startswith(events):
             refuse(next(act for act, starts in _NEVER.items() if event.startswith(starts)))

@@ -8,7 +8,7 @@ from pathlib import Path
 from labcore.language import N_, tr
 from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.running.confinement import MOST_MEMORY
-from labcore.teacher.grading.running.process import LAYERS, Lost, Worker
+from labcore.teacher.grading.running.process import LAYERS, Worker, WorkerEnded
 
 ACTS = {
     N_("reading"): "open({private!r}).read()",
@@ -19,7 +19,7 @@ ACTS = {
 }
 
 
-def what_holds() -> str:
+def check_confinement() -> str:
     """One line for the teacher. Raises CannotGrade if a plain write gets through."""
     past_system = gets_through(["system"])
     past_both = gets_through(LAYERS) if past_system else []
@@ -47,5 +47,5 @@ def gets_through(layers: Sequence[str]) -> list[str]:
                     for act, code in ACTS.items()
                     if not worker.run(code.format(**targets)).error
                 ]
-            except Lost as lost:
+            except WorkerEnded as lost:
                 raise CannotGrade(tr("a trial notebook {did}", did=lost)) from None

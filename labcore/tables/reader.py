@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labcore.estimators.inputs import BoolArray, FloatArray, one_of
+from labcore.estimators.inputs import BoolArray, FloatArray, check_choice
 from labcore.language import bad_input, tr
 from labcore.tables import columns, layout, numbers
 from labcore.tables.files import is_a_percentage, read_rows
-from labcore.tables.names import NOTES, is_a
+from labcore.tables.names import NOTES, heading_means
 from labcore.tables.rows import Row
 
 
-class Reading:
+class TableReader:
     """A file's table. It has every row below the header, but those that `skip` is given."""
 
     def __init__(
@@ -31,8 +31,8 @@ class Reading:
         decimal: str | None = None,
         sheet: str | None = None,
     ) -> None:
-        one_of(("error", "drop"), "missing", missing)
-        one_of((".", ","), "decimal", decimal or ".")
+        check_choice(("error", "drop"), "missing", missing)
+        check_choice((".", ","), "decimal", decimal or ".")
         self._path = Path(path).expanduser()
         self._label, self._missing, self._decimal = label, missing, decimal
         self._features, self._ignore = _as_list(features), _as_list(ignore)
@@ -44,8 +44,8 @@ class Reading:
         self._skipped = sorted(row.number for row in [*self.layout.titles, *rows])
         self.table = layout.table_of(self.layout, self.layout.body.without(rows), self._label)
         found = self.table.columns
-        self.features = [columns.named(found, name) for name in self._features]
-        ignored = [columns.named(found, name) for name in self._ignore]
+        self.features = [columns.column_named(found, name) for name in self._features]
+        ignored = [columns.column_named(found, name) for name in self._ignore]
         rest = [name for name in found if name not in self.features + ignored]
         self.ids = [
             name for name in rest if name != self._label and columns.is_id(name, found[name])
@@ -62,7 +62,9 @@ class Reading:
         if not names or set(names) & set(others):
             raise bad_input("{names} must hold measurements beside a label", names=list(found))
         plain = {name: numbers.plain_values(found[name]) for name in names}
-        marks = {name: numbers.marks_shown(found[name], plain[name] is not None) for name in names}
+        marks = {
+            name: numbers.decimal_marks_used(found[name], plain[name] is not None) for name in names
+        }
         in_the_file = set().union(*marks.values())
         values = {
             name: self._numbers(name, marks[name] or in_the_file, plain[name]) for name in names
@@ -83,7 +85,7 @@ class Reading:
         return X
 
     def _measures(self, name: str, others: list[str]) -> bool:
-        is_words = is_a(NOTES, name) or numbers.is_text(self.table.columns[name])
+        is_words = heading_means(NOTES, name) or numbers.is_text(self.table.columns[name])
         return name not in others and not is_words
 
     def _index(self) -> Any:

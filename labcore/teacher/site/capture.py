@@ -12,14 +12,14 @@ from IPython.display import display
 
 from labcore.explore.explorer import Explorer, Picture
 from labcore.teacher.site import tiles
-from labcore.teacher.site.film import MEDIA_TYPE, Dial, Film, Frame, key_of
+from labcore.teacher.site.frames import MEDIA_TYPE, Frame, FrameSet, PageControl, key_of
 
 Settings = dict[str, Any]
 
 
 def install(shell: Any, dpi: int) -> None:
     def show(figure: Explorer | Picture) -> None:
-        display({MEDIA_TYPE: asdict(film_of(figure, dpi))}, raw=True)
+        display({MEDIA_TYPE: asdict(capture_frames(figure, dpi))}, raw=True)
 
     for kind in (Explorer, Picture):
         shell.display_formatter.ipython_display_formatter.for_type(kind, show)
@@ -35,14 +35,14 @@ class _WithoutYours(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def film_of(figure: Explorer | Picture, dpi: int) -> Film:
+def capture_frames(figure: Explorer | Picture, dpi: int) -> FrameSet:
     if isinstance(figure, Picture):
         description = escape(figure.description)
         figure = Explorer(figure.figure, lambda: description)
     explorer = figure
     stops = stops_of(explorer)
     dials = [_dial(explorer, name, values) for name, values in stops.items()]
-    film = Film(dials, tiles.take_legend(explorer.figure))
+    film = FrameSet(dials, tiles.take_legend(explorer.figure))
     lay_out(explorer, stops, dpi)
 
     drawn: dict[str, Frame] = {}
@@ -54,12 +54,12 @@ def film_of(figure: Explorer | Picture, dpi: int) -> Film:
         if what_counts not in drawn:
             frame = drawn[what_counts] = Frame([], explorer.frame(settings))
             frame.idle = [place for place, name in enumerate(stops) if name in idle]
-            for tile in tiles.cut(explorer.canvas):
+            for tile in tiles.cut_into_tiles(explorer.canvas):
                 # A control often leaves one panel as it was.
                 digest = hashlib.sha1(tile.tobytes()).digest()
                 if digest not in places:
                     places[digest] = len(film.pictures)
-                    film.pictures.append(tiles.address_of(tile))
+                    film.pictures.append(tiles.data_url(tile))
                 frame.tiles.append(places[digest])
                 film.size = tile.size
         film.frames[key_of(list(chosen))] = drawn[what_counts]
@@ -79,14 +79,14 @@ def settings_at(explorer: Explorer, stops: dict[str, list[Any]], chosen: list[in
     return settings
 
 
-def _dial(explorer: Explorer, name: str, values: list[Any]) -> Dial:
+def _dial(explorer: Explorer, name: str, values: list[Any]) -> PageControl:
     control = explorer.recipes[name]
     if control.value in values:
         start = values.index(control.value)
     else:
         start = int(np.abs(np.array(values) - control.value).argmin())
     names = [control.name_of(value) for value in values]
-    return Dial(control.label, names, start, control.is_a_slider)
+    return PageControl(control.label, names, start, control.is_a_slider)
 
 
 def lay_out(explorer: Explorer, stops: dict[str, list[Any]], dpi: int) -> None:

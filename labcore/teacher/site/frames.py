@@ -6,7 +6,7 @@ MEDIA_TYPE = "application/vnd.labcore.film+json"  # in which a kernel hands one 
 
 
 @dataclass
-class Dial:
+class PageControl:
     """A control, with its few stops."""
 
     label: str
@@ -23,10 +23,10 @@ class Frame:
 
 
 @dataclass
-class Film:
+class FrameSet:
     """A figure with no controls has no dials, and one frame."""
 
-    dials: list[Dial]
+    dials: list[PageControl]
     legend: list[tuple[str, str]]
     size: tuple[int, int] = (0, 0)  # of a tile, in pixels
     pictures: list[str] = field(default_factory=list)

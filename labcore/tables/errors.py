@@ -13,7 +13,7 @@ class _Alone:
         return [str(self)]
 
 
-class Advice(_Alone, ValueError):
+class TableError(_Alone, ValueError):
     pass
 
 
@@ -22,7 +22,7 @@ class NoSuchFile(_Alone, FileNotFoundError):
 
 
 @contextlib.contextmanager
-def advising(path: str | Path) -> Iterator[None]:
+def name_file_in_errors(path: str | Path) -> Iterator[None]:
     """Whatever is wrong with this file, say so under its name."""
     try:
         yield
@@ -33,4 +33,4 @@ def advising(path: str | Path) -> Iterator[None]:
         )
         raise NoSuchFile(advice) from None
     except ValueError as problem:
-        raise Advice(f"{Path(path).name}: {problem}") from None
+        raise TableError(f"{Path(path).name}: {problem}") from None
