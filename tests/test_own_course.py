@@ -169,7 +169,13 @@ def test_a_handout_of_0_2_0_with_an_exercise_in_its_package(tmp_path):
     hand_in(tmp_path, {"a.ipynb": worked(old)})
     grade(tmp_path / "a.ipynb", tmp_path / "out")
     assert "other exercises" in rows_of(tmp_path / "out")["a.ipynb"]["note"]
-    grade(tmp_path / "a.ipynb", tmp_path / "out", "--handout", old)
+    with pytest.raises(SystemExit, match=r"feature_ranges.*exercises\.py"):
+        grade(tmp_path / "a.ipynb", tmp_path / "out", "--handout", old)
+    mended = shutil.copy(old, tmp_path / "mended.zip")
+    with zipfile.ZipFile(mended, "a") as archive:
+        top = archive.namelist()[0].partition("/")[0]
+        archive.writestr(f"{top}/exercises.py", OWN_EXERCISE)
+    grade(tmp_path / "a.ipynb", tmp_path / "out", "--handout", mended)
     row = rows_of(tmp_path / "out")["a.ipynb"]
     assert (row["status"], row["score"], row["max_score"]) == ("graded", "6", "6")
     assert [row["question"] for row in sheet_rows(tmp_path / "out", "written")] == [

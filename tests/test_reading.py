@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from labcore.teacher.editions import handouts
 from labcore.teacher.editions.cells import read_notebook
 from labcore.teacher.editions.edition import edition_of
 from labcore.teacher.editions.handouts import releases
@@ -28,10 +29,12 @@ from tests.workbook import (
     as_bytes,
     blank,
     cell_with,
+    hand_in,
     insert,
     solved,
     with_text,
     without,
+    zipped,
 )
 
 KNOWN = origins([])
@@ -333,3 +336,11 @@ def test_what_runs_depends_on_the_code_and_not_on_its_spelling():
     for use in ("by_hand", "globals()['by' + '_hand']"):
         needs_it = solved(1, mle_mean=f"def mle_mean(X):\n    return {use}")
         assert "Name(id='by_hand', ctx=Store())" in str(sources_run(needs_it))
+
+
+def test_releases_are_in_the_order_of_their_numbers(tmp_path, monkeypatch):
+    numbers = ["0.2.0", "0.9.1", "0.10.0"]
+    hand_in(tmp_path, {f"{number}.zip": zipped({"top/number": number}) for number in numbers})
+    monkeypatch.setattr(handouts, "RELEASED", tmp_path)
+    frozen = releases.__wrapped__()[:-1]
+    assert [release.files["number"].decode() for release in frozen] == numbers

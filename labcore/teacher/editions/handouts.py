@@ -2,25 +2,28 @@
 
 import functools
 import io
-import sys
-import tempfile
 import zipfile
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 
 from labcore import shipped
 from labcore.homework import course
 from labcore.homework.exercise import Exercise
-from labcore.language import tr_all
+from labcore.language import N_, tr_all
 from labcore.teacher.editions.cells import Unreadable, digest, read_notebook
 from labcore.teacher.editions.edition import Edition, edition_of, lab_of
 
 RELEASED = Path(__file__).with_name("released")
 MOST_UNPACKED = 200 * 10**6
-_EXERCISES_OF_0_2 = "labcore/homework/exercises/"
+# An edition's id is stored in results folders, and 0.2.0 kept its exercises in the package.
+_CHECKS = (course.OWN_FILE, "labcore/homework/exercises/")
+_UNDECLARED = N_(
+    "the handout checks {name}, but does not declare it. Declare it in an exercises.py, add that "
+    "file to the ZIP beside the notebooks, and pass the ZIP with --handout"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +40,8 @@ class Handout:
 
     @cached_property
     def companions(self) -> str:
-        """A digest of everything but the notebooks that has a tr_all in the marks."""
-        checks = [
-            p for p in sorted(self.files) if p.startswith((course.OWN_FILE, _EXERCISES_OF_0_2))
-        ]
+        """A digest of everything but the notebooks that has a say in the marks."""
+        checks = [path for path in sorted(self.files) if path.startswith(_CHECKS)]
         return digest(*(digest(path, self.files[path]) for path in [*self.data, *checks]))
 
     @cached_property
@@ -61,9 +62,14 @@ class Handout:
             return course.exercises()
         if course.OWN_FILE in self.files:
             return course.exercises() | course.own_exercises(self.files[course.OWN_FILE])
-        if f"{_EXERCISES_OF_0_2}__init__.py" in self.files:
-            return _declared_in_its_package(self.files) | course.exercises()
         return course.exercises()
+
+    def check_exercises(self, declared: Collection[str]) -> None:
+        """Raise Unreadable if a notebook checks an exercise that is not among those declared."""
+        for edition in self.editions:
+            for name in edition.exercises:
+                if name not in declared:
+                    raise Unreadable(tr_all(_UNDECLARED, name=name))
 
 
 def read_handout(content: bytes) -> Handout:
@@ -85,13 +91,18 @@ def shipped_data() -> dict[str, bytes]:
 @functools.cache
 def releases() -> list[Handout]:
     """The lessons of each release, oldest first, and then those that are installed."""
-    frozen = [read_handout(path.read_bytes()) for path in sorted(RELEASED.glob("*.zip"))]
+    paths = sorted(RELEASED.glob("*.zip"), key=_release_number)
+    frozen = [read_handout(path.read_bytes()) for path in paths]
     notebooks = {
         name: lab.notebook(language).read_bytes()
         for lab in course.labs().values()
         for language, name in lab.notebooks.items()
     }
     return [*frozen, Handout(notebooks | shipped_data())]
+
+
+def _release_number(path: Path) -> list[int]:
+    return [int(part) for part in path.stem.split(".")]
 
 
 def topic_of(wording: str) -> str:
@@ -113,29 +124,3 @@ def _in_english() -> dict[str, str]:
             for number in edition.questions.keys() & original.questions.keys():
                 originals.setdefault(edition.wording(number), original.wording(number))
     return originals
-
-
-def _declared_in_its_package(files: dict[str, bytes]) -> dict[str, Exercise]:
-    """In 0.2.0 a teacher added exercises to the package, so import the handout's own copy of it."""
-
-    def take_out_labcore() -> dict[str, object]:
-        names = [name for name in sys.modules if name.partition(".")[0] == "labcore"]
-        return {name: sys.modules.pop(name) for name in names}
-
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        package = Path(folder, "package.zip")
-        with zipfile.ZipFile(package, "w") as archive:
-            for path, content in files.items():
-                archive.writestr(path, content)
-        ours = take_out_labcore()
-        sys.path.insert(0, str(package))
-        try:
-            theirs = import_module("labcore.homework.exercises").EXERCISES
-        finally:
-            sys.path.remove(str(package))
-            take_out_labcore()
-            sys.modules.update(ours)  # type: ignore[arg-type]
-    return {
-        name: Exercise(name, each.draw, each.answer, each.mistakes, each.traps, each.delegates)
-        for name, each in theirs.items()
-    }

@@ -183,9 +183,7 @@ def _checked_handout(path: Path) -> bytes:
         handout = read_handout(content)
         if not handout.editions or "starter/start.py" not in handout.files:
             raise Unreadable(tr_all("it is not a ZIP that labcore handout wrote"))
-        named = {name for edition in handout.editions for name in edition.exercises}
-        for name in sorted(named - handout.exercises.keys()):
-            raise Unreadable(tr_all("it checks {name}, which it does not declare", name=name))
+        handout.check_exercises(handout.exercises)
     except Unreadable as reason:
         raise CannotGrade(f"{path}: {reason}") from None
     return content

@@ -4,13 +4,16 @@ import contextlib
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 import psutil
 
-from labcore.teacher.editions.cells import read_notebook
+from labcore.homework.exercise import Exercise
+from labcore.teacher.editions.cells import Unreadable, read_notebook
+from labcore.teacher.editions.handouts import Handout
 from labcore.teacher.editions.recognise import Origin
+from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.intake.collect import MOST_FILE
 from labcore.teacher.grading.record.facts import Verdict
 from labcore.teacher.grading.record.handins import HandIn
@@ -54,6 +57,7 @@ def run_jobs(
 def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: float) -> Job:
     submission = store.whole(hand_in.reading)
     edition, handout, _ = origins[submission.edition]
+    declared = _declared_exercises(handout, origins.values())
     cells = read_notebook(store.bytes_of(hand_in.digest)).cells
     helpers, room = {}, MOST_FILE
     for name, file in hand_in.helpers.items():
@@ -63,7 +67,7 @@ def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: flo
             room -= len(content)
     return Job(
         edition,
-        exercises=[handout.exercises[name] for name in edition.exercises],
+        exercises=[declared[name] for name in edition.exercises],
         files=helpers | handout.data,
         cells=cells,
         steps=steps_of(cells, edition),
@@ -71,6 +75,19 @@ def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: flo
         number=hand_in.number_for_the_experiment,
         seconds=seconds,
     )
+
+
+def _declared_exercises(handout: Handout, origins: Iterable[Origin]) -> dict[str, Exercise]:
+    """Return a handout's exercises. One that it does not declare may be declared by another."""
+    declared: dict[str, Exercise] = {}
+    for origin in origins:
+        declared |= origin.handout.exercises
+    declared |= handout.exercises
+    try:
+        handout.check_exercises(declared)
+    except Unreadable as reason:
+        raise CannotGrade(str(reason)) from None
+    return declared
 
 
 @contextlib.contextmanager
