@@ -3,7 +3,7 @@
 import statistics
 
 from benchmarks.timing import duration, heading, row
-from tests.browser import chromium, marking, press
+from tests.support.browser import chromium, marking, press
 
 # Two criteria, and then the time from the key for the next answer to the frame that shows it.
 MARK_ONE = """async () => {

@@ -14,19 +14,8 @@ import psutil
 
 from benchmarks import marking
 from benchmarks.timing import duration, heading, medians, ratio_row, row
-from tests.workbook import (
-    LABS,
-    NOTEBOOKS,
-    answered,
-    as_bytes,
-    cell_with,
-    hand_in,
-    rows_of,
-    signed,
-    solved,
-    type_into,
-    zipped,
-)
+from tests.support.grading import as_bytes, hand_in, rows_of, type_into, zipped
+from tests.support.notebooks import LABS, NOTEBOOKS, answered, cell_with, signed, solved
 
 COMMON = "的一是在不了有和人这中大为上个我以要他时来用们生到作地于出就"
 COMMON += "分对成会可主发年动同工也能下过样本均值方差密度估计窗宽近邻类别概率"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.timing import duration, heading, row
 from labcore.teacher.site.build import publish
-from tests.browser import chromium
-from tests.workbook import NOTEBOOKS
+from tests.support.browser import chromium
+from tests.support.notebooks import NOTEBOOKS
 
 # Each stop once, so that no picture has been decoded before. Also how many frames it waited for.
 SWEEP = """async slider => {

@@ -8,8 +8,8 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import duration, heading, ratio_row, row
-from tests.browser import jupyterlab
-from tests.workbook import NOTEBOOKS, blank, solved
+from tests.support.browser import jupyterlab
+from tests.support.notebooks import NOTEBOOKS, blank, solved
 
 SET_UP = """
 %matplotlib inline

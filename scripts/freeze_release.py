@@ -7,9 +7,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from labcore.teacher.editions import handouts
-from tests.workbook import EDITIONS, answered, cell_with, grade, hand_in, solved, type_into
+from tests.support.grading import grade, hand_in, type_into
+from tests.support.notebooks import EDITIONS, answered, cell_with, solved
 
-SAMPLES = Path(__file__).parent.parent / "tests/released"
+SAMPLES = Path(__file__).parent.parent / "tests/samples/released"
 
 
 def freeze_lessons(release: str, files: dict[str, bytes]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image
 
 from labcore.homework import course
-from tests.browser import jupyterlab, slider
+from tests.support.browser import jupyterlab, slider
 
 with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab:
     lab.open(course.labs()[2].notebook().name)

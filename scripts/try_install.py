@@ -8,7 +8,7 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-SOLVED = Path(__file__).resolve().parent.parent / "tests/released/lab2-0.1.0.json"
+SOLVED = Path(__file__).resolve().parent.parent / "tests/samples/released/lab2-0.1.0.json"
 PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 LABCORE, JUPYTER = (str(shutil.which(name, path=PATH)) for name in ("labcore", "jupyter"))
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from labcore import set_language
-from tests.workbook import stand_in_for_the_worker
+from tests.support.grading import stand_in_for_the_worker
 
 os.environ["LANGUAGE"] = "en"  # for the command, whatever this system speaks
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)

@@ -1,4 +1,4 @@
-"""The command line, the docs' examples, and the shape of the project."""
+"""The docs' examples, and the shape of the project."""
 
 import ast
 import doctest
@@ -6,16 +6,13 @@ import re
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 import yaml
 
-from labcore import requirements, shipped
-from labcore.teacher import cli
-from tests.workbook import NOTEBOOKS
+from labcore import requirements
+from labcore.shipped import ROOT
 
-ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "data/README.md"])
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 MAY_IMPORT = {
@@ -97,55 +94,3 @@ def test_docs_examples_and_links(page, tmp_path, monkeypatch):
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.S))
     examples = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
-
-
-@pytest.mark.parametrize(
-    ("arguments", "folder", "passed_on"),
-    [
-        ([], "labs", []),
-        (["--port", "9000"], "labs", ["--port", "9000"]),
-        (["实验 1", "-y"], "实验 1", ["-y"]),
-    ],
-)
-def test_open_copies_but_never_overwrites(tmp_path, monkeypatch, arguments, folder, passed_on):
-    started = []
-    monkeypatch.setattr("jupyterlab.labapp.LabApp.launch_instance", started.append)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
-    monkeypatch.setenv("LABCORE_DATA", "")
-    cli.main(["open", *arguments])
-    first, second, *_ = (tmp_path / folder / path.name for path in NOTEBOOKS.values())
-    first.write_bytes(b"my answers")
-    second.unlink()
-    cli.main(["open", *arguments])
-    assert first.read_bytes() == b"my answers"
-    assert second.read_bytes() == NOTEBOOKS[2].read_bytes()
-    assert shipped.table("wdbc") == (tmp_path / folder / "data/wdbc.csv").resolve()
-    assert started[1] == [f"--ServerApp.root_dir={(tmp_path / folder).resolve()}", *passed_on]
-
-
-@pytest.mark.parametrize(
-    ("arguments", "said", "fails"),
-    [
-        ("--version", f"labcore {PROJECT['project']['version']}", False),
-        ("--help", "grade", False),
-        ("open --help", "options for JupyterLab", False),
-        ("", "required", True),
-        ("opne", "invalid choice", True),
-        ("open file", "a folder is needed", True),
-        ("open file/labs", "file", True),
-        ("grade .", "--out", True),
-        ("grade nowhere --out out", "no file or folder named nowhere", True),
-        ("grade empty --out out", "holds no files", True),
-        ("grade . --out file", "a folder is needed", True),
-        ("grade . --out out --timeout -1", "positive number", True),
-    ],
-)
-def test_the_command_answers_in_a_sentence(tmp_path, monkeypatch, capsys, arguments, said, fails):
-    monkeypatch.chdir(tmp_path)
-    Path("file").touch()
-    Path("empty").mkdir()
-    with pytest.raises(SystemExit) as ending:
-        cli.main(arguments.split())
-    assert bool(ending.value.code) == fails
-    assert said in "".join(capsys.readouterr()) + str(ending.value.code)

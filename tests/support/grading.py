@@ -1,0 +1,96 @@
+"""Hand files in, run `labcore grade`, and read or type into what it writes."""
+
+import csv
+import io
+import itertools
+import json
+import sys
+import zipfile
+
+import openpyxl
+
+from labcore.homework.judge import Result
+from labcore.teacher import cli
+from labcore.teacher.grading.record.facts import Verdict
+from labcore.teacher.grading.running import jobs
+
+GRADE = [sys.executable, "-m", "labcore.teacher", "grade"]
+
+
+def hand_in(folder, files):
+    """Write notebooks, text or bytes under their paths."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+def as_bytes(content):
+    if isinstance(content, bytes):
+        return content
+    return (content if isinstance(content, str) else json.dumps(content)).encode()
+
+
+def zipped(files, encoding="utf-8"):
+    """A ZIP's bytes. With another encoding, its names are as Chinese Windows writes them."""
+
+    class Entry(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode(encoding), self.flag_bits & ~0x800  # "this is UTF-8"
+
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(Entry(name), as_bytes(content), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def rows_of(out, sheet="grades", key="file"):
+    with (out / f"{sheet}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row[key]: row for row in csv.DictReader(file)}
+
+
+def type_into(path, sheet, where, **entries):
+    """Type into each row of a marks.xlsx that has the values of `where`, or into a new row."""
+    path = path / "marks.xlsx" if path.is_dir() else path
+    book = openpyxl.load_workbook(path)
+    header, *rows = book[sheet].iter_rows()
+    rows = [dict(zip((cell.value for cell in header), row, strict=True)) for row in rows]
+    if where is None:
+        book[sheet].append([entries.get(cell.value) for cell in header])
+    else:
+        found = [row for row in rows if all(row[k].value == value for k, value in where.items())]
+        assert found
+        for row, (key, value) in itertools.product(found, entries.items()):
+            row[key].value = value
+    book.save(path)
+
+
+def sheet_rows(out, sheet, **where):
+    header, *rows = openpyxl.load_workbook(out / "marks.xlsx")[sheet].values
+    rows = [dict(zip(header, row, strict=True)) for row in rows if any(row)]
+    return [row for row in rows if all(row[key] == value for key, value in where.items())]
+
+
+def grade(source, out, *options):
+    """Run the command, and give the gradebook by student number."""
+    cli.main(["grade", str(source), "--out", str(out), *map(str, options)])
+    return rows_of(out, "gradebook", "student_id")
+
+
+def page(out, name):
+    return (out / f"{name}.html").read_text(encoding="utf-8")
+
+
+def stand_in_for_the_worker(monkeypatch):
+    """Grade at once: an exercise passes if its cell has a return, and is not marked WRONG."""
+
+    def run_notebook(job):
+        results = []
+        for name in job.edition.exercises:
+            cells = [cell.source for cell in job.cells if f"def {name}(" in cell.source]
+            passes = cells and "\n    return " in cells[-1] and "WRONG" not in cells[-1]
+            results.append(Result(name, "passed" if passes else "wrong", {}))
+        return Verdict(results)
+
+    monkeypatch.setattr(jobs, "run_notebook", run_notebook)
+    monkeypatch.setattr(jobs, "check_confinement", lambda: "")
