@@ -22,7 +22,7 @@ from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.handout import pack
 from labcore.teacher.handout.lessons import CannotPack
 
-ARGPARSE_TEXTS = (  # it asks gettext for these, and Python brings no Chinese for them
+ARGPARSE_TEXTS = (  # argparse asks gettext for these, and Python has no Chinese for them
     *(N_("usage: "), N_("options"), N_("positional arguments"), N_("expected one argument")),
     *(N_("show this help message and exit"), N_("unrecognized arguments: %s")),
     N_("the following arguments are required: %s"),
@@ -44,15 +44,15 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")  # a console may lack a name's characters
     set_language(system_language())
     vars(argparse)["_"] = tr
-    first = _Parser(prog="labcore", add_help=False, allow_abbrev=False)
-    first.add_argument("--language", choices=LANGUAGES)
-    chosen, arguments = first.parse_known_args(arguments)
+    language_parser = _Parser(prog="labcore", add_help=False, allow_abbrev=False)
+    language_parser.add_argument("--language", choices=LANGUAGES)
+    chosen, arguments = language_parser.parse_known_args(arguments)
     set_language(chosen.language or current_language())
     for_jupyter: list[str] = []
     if arguments[:1] == ["open"] and not {"-h", "--help"} & set(arguments):
         # DIR comes first, so that the 9000 of `--port 9000` is never taken for it.
-        ours = 2 if arguments[1:] and not arguments[1].startswith("-") else 1
-        arguments, for_jupyter = arguments[:ours], arguments[ours:]
+        own_count = 2 if arguments[1:] and not arguments[1].startswith("-") else 1
+        arguments, for_jupyter = arguments[:own_count], arguments[own_count:]
     options = _parser().parse_args(arguments)
     options.language, options.for_jupyter = chosen.language, for_jupyter
     try:
@@ -70,6 +70,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def system_language() -> str:
+    """Return "zh" if the system's language is Chinese, or else "en"."""
     settings = (os.environ.get(name) for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     name = next(filter(None, settings), None) or locale.setlocale(locale.LC_CTYPE)
     return "zh" if name.lower().startswith(("zh", "chinese")) else "en"
@@ -99,11 +100,11 @@ def _parser() -> _Parser:
 
     command = add_command("handout", handout, tr("write the one file that students need"))
     command.add_argument("file", metavar="FILE.zip", type=_path)
-    _add_choice_of_lessons(command)
+    _add_lesson_options(command)
 
     command = add_command("publish", publish, tr("write the labs as web pages that need no Python"))
     command.add_argument("folder", metavar="DIR", type=_path, help=tr("the folder for the pages"))
-    _add_choice_of_lessons(command)
+    _add_lesson_options(command)
 
     command = add_command(
         "grade", grade, tr("run handed-in notebooks; write a gradebook and lab reports")
@@ -122,7 +123,7 @@ def _parser() -> _Parser:
     return parser
 
 
-def _add_choice_of_lessons(command: argparse.ArgumentParser) -> None:
+def _add_lesson_options(command: argparse.ArgumentParser) -> None:
     about = tr("the folder that holds the notebooks as you have edited them")
     command.add_argument("--notebooks", metavar="DIR", type=_path, help=about)
     about = tr("take only this lab. Repeat it for more")
@@ -163,10 +164,11 @@ def _seconds(text: str) -> float:
 
 
 def open_labs(options: argparse.Namespace) -> None:
+    """Run `labcore open`: copy the labs into a folder, and start JupyterLab."""
     from jupyterlab.labapp import LabApp
 
     folder: Path = options.folder
-    _need_folder(folder)
+    _exit_if_not_folder(folder)
     originals = {
         lab.notebook(current_language()).name: lab.notebook(current_language())
         for lab in course.labs().values()
@@ -193,22 +195,25 @@ def open_labs(options: argparse.Namespace) -> None:
 
 
 def handout(options: argparse.Namespace) -> None:
+    """Run `labcore handout`: write the ZIP that students need."""
     pack.write_handout(options.file, options.notebooks, options.lab)
 
 
 def publish(options: argparse.Namespace) -> None:
+    """Run `labcore publish`: write the labs as web pages."""
     from labcore.teacher.site import build
 
-    _need_folder(options.folder)
+    _exit_if_not_folder(options.folder)
     build.publish(options.folder, options.notebooks, options.lab)
 
 
 def grade(options: argparse.Namespace) -> None:
+    """Run `labcore grade`: grade the handed-in notebooks, and print a summary."""
     from labcore.teacher.grading import grade
 
     if not options.source.exists():
         sys.exit("labcore: " + tr("there is no file or folder named {path}.", path=options.source))
-    _need_folder(options.out)
+    _exit_if_not_folder(options.out)
     chosen = grade.Options(
         roster=options.roster,
         encoding=options.encoding,
@@ -222,11 +227,12 @@ def grade(options: argparse.Namespace) -> None:
 
 
 def mark(options: argparse.Namespace) -> None:
+    """Run `labcore mark`: serve the page on which the teacher marks written answers."""
     from labcore.teacher.grading.marking.server import serve
 
     serve(options.folder, options.guide, options.language, open_browser=not options.no_browser)
 
 
-def _need_folder(path: Path) -> None:
+def _exit_if_not_folder(path: Path) -> None:
     if path.exists() and not path.is_dir():
         sys.exit("labcore: " + tr("{path} is a file, and a folder is needed.", path=path))

@@ -1,1 +1,1 @@
-"""What was handed out, and a student's notebook read as a difference from it."""
+"""Describe the notebooks that were handed out, and find what a student has changed in them."""

@@ -1,4 +1,4 @@
-"""Find which of a notebook's cells is which cell of its edition."""
+"""Match each cell of a student's notebook to a cell of its edition."""
 
 from bisect import bisect_left
 from collections import defaultdict, deque
@@ -9,7 +9,7 @@ from labcore.teacher.editions.edition import Edition, Part, Role, role_of
 
 
 def align(cells: list[Cell], edition: Edition) -> list[Part | None]:
-    """For each cell, its part of the edition, or None if it is the student's own."""
+    """Return, for each cell, its part of the edition, or None if the student added the cell."""
     found: list[Part | None] = [None] * len(cells)
     for key_of in (_id, _text, _role):
         taken = set(found)
@@ -21,8 +21,8 @@ def align(cells: list[Cell], edition: Edition) -> list[Part | None]:
             if found[place] is None and (key := key_of(cell)) and free[key]:
                 found[place] = free[key].popleft()
 
-    # A student may quote the lesson. A cell of it that stands out of order is such a quotation.
-    in_order = _longest_run_in_order([part for part in found if part])
+    # A lesson cell that is out of order is the student's quotation of it, so it is not matched.
+    in_order = _longest_increasing_subsequence([part for part in found if part])
     for place, aligned in enumerate(found):
         if aligned and aligned.role in (Role.LESSON, Role.WORKING) and aligned not in in_order:
             found[place] = None
@@ -42,8 +42,8 @@ def _role(cell: Cell) -> Hashable:
     return None if role is Role.LESSON else (role, question)
 
 
-def _longest_run_in_order(parts: list[Part]) -> set[Part]:
-    """The most parts that are still in the edition's order."""
+def _longest_increasing_subsequence(parts: list[Part]) -> set[Part]:
+    """Return the largest set of parts that are still in the edition's order."""
     runs: list[list[Part]] = []  # runs[n] is the run of n + 1 parts that ends earliest
     for part in parts:
         length = bisect_left(runs, part.cell.number, key=lambda run: run[-1].cell.number)

@@ -10,9 +10,9 @@ from typing import Any, Literal
 from labcore.language import Translations, in_current_language, tr_all
 
 MOST_CELLS = 5_000
-_PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _STYLE_SHEET = re.compile(r"\A<style[^<]*</style>\s*")  # pandas puts one before a table
-_ONLY_A_TYPE = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>")  # in place of a plain form
+_DEFAULT_REPR = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>")  # a default repr, with no content
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
@@ -51,7 +51,10 @@ class Notebook:
 
 
 def read_notebook(content: bytes) -> Notebook:
-    """Read without validating: a missing id or a broken output has no bearing on the answers."""
+    """Return the notebook that these bytes hold, or raise Unreadable.
+
+    The notebook is not validated: a missing id or a broken output does not affect the answers.
+    """
     if not content:
         raise Unreadable(tr_all("the file is empty"))
     try:
@@ -73,19 +76,22 @@ def read_notebook(content: bytes) -> Notebook:
 
 
 def digest(*contents: bytes | str) -> str:
-    """A name for these contents, which no other contents have."""
-    parts = [each.encode(errors="replace") if isinstance(each, str) else each for each in contents]
+    """Return a SHA-256 hash that identifies these contents."""
+    parts = [part.encode(errors="replace") if isinstance(part, str) else part for part in contents]
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def short_digest(long_digest: str) -> str:
-    """A digest for people to see. A letter leads, so that no spreadsheet takes it for a number."""
+    """Return a short form of a digest, for people to see.
+
+    It starts with a letter, so that no spreadsheet takes it for a number.
+    """
     return f"v{long_digest[:12]}"
 
 
 def _cell(number: int, cell: Any) -> Cell:
     saved = cell.get("outputs")
-    outputs = [read_output(_mapping(each)) for each in saved] if isinstance(saved, list) else []
+    outputs = [read_output(_mapping(output)) for output in saved] if isinstance(saved, list) else []
     pasted = _mapping(cell.get("attachments"))
     return Cell(
         number,
@@ -98,6 +104,7 @@ def _cell(number: int, cell: Any) -> Cell:
 
 
 def read_output(output: dict[str, Any]) -> Output:
+    """Convert one saved output of a cell to a picture, an error, Markdown or plain text."""
     data = _mapping(output.get("data"))
     if picture := _picture(data):
         return Output("picture", picture)
@@ -106,13 +113,13 @@ def read_output(output: dict[str, Any]) -> Output:
     if typeset := data.get("text/markdown") or data.get("text/latex"):
         return Output("markdown", _text(typeset))
     text = _text(output.get("text") or data.get("text/plain") or data.get("text/html"))
-    if "text/html" in data and _ONLY_A_TYPE.fullmatch(text):
+    if "text/html" in data and _DEFAULT_REPR.fullmatch(text):
         return Output("markdown", _STYLE_SHEET.sub("", _text(data["text/html"])))
     return Output("text", _COLOUR_CODE.sub("", text))
 
 
 def _picture(data: dict[str, Any]) -> str:
-    for kind in _PICTURES:
+    for kind in _IMAGE_TYPES:
         if kind in data:
             encoded = _text(data[kind])
             if "<svg" in encoded:  # an output holds an SVG as text, and an attachment as base 64
@@ -127,4 +134,4 @@ def _mapping(value: Any) -> dict[str, Any]:
 
 def _text(value: Any) -> str:
     text = "".join(map(str, value)) if isinstance(value, list) else str(value or "")
-    return text.encode(errors="replace").decode()  # half a character could be saved nowhere
+    return text.encode(errors="replace").decode()  # a lone surrogate could not be saved

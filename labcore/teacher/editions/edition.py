@@ -61,14 +61,17 @@ class Edition:
         return [part for part in self.parts if part.role is role]
 
     def wording(self, number: str) -> str:
-        """What a question asks, without its number."""
+        """Return the text of a question, without its number."""
         text = "\n\n".join(cell.source for cell in self.questions[number])
         marker = marker_of(text)
         return marker.rest if marker else text
 
 
 def edition_of(notebook: Notebook, lab: int, companions: str) -> Edition:
-    """`companions` is a digest of what else decides the marks: the data and a teacher's checks."""
+    """Build an Edition from a notebook as it is handed out.
+
+    `companions` is a digest of what else decides the marks: the data and a teacher's checks.
+    """
     code = [cell.source for cell in notebook.cells if cell.kind == "code"]
     texts = [text for cell in notebook.cells for text in (cell.kind, cell.source)]
     checked = [name for source in code for name in checked_in(source)]
@@ -83,7 +86,7 @@ def edition_of(notebook: Notebook, lab: int, companions: str) -> Edition:
 
 
 def lab_of(notebook: Notebook) -> int | None:
-    """The number that the notebook gives to `progress`."""
+    """Return the lab number that the notebook passes to `progress`, or None."""
     for cell in reversed(notebook.cells):
         if cell.kind == "code":
             for call in calls(cell.source, "progress"):
@@ -101,7 +104,7 @@ def language_of(notebook: Notebook) -> str:
 
 
 def role_of(cell: Cell) -> tuple[Role, str]:
-    """The role that a cell's own text gives it, and the number of its question."""
+    """Return the role that a cell's own text gives it, and the number of its question."""
     if marker := marker_of(cell.source) if cell.kind != "code" else None:
         role = Role.QUESTION if marker.kind == "question" else Role.ANSWER
         return role, marker.number
@@ -115,23 +118,24 @@ def role_of(cell: Cell) -> tuple[Role, str]:
 
 
 def lines_of(cells: list[Cell]) -> set[str]:
+    """Return the set of the cells' non-empty lines, without the spaces around them."""
     return {line.strip() for cell in cells for line in cell.source.split("\n")} - {""}
 
 
 def _parts(cells: list[Cell]) -> list[Part]:
     parts = [Part(cell, *role_of(cell)) for cell in cells]
-    asked_at = None
+    question_index = None
     for place, part in enumerate(parts):
         if part.role is Role.QUESTION:
-            asked_at = place
-        elif part.role is Role.ANSWER and asked_at is not None:
+            question_index = place
+        elif part.role is Role.ANSWER and question_index is not None:
             # Between a question and its answer, text is more of the question, and code is for
             # the student to work in.
-            for between in range(asked_at + 1, place):
-                cell, number = cells[between], parts[asked_at].question
+            for between in range(question_index + 1, place):
+                cell, number = cells[between], parts[question_index].question
                 if cell.kind != "code":
                     parts[between] = Part(cell, Role.QUESTION, number)
                 elif parts[between].role is Role.LESSON:
                     parts[between] = Part(cell, Role.WORKING, number)
-            asked_at = None
+            question_index = None
     return parts

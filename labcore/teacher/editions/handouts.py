@@ -19,7 +19,7 @@ from labcore.teacher.editions.edition import Edition, edition_of, lab_of
 RELEASED = Path(__file__).with_name("released")
 MOST_UNPACKED = 200 * 10**6
 # An edition's id is stored in results folders, and 0.2.0 kept its exercises in the package.
-_CHECKS = (course.OWN_FILE, "labcore/homework/exercises/")
+_EXERCISE_PATHS = (course.OWN_FILE, "labcore/homework/exercises/")
 _UNDECLARED = N_(
     "the handout checks {name}, but does not declare it. Declare it in an exercises.py, add that "
     "file to the ZIP beside the notebooks, and pass the ZIP with --handout"
@@ -40,8 +40,8 @@ class Handout:
 
     @cached_property
     def companions(self) -> str:
-        """A digest of everything but the notebooks that has a say in the marks."""
-        checks = [path for path in sorted(self.files) if path.startswith(_CHECKS)]
+        """A digest of the files, other than the notebooks, that affect the marks."""
+        checks = [path for path in sorted(self.files) if path.startswith(_EXERCISE_PATHS)]
         return digest(*(digest(path, self.files[path]) for path in [*self.data, *checks]))
 
     @cached_property
@@ -56,7 +56,10 @@ class Handout:
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
-        """Ours and the teacher's. This runs the teacher's code, and so never a student's ZIP."""
+        """The built-in exercises and the teacher's own, by name.
+
+        This runs the teacher's code, so it must never be used on a student's ZIP.
+        """
         named = {name for edition in self.editions for name in edition.exercises}
         if named <= course.exercises().keys():
             return course.exercises()
@@ -73,6 +76,7 @@ class Handout:
 
 
 def read_handout(content: bytes) -> Handout:
+    """Return the handout that these bytes of a ZIP hold, or raise Unreadable."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
@@ -85,12 +89,13 @@ def read_handout(content: bytes) -> Handout:
 
 
 def shipped_data() -> dict[str, bytes]:
+    """Return the data files that come with labcore, by their paths in a handout."""
     return {f"data/{path.name}": path.read_bytes() for path in shipped.DATA.glob("*.*")}
 
 
 @functools.cache
 def releases() -> list[Handout]:
-    """The lessons of each release, oldest first, and then those that are installed."""
+    """Return the lessons of each release, oldest first, and then those that are installed."""
     paths = sorted(RELEASED.glob("*.zip"), key=_release_number)
     frozen = [read_handout(path.read_bytes()) for path in paths]
     notebooks = {
@@ -106,8 +111,11 @@ def _release_number(path: Path) -> list[int]:
 
 
 def topic_of(wording: str) -> str:
-    """A name for what a question asks, whatever its number. Our translations share one."""
-    return _topic(_in_english().get(wording, wording))
+    """Return an id for what a question asks, whatever its number.
+
+    A built-in question has the same id in every language.
+    """
+    return _topic(_english_wordings().get(wording, wording))
 
 
 def _topic(wording: str) -> str:
@@ -115,10 +123,10 @@ def _topic(wording: str) -> str:
 
 
 @functools.cache
-def _in_english() -> dict[str, str]:
+def _english_wordings() -> dict[str, str]:
     originals: dict[str, str] = {}
     for release in releases():
-        english = {each.lab: each for each in release.editions if each.language == "en"}
+        english = {edition.lab: edition for edition in release.editions if edition.language == "en"}
         for edition in release.editions:
             original = english.get(edition.lab, edition)
             for number in edition.questions.keys() & original.questions.keys():

@@ -31,7 +31,7 @@ class Signature(NamedTuple):
 
 
 def marker_of(text: str) -> Marker | None:
-    """The `**Question 1.1.**` or `**Answer 1.1:**` with which this text begins."""
+    """Return the `**Question 1.1.**` or `**Answer 1.1:**` that begins this text, or None."""
     text = text.strip()
     match = _MARKER.match(text)
     if not match:
@@ -45,19 +45,20 @@ def is_name_cell(text: str) -> bool:
 
 
 def signature_in(text: str) -> Signature:
+    """Return the name and the student number that the text gives. Either may be empty."""
     after_the_label = _field(_NUMBER, text) or ""
-    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", after_the_label)  # a class may follow it
+    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", after_the_label)  # a class name may follow it
     return Signature(_field(_NAME, text) or "", max(numbers, key=len, default=""))
 
 
 def gives_several_numbers(text: str) -> bool:
-    """Whether a name cell gives more than one student number."""
+    """Return whether a name cell gives more than one student number."""
     lines = text[:_LONGEST_NAME_CELL].split("\n")
     return len({signature_in(line).number for line in lines} - {""}) > 1
 
 
 def holds_more_than_a_name(text: str, blank: str) -> bool:
-    """Whether a name cell has any word beyond those of the `blank` one, a name and a number."""
+    """Return whether a name cell has any word besides a name, a number and the words of `blank`."""
     expected = _words(" ".join([blank, *signature_in(text), "name student id 姓名 学号"]))
     return not _words(text) <= expected
 
@@ -71,7 +72,10 @@ def _undecorated(text: str) -> str:
 
 
 def _field(label: str, text: str) -> str | None:
-    """What follows `Name:`, on its line or the next, up to any other label."""
+    """Return the text after a label such as `Name:`, or None if the label is missing.
+
+    The text may be on the label's line or on the next one. It ends at any other label.
+    """
     next_label = rf"(?:{_NAME}|{_NUMBER}) ?:|(?<=[\s,;])[^\s:]{{1,12}} ?:"
     match = re.search(
         rf"(?<![a-z])(?<![a-z] )(?:{label})(?: ?:|(?<=[名号]) )"

@@ -1,4 +1,4 @@
-"""Find the edition that a notebook came from, and say so where that is not known."""
+"""Find the edition that a notebook came from, and report when that is uncertain."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class Origin(NamedTuple):
 
 
 def origins(posted: Sequence[Handout]) -> list[Origin]:
-    """Every edition that is known: the teacher's first, and then those of our releases."""
+    """Return every known edition: the teacher's first, and then those of our releases."""
     return [
         Origin(edition, handout, handout in posted)
         for handout in [*posted, *releases()]
@@ -27,7 +27,7 @@ def origins(posted: Sequence[Handout]) -> list[Origin]:
 
 
 def recognise(notebook: Notebook, known: list[Origin]) -> tuple[Origin, list[Translations]]:
-    """The notebook's edition, or else the nearest one, with the reason to doubt it."""
+    """Return the notebook's edition, or else the nearest one, and any reason to doubt it."""
     stamp = notebook.stamp
     for origin in known:
         if origin.posted and "edition" in stamp and origin.edition.stamp == stamp:
@@ -36,22 +36,24 @@ def recognise(notebook: Notebook, known: list[Origin]) -> tuple[Origin, list[Tra
     stamped = [origin for origin in known if origin.edition.id == stamp.get("edition")]
     origin = stamped[0] if stamped else _nearest(notebook, known)
     lab = origin.edition.lab
-    if any(each.posted and each.edition.lab == lab for each in known):
+    if any(candidate.posted and candidate.edition.lab == lab for candidate in known):
         if not origin.posted or (stamp and stamp != origin.edition.stamp):
             return origin, [
-                _unknown(tr_all("it is not from your handout of lab {n}", n=lab), stamp)
+                _with_handout_advice(tr_all("it is not from your handout of lab {n}", n=lab), stamp)
             ]
         return origin, []
     if stamped:
         return origin, []
     if "edition" in stamp:
-        return origin, [_unknown(tr_all("it is from a handout that was changed"), stamp)]
+        return origin, [
+            _with_handout_advice(tr_all("it is from a handout that was changed"), stamp)
+        ]
     difference = next(_signs_of_another_edition(notebook, origin.edition), None)
-    return origin, [_unknown(difference, stamp)] if difference else []
+    return origin, [_with_handout_advice(difference, stamp)] if difference else []
 
 
 def _nearest(notebook: Notebook, known: list[Origin]) -> Origin:
-    """The edition of which the notebook has the most lines."""
+    """Return the edition that shares the most lines with the notebook."""
     lines = lines_of(notebook.cells)
 
     def closeness(origin: Origin) -> tuple[int, bool, int]:
@@ -66,7 +68,7 @@ def _nearest(notebook: Notebook, known: list[Origin]) -> Origin:
 
 
 def _signs_of_another_edition(notebook: Notebook, edition: Edition) -> Iterator[Translations]:
-    """Differences that a teacher may have made, and that would change what is to be marked."""
+    """Yield differences that a teacher may have made, and that would change what is marked."""
     stamped = notebook.stamp.get("exercises")
     if isinstance(stamped, list) and set(map(str, stamped)) != set(edition.exercises):
         yield tr_all("it came with other exercises")
@@ -88,7 +90,7 @@ def _signs_of_another_edition(notebook: Notebook, edition: Edition) -> Iterator[
             yield tr_all("its question {n} is reworded", n=part.question)
 
 
-def _unknown(why: Translations, stamp: dict[str, object]) -> Translations:
+def _with_handout_advice(why: Translations, stamp: dict[str, object]) -> Translations:
     if "handout" in stamp:
         return tr_all(
             "{why}: if you posted the ZIP that holds {folder}, pass it with --handout",

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 MOST_CELL = 200_000  # characters
 MOST_MAGICS = 20  # in a cell: IPython reads all of it again for each one
-_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _CANNOT_PARSE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -22,16 +22,16 @@ class Statement(NamedTuple):
     sets: frozenset[str]
     uses: frozenset[str] = frozenset()
     acts_on: str = ""  # the `np` of `np.random.seed(0)`
-    has_a_body: bool = False  # it is a function, with more in it than a blank has
+    has_a_body: bool = False  # it is a function, and not just an exercise's empty stub
     cell_is_broken: bool = False  # Jupyter would run none of its cell
 
 
 @functools.lru_cache(2_000)  # a lesson's cells come once for each student
 def statements(source: str) -> list[Statement]:
-    """A cell's statements. A syntax error spoils only the one that it is in."""
+    """Split a cell into its statements. A syntax error affects only the statement that has it."""
     if len(source) > MOST_CELL:
         failure = f"raise MemoryError('the cell has over {MOST_CELL:,} characters')"
-        return [Statement(0, failure, failure, _seems_to_set(source))]
+        return [Statement(0, failure, failure, _guess_names_set(source))]
     source = re.sub(r"\A\s*%%(time|capture)\b.*", "", source.replace("\r", "\n"))
     tree = parse(source)
     if tree is None:
@@ -39,7 +39,7 @@ def statements(source: str) -> list[Statement]:
         tree = parse(source)
     lines = source.split("\n")
     if tree is None:
-        starts = [place for place, line in enumerate(lines) if _START.match(line)][:200]
+        starts = [place for place, line in enumerate(lines) if _STATEMENT_START.match(line)][:200]
     else:
         starts = [_first_line(node) for node in tree.body if node.col_offset == 0]
     return [
@@ -49,6 +49,7 @@ def statements(source: str) -> list[Statement]:
 
 
 def parse(source: str) -> ast.Module | None:
+    """Return the syntax tree of the source, or None if it cannot be parsed."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source)
@@ -57,13 +58,13 @@ def parse(source: str) -> ast.Module | None:
 
 
 def defines(source: str, name: str) -> bool:
-    """Whether the text has a definition of this name, even one that cannot run."""
+    """Return whether the text has a definition of this name, even one that cannot run."""
     pattern = rf"^[ \t]*(def +{name} *[(（]|{name} *= )"
     return name in source and bool(re.search(pattern, source, re.MULTILINE))
 
 
 def calls(source: str, function: str) -> Iterator[ast.Call]:
-    """The cell's calls of this function, outside any block."""
+    """Yield the cell's calls of this function that are outside any block."""
     if function not in source:
         return
     for statement in statements(source):
@@ -73,7 +74,7 @@ def calls(source: str, function: str) -> Iterator[ast.Call]:
 
 
 def checked_in(source: str) -> list[str]:
-    """The names that the cell gives to `check`."""
+    """Return the names that the cell passes to `check`."""
     arguments = [argument for call in calls(source, "check") for argument in call.args]
     return [argument.id for argument in arguments if isinstance(argument, ast.Name)]
 
@@ -93,7 +94,7 @@ def _without_magics(source: str) -> str:
 
 def _first_line(node: ast.stmt) -> int:
     decorators = getattr(node, "decorator_list", [])
-    return int(min(each.lineno for each in [node, *decorators])) - 1
+    return int(min(part.lineno for part in [node, *decorators])) - 1
 
 
 def _statement(line: int, source: str, cell_is_broken: bool) -> Statement:
@@ -105,18 +106,20 @@ def _statement(line: int, source: str, cell_is_broken: bool) -> Statement:
             line,
             source,
             meaning=ast.dump(tree),
-            sets=frozenset(_sets(tree)),
-            uses=frozenset(_uses(scope)),
+            sets=frozenset(_names_set(tree)),
+            uses=frozenset(_names_used(scope)),
             acts_on=_acts_on(tree),
             has_a_body=_has_a_body(tree),
             cell_is_broken=cell_is_broken,
         )
     except _CANNOT_PARSE:
-        return Statement(line, source, source, _seems_to_set(source), cell_is_broken=cell_is_broken)
+        return Statement(
+            line, source, source, _guess_names_set(source), cell_is_broken=cell_is_broken
+        )
 
 
-def _sets(node: ast.AST) -> Iterator[str]:
-    """The notebook's names that a statement sets, or changes in place."""
+def _names_set(node: ast.AST) -> Iterator[str]:
+    """Yield the global names that a statement sets, or changes in place."""
     match node:
         case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
             yield name
@@ -130,16 +133,16 @@ def _sets(node: ast.AST) -> Iterator[str]:
             if isinstance(node, ast.ExceptHandler) and node.name:
                 yield node.name
             for child in ast.iter_child_nodes(node):
-                yield from _sets(child)
+                yield from _names_set(child)
 
 
-def _uses(scope: symtable.SymbolTable) -> Iterator[str]:
-    """The notebook's names that it reads. A function's own variables are not among them."""
+def _names_used(scope: symtable.SymbolTable) -> Iterator[str]:
+    """Yield the global names that a scope reads. A function's own variables are left out."""
     for symbol in scope.get_symbols():
         if symbol.is_global() and symbol.is_referenced():
             yield symbol.get_name()
     for inner in scope.get_children():
-        yield from _uses(inner)
+        yield from _names_used(inner)
 
 
 def _acts_on(tree: ast.Module) -> str:
@@ -158,5 +161,5 @@ def _has_a_body(tree: ast.Module) -> bool:
     return False
 
 
-def _seems_to_set(source: str) -> frozenset[str]:
+def _guess_names_set(source: str) -> frozenset[str]:
     return frozenset(re.findall(r"(?m)^(?:def +|(?=\w+ *=))(\w+)", source))

@@ -1,4 +1,7 @@
-"""Read a notebook as a difference from its edition. Every cell that differs goes somewhere."""
+"""Compare a student's notebook with its edition, and sort the cells that differ.
+
+Every such cell is kept: as an exercise, as a written answer, or among the other cells.
+"""
 
 import re
 import unicodedata
@@ -16,13 +19,13 @@ _TYPED_NUMBER = re.compile(r"""(?m)^student_number *= *["']?([\w -]*)["']?""")
 
 @dataclass
 class WrittenAnswer:
-    """A written question, and what the student made of it."""
+    """A written question, and the student's answer to it."""
 
     question: Cell
     topic: str
     answer: list[Cell] = field(default_factory=list)
-    elsewhere: list[int] = field(default_factory=list)  # the cells that may hold an empty answer
-    version: str = ""  # a mark is for this version of the answer alone
+    elsewhere: list[int] = field(default_factory=list)  # if it is empty: cells that may hold it
+    version: str = ""  # a mark applies only to this version of the answer
 
 
 @dataclass
@@ -41,20 +44,22 @@ class Submission:
     untouched: bool = False
 
     def cells(self) -> dict[int, Cell]:
-        """The student's cells, by their numbers."""
-        answers = [cell for each in self.written.values() for cell in each.answer]
+        """Return the student's cells, by their numbers."""
+        answers = [cell for written in self.written.values() for cell in written.answer]
         return {cell.number: cell for cell in [*self.code.values(), *answers, *self.other]}
 
     def elsewhere(self, question: str) -> list[Cell]:
+        """Return the cells that may hold the answer to a question that was left empty."""
         cells = self.cells()
         return [cells[number] for number in self.written[question].elsewhere]
 
 
 def read_submission(notebook: Notebook, edition: Edition) -> Submission:
+    """Return the name, the code and the answers that a student has added to the edition."""
     submission = Submission(edition.id, edition.lab, edition.language, edition.title)
     for number, cells in edition.questions.items():
         wording = edition.wording(number)
-        pictures = {name: each for cell in cells for name, each in cell.attachments.items()}
+        pictures = {name: data for cell in cells for name, data in cell.attachments.items()}
         question = Cell(0, "markdown", wording, attachments=pictures)
         submission.written[number] = WrittenAnswer(question, topic_of(wording))
     for name in edition.exercises:
@@ -64,25 +69,26 @@ def read_submission(notebook: Notebook, edition: Edition) -> Submission:
 
     aligned = list(zip(notebook.cells, align(notebook.cells, edition), strict=True))
     unlabelled = _place_cells(aligned, submission)
-    _read_the_name(aligned, submission)
+    _read_name_and_number(aligned, submission)
     submission.experiment = [
-        _as_saved(part, aligned) for part in edition.with_role(Role.EXPERIMENT)
+        _with_saved_outputs(part, aligned) for part in edition.with_role(Role.EXPERIMENT)
     ]
     submission.untouched = not any(_differs(cell, part) for cell, part in aligned)
     for number, written in submission.written.items():
         if not written.answer:
-            written.elsewhere = _may_answer(number, submission, unlabelled)
+            written.elsewhere = _candidate_answer_cells(number, submission, unlabelled)
         written.version = version_of(written.answer or submission.elsewhere(number))
     return submission
 
 
 def typed_number(code: str) -> str:
+    """Return the value that the code assigns to `student_number`, or "" if there is none."""
     match = _TYPED_NUMBER.search(code)
     return match[1].strip() if match else ""
 
 
 def as_text(cells: list[Cell]) -> str:
-    """The cells as one piece of Markdown."""
+    """Return the cells as one piece of Markdown."""
     pieces = []
     for cell in cells:
         text = cell.source.strip()
@@ -91,7 +97,10 @@ def as_text(cells: list[Cell]) -> str:
 
 
 def version_of(cells: list[Cell]) -> str:
-    """Stored marks are filed under this, so it must never change."""
+    """Return a short digest that identifies this version of an answer.
+
+    Stored marks are filed under it, so the way it is computed must never change.
+    """
     text = re.sub(r"""attachment:[^)"'\n]{1,200}""", "", as_text(cells))
     pictures = []
     for cell in cells:
@@ -116,25 +125,26 @@ def _differs(cell: Cell, part: Part | None) -> bool:
 
 
 def _place_cells(aligned: Aligned, submission: Submission) -> set[int]:
-    """Put each cell that differs under its question, or among the others.
+    """Put each cell that differs under its question, or among the other cells.
 
-    Give the numbers of the text cells that belong to a question only by standing below it.
+    Return the numbers of the text cells that have no answer label, and belong to a question only
+    because they stand below it.
     """
     definitions = {cell.number for cell in submission.code.values()}
     unlabelled = set()
-    below = ""  # the question under which we are
+    current_question = ""  # the question that this cell stands below
     for cell, part in aligned:
-        label = _label(cell, part, submission)
+        label = _question_answered_by(cell, part, submission)
         if part or label:
-            below = part.question if part else label
+            current_question = part.question if part else label
         if not _differs(cell, part) or cell.number in definitions:
             continue
         if label:
             answer = _without_label(cell, label, part)
             if answer.source or answer.outputs:
                 submission.written[label].answer.append(answer)
-        elif part is None and below in submission.written:
-            submission.written[below].answer.append(cell)
+        elif part is None and current_question in submission.written:
+            submission.written[current_question].answer.append(cell)
             if cell.kind != "code":
                 unlabelled.add(cell.number)
         elif part is None or not _only_filled_in(cell, part):
@@ -142,8 +152,8 @@ def _place_cells(aligned: Aligned, submission: Submission) -> set[int]:
     return unlabelled
 
 
-def _label(cell: Cell, part: Part | None, submission: Submission) -> str:
-    """The question that this cell says it answers."""
+def _question_answered_by(cell: Cell, part: Part | None, submission: Submission) -> str:
+    """Return the number of the question that this cell says it answers, or "" if there is none."""
     number = ""
     if part and part.role in (Role.ANSWER, Role.WORKING):
         number = part.question
@@ -163,7 +173,7 @@ def _without_label(cell: Cell, number: str, part: Part | None) -> Cell:
 
 
 def _only_filled_in(cell: Cell, part: Part) -> bool:
-    """Whether this is a name or a number where one was asked for, and nothing more."""
+    """Return whether the student only filled in the name or number that this cell asks for."""
     if part.role is Role.NAME:
         return not holds_more_than_a_name(cell.source, part.cell.source)
     if part.role is Role.NUMBER:
@@ -172,8 +182,11 @@ def _only_filled_in(cell: Cell, part: Part) -> bool:
     return False
 
 
-def _read_the_name(aligned: Aligned, submission: Submission) -> None:
-    """Read the name cell, and the student's own text cells for whatever it leaves blank."""
+def _read_name_and_number(aligned: Aligned, submission: Submission) -> None:
+    """Set the submission's name and student number from the name cell.
+
+    Whatever that cell leaves blank is looked for in the student's own text cells.
+    """
     name_cells = [cell for cell, part in aligned if part and part.role is Role.NAME]
     own_text = [cell for cell in submission.other if cell.kind != "code"]
     for cell in name_cells + own_text:
@@ -186,8 +199,8 @@ def _read_the_name(aligned: Aligned, submission: Submission) -> None:
             submission.typed_number = typed_number(cell.source)
 
 
-def _as_saved(experiment: Part, aligned: Aligned) -> Cell:
-    """A cell of the experiment, with what the notebook saved for it."""
+def _with_saved_outputs(experiment: Part, aligned: Aligned) -> Cell:
+    """Return the edition's experiment cell, with the outputs that the student's notebook saved."""
     outputs = []
     was_split = False
     for cell, part in aligned:
@@ -198,17 +211,25 @@ def _as_saved(experiment: Part, aligned: Aligned) -> Cell:
     return replace(experiment.cell, outputs=outputs)
 
 
-def _may_answer(question: str, submission: Submission, unlabelled: set[int]) -> list[int]:
-    """The cells that could be an empty question's answer. The teacher decides whether they are."""
+def _candidate_answer_cells(
+    question: str, submission: Submission, unlabelled: set[int]
+) -> list[int]:
+    """Return the numbers of the cells that could hold the answer to a question left empty.
+
+    The teacher decides whether they do.
+    """
     numbers = unlabelled | {cell.number for cell in submission.other}
     for cell in submission.cells().values():
-        if _has_room_for(question, cell):
+        if _may_also_answer(question, cell):
             numbers.add(cell.number)
     return sorted(numbers)
 
 
-def _has_room_for(question: str, cell: Cell) -> bool:
-    """A cell that answers something else may go on to this question, with its number or without."""
+def _may_also_answer(question: str, cell: Cell) -> bool:
+    """Return whether a cell that answers something else may also answer this question.
+
+    It may do so with or without giving the question's number.
+    """
     text = unicodedata.normalize("NFKC", cell.source)
-    goes_on = cell.kind != "code" and "\n" in text
-    return goes_on or question in text
+    has_several_lines = cell.kind != "code" and "\n" in text
+    return has_several_lines or question in text

@@ -23,7 +23,7 @@ from labcore.teacher.grading.record.store import Store
 
 MOST_FILE = 50 * 10**6
 MOST_DEPTH = 4
-_LITTER = re.compile(
+_JUNK_FILES = re.compile(
     r"(^|/)(\.ipynb_checkpoints|__MACOSX|__pycache__|\.git|\.virtual_documents|\.?venv)/"
     r"|(^|/)(\.ds_store|thumbs\.db|desktop\.ini|(\._|~\$|\.~lock\.)[^/]*)$",
     re.IGNORECASE,
@@ -38,7 +38,7 @@ class Amount(NamedTuple):
 
 
 MOST_IN_ALL = Amount(4 * 10**9, 100_000)
-MOST_IN_ONE = Amount(10**9, 20_000)  # each ZIP that is found, so that it costs only itself
+MOST_IN_ONE = Amount(10**9, 20_000)  # for each ZIP found, so that a huge one fails alone
 
 
 class File(NamedTuple):
@@ -49,7 +49,10 @@ class File(NamedTuple):
 
 
 def collect_files(source: Path, store: Store, ours: Collection[Path]) -> list[Arrival]:
-    """Put the files' bytes in the store. `ours` are the teacher's, which may lie among them."""
+    """Put the bytes of every handed-in file in the store, and return a record of each file.
+
+    `ours` are the teacher's own files and folders. They are skipped if they lie among the others.
+    """
     collector = _Collector(store)
     if source.is_dir():
         files = [file for path in _walk(source, ours) for file in collector.on_disk(path, source)]
@@ -71,21 +74,21 @@ def collect_files(source: Path, store: Store, ours: Collection[Path]) -> list[Ar
 
 
 def _walk(source: Path, ours: Collection[Path]) -> Iterator[Path]:
-    def refuse(error: OSError) -> None:
+    def raise_error(error: OSError) -> None:
         raise error  # skipping a folder in silence would lose a student's work
 
     skip = {path.resolve() for path in ours}
-    for folder, folders, names in os.walk(source, onerror=refuse, followlinks=True):
+    for folder, folders, names in os.walk(source, onerror=raise_error, followlinks=True):
         skip.add(Path(folder).resolve())
-        folders[:] = [name for name in folders if _is_worth_a_look(Path(folder, name), skip)]
+        folders[:] = [name for name in folders if _should_search(Path(folder, name), skip)]
         for name in names:
-            if not _LITTER.search(name) and Path(folder, name).resolve() not in skip:
+            if not _JUNK_FILES.search(name) and Path(folder, name).resolve() not in skip:
                 yield Path(folder, name)
 
 
-def _is_worth_a_look(folder: Path, skip: set[Path]) -> bool:
+def _should_search(folder: Path, skip: set[Path]) -> bool:
     holds_results = (folder / "grades.csv").exists() and (folder / "summary.html").exists()
-    return not (_LITTER.search(f"{folder.name}/") or folder.resolve() in skip or holds_results)
+    return not (_JUNK_FILES.search(f"{folder.name}/") or folder.resolve() in skip or holds_results)
 
 
 def _is_checkpoint(path: str, paths: set[str]) -> bool:
@@ -98,12 +101,16 @@ def _is_zip(path: str) -> bool:
 
 
 class _Collector:
-    """Nothing is unpacked under its own name, so no name in a ZIP can lead out of a folder."""
+    """A reader of files and ZIPs, which puts their bytes in the store.
+
+    Nothing is unpacked under its own name, so no name in a ZIP can lead out of a folder.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store, self._unpacked = store, Amount(0, 0)
 
     def on_disk(self, location: Path, top: Path) -> list[File]:
+        """Store a file from the disk and return it, or the files inside it if it is a ZIP."""
         below = location.relative_to(top)
         path = _name_on_disk(below.as_posix())
         if not location.is_file():
@@ -114,19 +121,21 @@ class _Collector:
             return [File(path, "", tr_all("it is a link to another file"), saved)]
         try:
             with location.open("rb") as content:
-                return self._taken(content, location.stat().st_size, path, saved, depth=1)
+                return self._store_file(content, location.stat().st_size, path, saved, depth=1)
         except PermissionError as error:
             return [
                 File(path, "", tr_all("it cannot be opened ({why})", why=error.strerror), saved)
             ]
 
     def in_zip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
-        """The files of a ZIP. One that we have met before is not unpacked again."""
+        """Store and return the files of a ZIP. A ZIP that was seen before is not unpacked again."""
         key = "zip " + hashlib.file_digest(cast(io.BufferedReader, packed), "sha256").hexdigest()
-        return self._store.memo(key, list[File], lambda: self._unzipped(packed, depth, most))
+        return self._store.memo(key, list[File], lambda: self._unzip(packed, depth, most))
 
-    def _taken(self, content: BinaryIO, size: int, path: str, saved: str, depth: int) -> list[File]:
-        """The file itself, or what it holds if it is a ZIP."""
+    def _store_file(
+        self, content: BinaryIO, size: int, path: str, saved: str, depth: int
+    ) -> list[File]:
+        """Store a file and return it, or the files inside it if it is a ZIP."""
         if not _is_zip(path):
             if size > MOST_FILE:
                 problem = tr_all("the file is over the limit of {size:g} MB", size=MOST_FILE / 1e6)
@@ -145,7 +154,7 @@ class _Collector:
                 ]
         return [file._replace(path=f"{path}/{file.path}") for file in inside]
 
-    def _unzipped(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
+    def _unzip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
         if depth > MOST_DEPTH:
             raise Unreadable(tr_all("ZIPs are nested deeper than the limit of {n}", n=MOST_DEPTH))
         try:
@@ -156,20 +165,22 @@ class _Collector:
             entries = _named_entries(archive)
             if not entries:
                 raise Unreadable(tr_all("the ZIP holds no files"))
-            self._count(Amount(sum(entry.file_size for _, entry in entries), len(entries)), most)
-            return [file for each in entries for file in self._entry(archive, *each, depth)]
+            self._count_against_limits(
+                Amount(sum(entry.file_size for _, entry in entries), len(entries)), most
+            )
+            return [file for entry in entries for file in self._store_entry(archive, *entry, depth)]
 
-    def _count(self, amount: Amount, most: Amount) -> None:
-        if over := _over(amount, most):
+    def _count_against_limits(self, amount: Amount, most: Amount) -> None:
+        if over := _exceeded_limit(amount, most):
             raise Unreadable(tr_all("the ZIP holds {over}", over=over))
         self._unpacked = Amount(
             self._unpacked.size + amount.size, self._unpacked.files + amount.files
         )
-        if over := _over(self._unpacked, MOST_IN_ALL):
+        if over := _exceeded_limit(self._unpacked, MOST_IN_ALL):
             advice = tr_all("the ZIPs together hold {over}: grade them in parts", over=over)
             raise CannotGrade(in_current_language(advice))
 
-    def _entry(
+    def _store_entry(
         self, archive: zipfile.ZipFile, path: str, entry: zipfile.ZipInfo, depth: int
     ) -> list[File]:
         saved = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*entry.date_time)
@@ -180,14 +191,16 @@ class _Collector:
             return [File(path, "", problem, saved)]
         try:
             with archive.open(entry) as content:
-                return self._taken(cast(BinaryIO, content), entry.file_size, path, saved, depth + 1)
+                return self._store_file(
+                    cast(BinaryIO, content), entry.file_size, path, saved, depth + 1
+                )
         except _DAMAGED:
             return [File(path, "", tr_all("it is damaged inside the ZIP: ask for it again"), saved)]
 
 
 def _named_entries(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
     entries = archive.infolist()
-    unmarked = [each.orig_filename for each in entries if not each.flag_bits & _IS_UTF_8]
+    unmarked = [entry.orig_filename for entry in entries if not entry.flag_bits & _IS_UTF_8]
     encoding = _encoding_of("/".join(unmarked).encode("cp437"))
     named = []
     for entry in entries:
@@ -195,13 +208,16 @@ def _named_entries(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]
         if not entry.flag_bits & _IS_UTF_8:
             name = _unicode_path(entry) or name.encode("cp437").decode(encoding, errors="replace")
         name = name.replace("\\", "/")
-        if not name.endswith("/") and not _LITTER.search(name):
+        if not name.endswith("/") and not _JUNK_FILES.search(name):
             named.append((str(printable(PurePosixPath(name.lstrip("/")).as_posix())), entry))
     return named
 
 
 def _unicode_path(entry: zipfile.ZipInfo) -> str:
-    """The name that WinRAR and others store beside the local one. Python 3.11 does not read it."""
+    """Return the Unicode name that WinRAR and others store beside the local one, or "".
+
+    Python 3.11 does not read it.
+    """
     fields = entry.extra
     while len(fields) >= 4:
         kind, length = struct.unpack("<HH", fields[:4])
@@ -212,9 +228,10 @@ def _unicode_path(entry: zipfile.ZipInfo) -> str:
 
 
 def _encoding_of(names: bytes) -> str:
-    """Chinese Windows names files in GBK where all else uses UTF-8, and does not say so.
+    """Guess the encoding of the file names in a ZIP.
 
-    Short GBK, such as that of 郑伟, can be valid UTF-8 too, but then it holds no Chinese.
+    Chinese Windows names files in GBK where all else uses UTF-8, and does not say so. Short GBK,
+    such as that of 郑伟, can be valid UTF-8 too, but then it holds no Chinese.
     """
     text = names.decode(errors="replace")
     is_odd = re.search("[\u0250-\u07ff]", text) and not re.search("[\u3400-\u9fff]", text)
@@ -227,7 +244,7 @@ def _name_on_disk(name: str) -> str:
     return str(printable(name))
 
 
-def _over(amount: Amount, most: Amount) -> Translations:
+def _exceeded_limit(amount: Amount, most: Amount) -> Translations:
     if amount.size > most.size:
         return tr_all("more than the limit of {size:g} GB unpacked", size=most.size / 1e9)
     if amount.files > most.files:

@@ -13,15 +13,18 @@ from labcore.tables.rows import Row, Rows
 from labcore.teacher.grading.errors import CannotGrade
 
 MOST_ROWS = 10_000
-# The first that a header has decides, since `No.` or `ID` beside 学号 only counts the rows.
-_NUMBERS = (
+# The first pattern that matches is used, since `No.` or `ID` beside 学号 only counts the rows.
+_NUMBER_HEADINGS = (
     r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id.*|number.*|no(学号)?)|idnumber|sisuserid",
     r"sisloginid",  # the ID beside it is Canvas's own
     r"s?id|number",
 )
-_NAMES = (r"(学生|学员)?姓名(name)?|(student|full)?name(姓名)?|student", r"(学生|学员)?姓名.*")
+_NAME_HEADINGS = (
+    r"(学生|学员)?姓名(name)?|(student|full)?name(姓名)?|student",
+    r"(学生|学员)?姓名.*",
+)
 _GIVEN_NAME, _FAMILY_NAME = r"(first|given)name|名字?", r"(last|family|sur)name|姓氏?"
-_A_NUMBER = re.compile(r"[A-Za-z-]*\d[A-Za-z\d -]*")
+_STUDENT_NUMBER = re.compile(r"[A-Za-z-]*\d[A-Za-z\d -]*")
 
 
 class Student(NamedTuple):
@@ -30,7 +33,7 @@ class Student(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The same however a number is typed: spreadsheets drop leading zeros."""
+        """An id that is the same however the number is typed: spreadsheets drop leading zeros."""
         return (
             normalise(self.number).lstrip("0") or self.number or normalise(self.name) or self.name
         )
@@ -56,6 +59,7 @@ class _Block(NamedTuple):
 
 @functools.lru_cache(10_000)
 def normalise(text: str) -> str:
+    """Return only the letters and digits of the text, in lower case and in Unicode's NFKC form."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
@@ -87,15 +91,15 @@ def _read_sheet(title: str, rows: Rows, roster: Roster, by_key: dict[str, Studen
         raise bad_input("it has more rows than the limit of {n:,}", n=MOST_ROWS)
     blocks: list[_Block] = []
     for row in rows:
-        if header := _header(row):
+        if header := _parse_header(row):
             blocks = header
             continue
         place = f"{title} " + tr("row {n}", n=row.number)
-        if not blocks and any(_A_NUMBER.fullmatch(_text(cell)) for cell in row.cells):
+        if not blocks and any(_STUDENT_NUMBER.fullmatch(_text(cell)) for cell in row.cells):
             roster.left_out.append(f"{place.strip()}: {' '.join(map(_text, row.filled))}")
         for block in blocks:
             student = _student(row, block)
-            if _A_NUMBER.fullmatch(student.number):
+            if _STUDENT_NUMBER.fullmatch(student.number):
                 if by_key.setdefault(student.key, student).name != student.name:
                     raise bad_input(
                         "row {row} gives {id} to a second student",
@@ -117,24 +121,26 @@ def _student(row: Row, block: _Block) -> Student:
             "row {row} has {id}: a spreadsheet has rounded it", row=row.number, id=number
         )
     parts = [_text(row.cells[column]) for column in block.names]
-    if re.fullmatch("[\u3400-\u9fff]+", "".join(parts)):  # the family name leads
+    if re.fullmatch("[\u3400-\u9fff]+", "".join(parts)):  # the family name comes first
         return Student(number, "".join(reversed(parts)))
     return Student(number, " ".join(parts).strip())
 
 
-def _header(row: Row) -> list[_Block]:
+def _parse_header(row: Row) -> list[_Block]:
     headings = [_text(cell) for cell in row.cells]
 
     def columns(*patterns: str) -> list[int]:
-        """The places of the headings that match the first pattern that any does."""
+        """Return the indices of the headings that match a pattern. The first to match wins."""
         for pattern in patterns:
-            found = [n for n, each in enumerate(headings) if re.fullmatch(pattern, normalise(each))]
+            found = [
+                n for n, heading in enumerate(headings) if re.fullmatch(pattern, normalise(heading))
+            ]
             if found:
                 return found
         return []
 
-    numbers = columns(*_NUMBERS)
-    names: list[tuple[int, ...]] = [(place,) for place in columns(*_NAMES)]
+    numbers = columns(*_NUMBER_HEADINGS)
+    names: list[tuple[int, ...]] = [(place,) for place in columns(*_NAME_HEADINGS)]
     names = names or list(zip(columns(_GIVEN_NAME), columns(_FAMILY_NAME), strict=False))
     pairs = list(zip(numbers, names, strict=False))
     blocks = []

@@ -1,4 +1,4 @@
-"""What each sheet and column is for. Their names are the same in every language; this is not."""
+"""Explain each sheet and column. The explanations are translated, but the names are not."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -64,7 +64,7 @@ def explain(book: Workbook, columns: dict[str, Iterable[str]], state: str = "") 
 
 
 def state_of(book: Workbook) -> str:
-    """The name of the state that a copy of marks.xlsx was written from, if it still says."""
+    """Return the id of the state that a copy of marks.xlsx was written from, or "" if missing."""
     if TITLE in book.sheetnames:
         for label, value in book[TITLE].iter_rows(max_col=2, values_only=True):
             if label == "state":
@@ -73,6 +73,6 @@ def state_of(book: Workbook) -> str:
 
 
 def annotate(heading: Any, name: str) -> None:
-    """Explain a column where the pointer rests on its heading."""
+    """Add a comment that explains a column, shown when the pointer rests on its heading."""
     if name in COLUMNS and (heading.comment is None or heading.comment.author == "labcore"):
         heading.comment = Comment(tr(COLUMNS[name]), "labcore", width=260)

@@ -1,4 +1,7 @@
-"""Write the files that a teacher opens. Only stale ones are made, and no edited one is lost."""
+"""Write the files that a teacher opens, but only those that are out of date.
+
+A file that someone has edited is copied before it is replaced or removed.
+"""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -20,14 +23,17 @@ class OutputFolder:
         self.locked: list[Path] = []  # Excel has these open
 
     def put(self, name: str, facts: object, make: Callable[[], bytes]) -> str:
-        """Make this file, unless it is there as these facts made it. Give a digest of the facts."""
+        """Write this file, unless it is already there, unedited and made from the same facts.
+
+        Return a digest of the facts.
+        """
         self._wanted.add(name)
         made_from = digest(self._release, repr(facts))
         path = self.path / name
         try:
             if not path.is_file() or self._made_from(name) != made_from:
                 content = make()
-                self._keep_if_edited(name)
+                self._back_up_if_edited(name)
                 self._store.add_published(name, digest(content), made_from)
                 path.parent.mkdir(exist_ok=True)
                 write_atomically(path, content)
@@ -38,24 +44,24 @@ class OutputFolder:
         return made_from
 
     def sweep(self) -> None:
-        """Remove the files of ours that are no longer wanted."""
-        # Where letter case does not count, an old name may lead to a file that is wanted.
+        """Remove the files that we wrote earlier and that are no longer wanted."""
+        # If the file system ignores letter case, an old name may be that of a wanted file.
         wanted = {name.casefold() for name in self._wanted}
         for name in {name for name, _ in self._published}:
             if name.casefold() not in wanted and (self.path / name).is_file():
-                self._keep_if_edited(name)
+                self._back_up_if_edited(name)
                 (self.path / name).unlink()
 
     def edited_sheets(self) -> list[str]:
-        """The kept copies of rebuilt sheets that someone had typed in."""
+        """Return the paths of the backups of rebuilt sheets that someone had typed in."""
         copies = sorted(self.path.glob("kept/*/grade*"))
         return [copy.relative_to(self.path).as_posix() for copy in copies]
 
     def _made_from(self, name: str) -> str | None:
-        """None, if the file is not as we wrote it."""
+        """Return the digest of the facts that the file was made from, or None if it was changed."""
         return self._published.get((name, digest((self.path / name).read_bytes())))
 
-    def _keep_if_edited(self, name: str) -> None:
+    def _back_up_if_edited(self, name: str) -> None:
         if not (self.path / name).is_file() or self._made_from(name) is not None:
             return
         content = (self.path / name).read_bytes()

@@ -15,7 +15,7 @@ from labcore.teacher.grading.outputs import about
 
 Values = dict[str, Any]  # a row's, by column
 Cells = dict[str, Any]  # likewise, as openpyxl's cells
-_TO_TYPE_IN = PatternFill("solid", fgColor="FFF9DB")
+_INPUT_FILL = PatternFill("solid", fgColor="FFF9DB")
 _WRAPPED = Alignment(vertical="top", wrap_text=True)
 
 
@@ -28,31 +28,37 @@ class SheetLayout:
 
 
 class Sheet:
-    """Raises ValueError if the workbook no longer has the layout."""
+    """One sheet of a workbook, whose columns are found by their headings.
+
+    The constructor raises ValueError if the workbook no longer has the layout.
+    """
 
     def __init__(self, book: Workbook, layout: SheetLayout) -> None:
         self.layout = layout
-        named = [each for each in book.worksheets if each.title.strip().casefold() == layout.title]
+        named = [
+            sheet for sheet in book.worksheets if sheet.title.strip().casefold() == layout.title
+        ]
         if not named:
             raise bad_input(
                 "it has no sheet named {sheet}: give it its name back", sheet=layout.title
             )
         self._sheet: Any = named[0]
-        tops = [[text(cell.value).casefold() for cell in row] for row in self._sheet["1:10"]]
-        header = max(tops, key=lambda top: len(layout.widths.keys() & top))
-        self._top = tops.index(header) + 1
+        first_rows = [[text(cell.value).casefold() for cell in row] for row in self._sheet["1:10"]]
+        header = max(first_rows, key=lambda headings: len(layout.widths.keys() & headings))
+        self._header_row = first_rows.index(header) + 1
         self._columns = {name: self._column(name, header) for name in layout.widths}
         self._width = len(header)
-        self._need_no_merged_cells()
-        every_row = map(self._cells, range(self._top + 1, self._sheet.max_row + 1))
+        self._reject_merged_cells()
+        every_row = map(self._cells, range(self._header_row + 1, self._sheet.max_row + 1))
         self.rows = [row for row in every_row if any(text(cell.value) for cell in row.values())]
 
     def update(
         self, wanted: list[Values], key: Callable[[Mapping[str, Any]], tuple[str, ...]]
     ) -> None:
-        """Show the wanted rows. `key` tells rows apart, and its last part is their version.
+        """Make the sheet show the wanted rows.
 
-        A row that is no longer wanted is flagged if anything is typed in it, or else cleared.
+        `key` tells rows apart, and its last part is their version. A row that is no longer wanted
+        is flagged if anything is typed in it, or else cleared.
         """
         present: dict[tuple[str, ...], list[Cells]] = {}
         for row in self.rows:
@@ -61,7 +67,7 @@ class Sheet:
         wanted_keys = set(map(key, wanted))
         for old, rows in present.items():
             for row in rows if old not in wanted_keys else []:
-                if not self._has_typing(row):
+                if not self._has_teacher_input(row):
                     spare.append(row)
                 elif "note" in row:
                     write(row, {"note": tr("AN OLD ROW: it no longer counts")})
@@ -69,32 +75,33 @@ class Sheet:
         for row in spare:
             write(row, dict.fromkeys(row))
         missing = []
-        for each in wanted:
-            if key(each) in present:
-                for row in present[key(each)]:
-                    write(row, each)
-            elif key(each)[:-1] in same_but_older:
-                write(same_but_older.pop(key(each)[:-1]), each)
+        for wanted_row in wanted:
+            if key(wanted_row) in present:
+                for row in present[key(wanted_row)]:
+                    write(row, wanted_row)
+            elif key(wanted_row)[:-1] in same_but_older:
+                write(same_but_older.pop(key(wanted_row)[:-1]), wanted_row)
             else:
-                missing.append(each)
+                missing.append(wanted_row)
         self.rows = [row for row in self.rows if any(values(row).values())]
         self.append(missing)
 
     def append(self, rows: list[Values]) -> None:
+        """Add these rows below the last row that is in use."""
         last = self._sheet.max_row
         while not any(text(self._sheet.cell(last, n + 1).value) for n in range(self._width)):
             last -= 1
-        for number, each in enumerate(rows, start=last + 1):
+        for number, row_values in enumerate(rows, start=last + 1):
             row = self._cells(number)
             for name, cell in row.items():
                 cell.alignment = _WRAPPED
                 if name in self.layout.typed:
-                    cell.fill = _TO_TYPE_IN
-            write(row, each)
+                    cell.fill = _INPUT_FILL
+            write(row, row_values)
             self.rows.append(row)
         self._extend_the_filter(last, last + len(rows))
         for name, column in self._columns.items():
-            about.annotate(self._sheet.cell(self._top, column), name)
+            about.annotate(self._sheet.cell(self._header_row, column), name)
 
     def _cells(self, number: int) -> Cells:
         return {name: self._sheet.cell(number, column) for name, column in self._columns.items()}
@@ -102,7 +109,7 @@ class Sheet:
     def _column(self, name: str, header: list[str]) -> int:
         if name in self.layout.optional and name not in header:
             header.append(name)
-            _head(self._sheet.cell(self._top, len(header)), name, self.layout)
+            _write_heading(self._sheet.cell(self._header_row, len(header)), name, self.layout)
         if header.count(name) != 1:
             sheet = self.layout.title
             raise bad_input(
@@ -110,22 +117,25 @@ class Sheet:
             )
         return header.index(name) + 1
 
-    def _need_no_merged_cells(self) -> None:
+    def _reject_merged_cells(self) -> None:
         for merged in self._sheet.merged_cells.ranges:
             is_ours = any(merged.min_col <= n <= merged.max_col for n in self._columns.values())
-            if is_ours and merged.max_row >= self._top:
+            if is_ours and merged.max_row >= self._header_row:
                 sheet = self.layout.title
                 raise bad_input(
                     "sheet {sheet}: unmerge the cells {cells}", sheet=sheet, cells=merged
                 )
 
     def _extend_the_filter(self, old_last: int, last: int) -> None:
-        """A Table has a filter of its own. Excel would call a second one over it damage."""
+        """Extend the sheet's filter, or its Table, down to row `last`.
+
+        A Table has a filter of its own. If we put a second one over it, Excel would report damage.
+        """
         self._sheet.auto_filter.ref = None
         for table in self._sheet.tables.values():
             area = CellRange(table.ref)
             if (
-                area.min_row == self._top
+                area.min_row == self._header_row
                 and old_last <= area.max_row < last
                 and not table.totalsRowCount
             ):
@@ -135,10 +145,10 @@ class Sheet:
                     table.autoFilter.ref = area.coord
         if not self._sheet.tables:
             corner = self._sheet.cell(last, self._sheet.max_column).coordinate
-            self._sheet.auto_filter.ref = f"A{self._top}:{corner}"
+            self._sheet.auto_filter.ref = f"A{self._header_row}:{corner}"
 
-    def _has_typing(self, row: Cells) -> bool:
-        theirs = self.layout.typed if "note" in row else ()  # elsewhere it could not be flagged
+    def _has_teacher_input(self, row: Cells) -> bool:
+        theirs = self.layout.typed if "note" in row else ()  # only a note can flag a row
         ours = {cell.column for name, cell in row.items() if name not in theirs}
         number = next(iter(row.values())).row
         cells = [self._sheet.cell(number, column + 1) for column in range(self._width)]
@@ -146,17 +156,19 @@ class Sheet:
 
 
 def new_workbook(layouts: list[SheetLayout]) -> Workbook:
+    """Return a workbook that has a sheet for each layout, with only its headings."""
     book = Workbook()
     book.remove(book.worksheets[0])
     for layout in layouts:
         sheet = book.create_sheet(layout.title)
         sheet.freeze_panes = "A2"
         for column, name in enumerate(layout.widths, start=1):
-            _head(sheet.cell(1, column), name, layout)
+            _write_heading(sheet.cell(1, column), name, layout)
     return book
 
 
 def write(row: Cells, wanted: Values) -> None:
+    """Write the wanted values into a row's cells, where they differ from what is there."""
     for name, value in wanted.items():
         cell = row[name]
         if text(cell.value) != text(printable(value)):
@@ -166,11 +178,12 @@ def write(row: Cells, wanted: Values) -> None:
 
 
 def values(row: Cells) -> dict[str, str]:
+    """Return the text of each cell of a row, by column."""
     return {name: text(cell.value) for name, cell in row.items()}
 
 
 def text(value: object) -> str:
-    """A cell's value, the same whether a spreadsheet has saved it as text or as a number."""
+    """Return a cell's value as text, the same whether it was saved as text or as a number."""
     if value is None:
         return ""
     if isinstance(value, float):
@@ -181,7 +194,7 @@ def text(value: object) -> str:
 def keep_spaces(book: Workbook) -> None:
     """Join each run of spaces in formatted text to a neighbour.
 
-    openpyxl writes one that stands alone without xml:space, which Excel calls damage.
+    openpyxl writes a run of only spaces without xml:space, and Excel reports that as damage.
     """
     for sheet in book.worksheets:
         for cell in vars(sheet)["_cells"].values():  # going by rows would create the empty ones
@@ -208,8 +221,8 @@ def _with_text(run: Any, new: str) -> Any:
     return TextBlock(run.font, new) if isinstance(run, TextBlock) else new
 
 
-def _head(cell: Any, name: str, layout: SheetLayout) -> None:
+def _write_heading(cell: Any, name: str, layout: SheetLayout) -> None:
     cell.value, cell.font = name, Font(bold=True)
     cell.parent.column_dimensions[cell.column_letter].width = layout.widths[name]
     if name in layout.typed:
-        cell.fill = _TO_TYPE_IN
+        cell.fill = _INPUT_FILL

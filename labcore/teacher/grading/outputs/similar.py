@@ -29,6 +29,7 @@ class SimilarGroup(NamedTuple):
 
 
 def cached_similar_groups(works: Sequence[Work], store: Store) -> list[SimilarGroup]:
+    """Return the groups of similar works, from the store if they were found before."""
     key = "alike " + digest(*(work.hand_in.reading.whole for work in works))
     kind = list[tuple[list[int], list[str]]]
     found = store.memo(key, kind, lambda: find_similar([work.submission for work in works]))
@@ -36,40 +37,47 @@ def cached_similar_groups(works: Sequence[Work], store: Store) -> list[SimilarGr
 
 
 def find_similar(submissions: Sequence[Submission]) -> list[tuple[list[int], list[str]]]:
-    """Each group, as places in the list, with the questions and the exercises that it shares."""
+    """Return each group of similar submissions: their indices, and the items that they share.
+
+    An item is a question or an exercise.
+    """
     items: dict[str, dict[int, Runs]] = defaultdict(dict)
     for place, submission in enumerate(submissions):
         for number, written in submission.written.items():
             prose = normalise(_NOT_PROSE.sub("", as_text(written.answer))[:MOST_COMPARED])
-            runs = _runs(prose, 4) - _runs(normalise(written.question.source), 4)
+            runs = _ngrams(prose, 4) - _ngrams(normalise(written.question.source), 4)
             if len("".join(run[0] for run in runs).encode()) >= FEWEST_BYTES:
                 items[number][place] = runs
         for name, cell in submission.code.items():
-            tokens = list(_shape(cell.source))
+            tokens = list(_normalised_tokens(cell.source))
             if len(tokens) >= FEWEST_TOKENS:
-                items[name][place] = _runs(tokens, 8)
+                items[name][place] = _ngrams(tokens, 8)
     shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
     for item, runs_of in items.items():
-        for group in _groups(runs_of):
+        for group in _similar_groups(runs_of):
             shared[group].append(item)
     return [(list(group), names) for group, names in shared.items()]
 
 
-def _shape(source: str) -> Iterator[str]:
-    """The code without its comments, and with all its own names made the same."""
+def _normalised_tokens(source: str) -> Iterator[str]:
+    """Yield the code's tokens, without comments, and with all its own names made the same."""
     for token in _TOKEN.findall(source[:MOST_COMPARED]):
         if not token.startswith(("#", '"""')):
             yield "name" if token.isidentifier() and not keyword.iskeyword(token) else token
 
 
-def _runs(parts: Sequence[str], length: int) -> Runs:
+def _ngrams(parts: Sequence[str], length: int) -> Runs:
+    """Return every run of `length` consecutive parts: the n-grams."""
     return frozenset(
         " ".join(parts[start : start + length]) for start in range(len(parts) - length + 1)
     )
 
 
-def _groups(runs_of: dict[int, Runs]) -> list[tuple[int, ...]]:
-    """Two texts that are alike share one of their rarest runs, so only such pairs are compared."""
+def _similar_groups(runs_of: dict[int, Runs]) -> list[tuple[int, ...]]:
+    """Return the groups of texts that are alike, as tuples of their indices.
+
+    Two texts that are alike share one of their rarest runs, so only such pairs are compared.
+    """
     count = Counter(run for runs in runs_of.values() for run in runs)
     group_of = {place: [place] for place in runs_of}
     holders: dict[str, list[int]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Grade several notebooks at once, and keep each verdict as it comes."""
+"""Grade several notebooks in parallel, and store each verdict as soon as it is ready."""
 
 import contextlib
 import os
@@ -33,23 +33,24 @@ ENDINGS = [
 def run_jobs(
     hand_ins: list[HandIn], origins: dict[str, Origin], store: Store, seconds: float
 ) -> None:
+    """Run and judge these notebooks, store their verdicts, and print a line for each one."""
     if not hand_ins:
         return
     print(check_confinement(), flush=True)
-    workers, waiting, done = _workers(), hand_ins[::-1], 0
+    workers, waiting, done = _worker_count(), hand_ins[::-1], 0
     running: dict[Future[Verdict], HandIn] = {}
-    with _pool(workers) as pool:
+    with _thread_pool(workers) as pool:
         while waiting or running:
             # Jobs are prepared here, a few at a time: Python's parser is not safe in threads.
             while waiting and len(running) <= workers:
                 hand_in = waiting.pop()
                 running[pool.submit(run_notebook, _job(hand_in, origins, store, seconds))] = hand_in
             finished, _ = wait(running, 0.2, FIRST_COMPLETED)  # Windows needs the time-out
-            for future in sorted(finished, key=lambda each: each.exception() is not None):
+            for future in sorted(finished, key=lambda task: task.exception() is not None):
                 hand_in, verdict = running.pop(future), future.result()
                 store.add_verdict(hand_in.job, verdict)
                 done += 1
-                name = "".join(each if each.isprintable() else "?" for each in hand_in.file)
+                name = "".join(char if char.isprintable() else "?" for char in hand_in.file)
                 score = f"{len(verdict.passed)}/{len(verdict.results)}"
                 print(f"[{done}/{len(hand_ins)}] {name}: {score}", flush=True)
 
@@ -59,12 +60,12 @@ def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: flo
     edition, handout, _ = origins[submission.edition]
     declared = _declared_exercises(handout, origins.values())
     cells = read_notebook(store.bytes_of(hand_in.digest)).cells
-    helpers, room = {}, MOST_FILE
+    helpers, bytes_left = {}, MOST_FILE
     for name, file in hand_in.helpers.items():
         content = store.bytes_of(file)
-        if len(content) <= room:
+        if len(content) <= bytes_left:
             helpers[name] = content
-            room -= len(content)
+            bytes_left -= len(content)
     return Job(
         edition,
         exercises=[declared[name] for name in edition.exercises],
@@ -91,11 +92,13 @@ def _declared_exercises(handout: Handout, origins: Iterable[Origin]) -> dict[str
 
 
 @contextlib.contextmanager
-def _pool(workers: int) -> Iterator[ThreadPoolExecutor]:
-    """Threads, each of which watches a worker. Ctrl-C, or any failure, ends them all."""
-    before = {}
+def _thread_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
+    """Yield a pool of threads, each to watch a worker. Ctrl-C, or any failure, ends them all."""
+    old_handlers = {}
     if threading.current_thread() is threading.main_thread():
-        before = {each: signal.signal(each, lambda *_: process.stopping.set()) for each in ENDINGS}
+        old_handlers = {
+            ending: signal.signal(ending, lambda *_: process.stopping.set()) for ending in ENDINGS
+        }
     pool = ThreadPoolExecutor(workers)
     try:
         yield pool
@@ -103,10 +106,10 @@ def _pool(workers: int) -> Iterator[ThreadPoolExecutor]:
         process.stopping.set()
         pool.shutdown(cancel_futures=True)
         process.stopping.clear()
-        for ending, handler in before.items():
+        for ending, handler in old_handlers.items():
             signal.signal(ending, handler)
 
 
-def _workers() -> int:
+def _worker_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min(cores or 1, psutil.virtual_memory().available // MOST_MEMORY, MOST_WORKERS))

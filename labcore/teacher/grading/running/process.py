@@ -1,4 +1,4 @@
-"""The grader's side of a worker: start it, talk to it, watch it, and end it. Do not trust it."""
+"""Start a worker process, talk to it, watch it, and end it. The grader must not trust it."""
 
 import contextlib
 import json
@@ -24,7 +24,7 @@ from labcore.teacher.grading.running.confinement import MOST_MEMORY, MOST_SCRATC
 
 LAYERS = ("system", "hook")
 MOST_REPLY = 10**6
-_BROKEN = (
+_WORKER_ERRORS = (
     OSError,
     ValueError,
     LookupError,
@@ -74,7 +74,10 @@ class Worker:
         layers: Sequence[str] = LAYERS,
         own_sample: Callable[..., Any] | None = None,
     ) -> None:
-        """A worker that is given `own_sample` is to run a lab, and gets the table readers too."""
+        """Start a confined process in a scratch folder that holds these files.
+
+        A worker that is given `own_sample` is meant to run a lab, and gets the table readers too.
+        """
         self.used = 0.0  # processor time so far
         self._seconds, self._own_sample = seconds, own_sample
         self._why_ended: tuple[str, str] = N_("ended its own process"), ""
@@ -82,7 +85,7 @@ class Worker:
         with contextlib.ExitStack() as stack:
             folder = tempfile.TemporaryDirectory(prefix="labcore-", ignore_cleanup_errors=True)
             self._scratch = Path(stack.enter_context(folder)).resolve()
-            # The handout's files come last, and go in first: no student's file can be in their way.
+            # The handout's files are listed last. Write them first, so no student's file wins.
             for name, content in reversed(list((files or {}).items())):
                 with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
                     (self._scratch / name).parent.mkdir(parents=True, exist_ok=True)
@@ -105,7 +108,7 @@ class Worker:
         return self._ask(request, {}, self._seconds)
 
     def run_experiment(self, source: str, number: str) -> Attempt:
-        """Run a statement of the experiment. `number` serves if the student has typed none."""
+        """Run a statement of the experiment. `number` is used if the student has typed none."""
         request = dict(act="experiment", source=source, number=number)
         return self._ask(request, {}, LONGER * self._seconds)
 
@@ -117,14 +120,15 @@ class Worker:
         stand_ins: StandIns,
         as_defined: bool,
     ) -> Attempt:
+        """Call a student's function in the worker, and return the attempt."""
         request = dict(name=name, arguments=arguments, delegates=delegates, as_defined=as_defined)
         return self._ask(
             request | dict(act="call", stand_ins=list(stand_ins)), stand_ins, self._seconds
         )
 
     def _start(self, stack: contextlib.ExitStack, setup: dict[str, Any]) -> None:
-        readable = _installation()
-        path = [each for each in map(os.path.realpath, sys.path) if _inside(each, readable)]
+        readable = _library_folders()
+        path = [folder for folder in map(os.path.realpath, sys.path) if _inside(folder, readable)]
         homes = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TMPDIR", "TEMP", "TMP")
         environment = {
             **{
@@ -154,18 +158,18 @@ class Worker:
         stack.enter_context(contextlib.suppress(OSError))  # a dead worker's pipe cannot be flushed
         stack.enter_context(process)
         stack.callback(self._kill)
-        last_words = b"it said nothing"
+        last_line = b"it said nothing"
         with contextlib.suppress(OSError):
             self._send(dict(readable=readable, seconds=self._seconds, **setup))
         for line in process.stdout:
             if line.strip() == b'"ready"':
                 threading.Thread(target=self._watch, daemon=True).start()
                 return
-            last_words = line.strip() or last_words
+            last_line = line.strip() or last_line
         raise CannotGrade(
             tr(
                 "the process for notebooks cannot start: {why}",
-                why=last_words.decode(errors="replace"),
+                why=last_line.decode(errors="replace"),
             )
         )
 
@@ -183,8 +187,8 @@ class Worker:
                 reply = json.loads(self._process.stdout.readline(MOST_REPLY))
                 if "stand_in" not in reply:
                     return _as_attempt(reply)
-                request = _stand_in(stand_ins[reply["stand_in"]], reply)
-        except _BROKEN:
+                request = _call_stand_in(stand_ins[reply["stand_in"]], reply)
+        except _WORKER_ERRORS:
             self._kill()
             if stopping.is_set():
                 raise KeyboardInterrupt from None
@@ -194,14 +198,14 @@ class Worker:
 
     def _watch(self) -> None:
         with contextlib.suppress(psutil.Error):
-            written = self._written()
+            written = self._bytes_written()
             while not stopping.wait(TICK):
-                if why := self._why_it_must_end(written):
+                if why := self._exceeded_limit(written):
                     self._why_ended = why
                     break
         self._kill()
 
-    def _why_it_must_end(self, written_at_first: int) -> tuple[str, str] | None:
+    def _exceeded_limit(self, written_at_first: int) -> tuple[str, str] | None:
         now, request = self._processor_time(), self._request
         if request:
             request.waited += TICK
@@ -213,7 +217,7 @@ class Worker:
                 return N_("waited for something that never came"), ""
         if self._process.memory_info().rss > MOST_MEMORY:
             return N_("used more than {cause} of memory"), f"{MOST_MEMORY / 2**30:g} GiB"
-        if self._written() - written_at_first >= MOST_SCRATCH:
+        if self._bytes_written() - written_at_first >= MOST_SCRATCH:
             return N_("wrote more than {cause}"), f"{MOST_SCRATCH / 1e6:g} MB"
         return None
 
@@ -221,8 +225,12 @@ class Worker:
         self.used = sum(self._process.cpu_times()[:2])
         return self.used
 
-    def _written(self) -> int:
-        """The scratch folder's size, or the system's count, which includes deleted files."""
+    def _bytes_written(self) -> int:
+        """Return how many bytes the worker has written.
+
+        This is the larger of the scratch folder's size and the system's count, which includes
+        deleted files.
+        """
         size, folders = 0, [str(self._scratch)]
         while folders:
             with contextlib.suppress(OSError), os.scandir(folders.pop()) as entries:
@@ -240,7 +248,7 @@ class Worker:
 
 
 def _as_attempt(reply: dict[str, Any]) -> Attempt:
-    """Whatever the worker has sent, as plain values of bounded size."""
+    """Convert whatever the worker has sent to an Attempt with plain values of limited size."""
     value = to_plain(reply.pop("value"))
     names = [str(name) for name in reply.pop("names")]
     printed = str(reply.pop("printed"))[:MOST_PRINTED]
@@ -248,7 +256,7 @@ def _as_attempt(reply: dict[str, Any]) -> Attempt:
     return Attempt(value, names=names, printed=printed, **texts)
 
 
-def _stand_in(function: Any, request: dict[str, Any]) -> dict[str, Any]:
+def _call_stand_in(function: Any, request: dict[str, Any]) -> dict[str, Any]:
     try:
         named = {key: to_plain(value) for key, value in request["named"].items()}
         return {"value": function(*map(to_plain, request["arguments"]), **named)}
@@ -256,12 +264,15 @@ def _stand_in(function: Any, request: dict[str, Any]) -> dict[str, Any]:
         return {"error": str(error)}
 
 
-def _installation() -> list[str]:
-    """Python's libraries. A whole prefix, or all of sys.path, might hold a user's files."""
+def _library_folders() -> list[str]:
+    """Return the folders that hold Python's libraries.
+
+    A whole prefix, or all of sys.path, is not used, because it might hold a user's files.
+    """
     parts = ("lib", "lib64", "Lib", "DLLs", "Library", "share")
     folders = [Path(prefix, part) for prefix in (sys.prefix, sys.base_prefix) for part in parts]
     folders += [
-        Path(each) for each in sys.path if each.endswith(("site-packages", "dist-packages"))
+        Path(entry) for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))
     ]
     return sorted({str(folder.resolve()) for folder in folders if folder.is_dir()})
 

@@ -1,4 +1,4 @@
-"""Run one notebook in a worker, judge its answers, and say what calls for a teacher's look."""
+"""Run one notebook in a worker, judge its answers, and report what the teacher should review."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -39,6 +39,7 @@ class Job:
 
 
 def run_notebook(job: Job) -> Verdict:
+    """Run a notebook, judge each exercise, rerun the experiment, and return the verdict."""
     printed = "\n".join(cell.printed for cell in job.cells)
     run = _Run(job)
     usual = Judge(job.exercises, run.call, look_back=True)
@@ -52,7 +53,9 @@ def run_notebook(job: Job) -> Verdict:
             if result.status != "passed":
                 result = run.with_errors_of_cells(result, usual.attempts[name])
                 doubt = run.obstacle_to(name, usual.attempts[name])
-                doubt = doubt or _doubt(job, result, saved_outputs.shows_as_passed(printed, name))
+                doubt = doubt or _reason_to_review(
+                    job, result, saved_outputs.shows_as_passed(printed, name)
+                )
             elif fresh.result(exercise).status != "passed":
                 result = fresh.result(exercise)
                 doubt = tr_all("passes check, but fails other inputs")
@@ -73,8 +76,8 @@ def run_notebook(job: Job) -> Verdict:
     return verdict
 
 
-def _doubt(job: Job, result: Result, showed_as_passed: bool) -> Translations | None:
-    """Why a point that was lost may have been earned all the same."""
+def _reason_to_review(job: Job, result: Result, showed_as_passed: bool) -> Translations | None:
+    """Return a reason why a failed exercise may still deserve its point, or None."""
     name = result.name
     definitions = [step for step in job.steps if name in step.statement.sets]
     written = [step.cell for step in definitions if step.statement.has_a_body]
@@ -102,10 +105,10 @@ def _doubt(job: Job, result: Result, showed_as_passed: bool) -> Translations | N
 
 
 def _obstacle(tried: Attempt) -> Translations:
-    """How the computer, and not the code, may be at fault. It is empty if it is not."""
+    """Return a message on how the computer, not the code, may be at fault. It is empty if not."""
     if not tried.obstacle:
         return {}
-    # Not `format`: a worker wrote this.
+    # The untrusted worker wrote this text, so `format` must not be called on it.
     return {
         key: text.replace("{cause}", tried.cause) for key, text in tr_all(tried.obstacle).items()
     }
@@ -118,13 +121,10 @@ class _Run:
         self._job = job
         self._worker: Worker | None = None
         self._time_left = ALLOWANCE * job.seconds
-        self._fatal: set[Step] = set()
-        self._errors: dict[
-            str, Translations
-        ] = {}  # by the names that the failed statement would have set
-        self._obstacles: dict[
-            str, Translations
-        ] = {}  # likewise, where the code may not be at fault
+        self._fatal_steps: set[Step] = set()
+        # Both are by the names that the failed statement would have set.
+        self._errors: dict[str, Translations] = {}
+        self._obstacles: dict[str, Translations] = {}  # where the code may not be at fault
         self._experiments: dict[Step, Attempt] = {}
         self._in_the_experiment = False
         self.refusals: dict[str, Translations] = {}
@@ -132,28 +132,27 @@ class _Run:
 
     def call(self, *request: Any) -> Attempt:
         try:
-            return self._ready().call(*request)
+            return self._ready_worker().call(*request)
         except WorkerEnded as lost:
             self.close()
             return lost.as_attempt(ENDED)
 
     def close(self) -> None:
         if self._worker:
-            self._time_left -= max(
-                self._worker.used, self._job.seconds / 2
-            )  # dying quickly costs too
+            # A worker that dies quickly costs time too.
+            self._time_left -= max(self._worker.used, self._job.seconds / 2)
             self._worker.close()
             self._worker = None
 
     def experiment(self, cell_id: str) -> str:
-        """What a cell of the experiment prints."""
+        """Return what a cell of the experiment prints."""
         printed = ""
         for step in self._job.steps:
             if step.experiment != cell_id:
                 continue
             tried = self._experiments.get(step)
             if tried is None or (tried.error and not tried.obstacle):
-                tried = self._run_last(step)
+                tried = self._run_after_notebook(step)
             printed += tried.printed
             if tried.error:
                 has_no_number = tr(NO_NUMBER) in tried.error
@@ -162,13 +161,15 @@ class _Run:
         return printed
 
     def with_errors_of_cells(self, result: Result, attempts: list[Attempt]) -> Result:
-        """Add the errors of the statements that this answer relies on."""
+        """Return the result, with the errors of the statements that this answer relies on."""
         if result.status == "not attempted" and result.name in self._errors:
             result = replace(result, status="error", hints=tr_all("Its cell could not be run."))
         if result.status != "error":
             return result
         errors = [
-            self._errors[name] for name in _used(result.name, attempts) if name in self._errors
+            self._errors[name]
+            for name in _names_relied_on(result.name, attempts)
+            if name in self._errors
         ]
         listings = {}
         for language in LANGUAGES:
@@ -177,20 +178,29 @@ class _Run:
         return replace(result, listings=listings)
 
     def obstacle_to(self, name: str, attempts: list[Attempt]) -> Translations | None:
+        """Return how the computer, not the code, may have made this exercise fail, or None."""
         found = [_obstacle(tried) for tried in attempts]
-        found += [self._obstacles.get(each, {}) for each in _used(name, attempts)]
+        found += [
+            self._obstacles.get(used_name, {}) for used_name in _names_relied_on(name, attempts)
+        ]
         return next(filter(None, found), None)
 
-    def _run_last(self, step: Step) -> Attempt:
-        """A student may have run the experiment after a cell that stands below it."""
+    def _run_after_notebook(self, step: Step) -> Attempt:
+        """Run a step of the experiment after all the rest of the notebook.
+
+        A student may have run the experiment after a cell that stands below it.
+        """
         try:
-            return self._run_experiment(self._ready(), step)
+            return self._run_experiment(self._ready_worker(), step)
         except WorkerEnded as lost:
             self.close()
             return lost.as_attempt(ENDED)
 
-    def _ready(self) -> Worker:
-        """A worker that has run the notebook. A statement that ends one is left out of the next."""
+    def _ready_worker(self) -> Worker:
+        """Return a worker that has run the notebook, and start one if there is none.
+
+        A statement that ends a worker is left out when the next worker runs the notebook.
+        """
         job = self._job
         while not self._worker and self._time_left > 0:
             self._worker = Worker(job.files, job.seconds, own_sample=self._own_sample)
@@ -205,19 +215,19 @@ class _Run:
             ends_its_cell = place + 1 == len(steps) or steps[place + 1].cell != step.cell
             defined = self._job.edition.exercises if ends_its_cell else []
             try:
-                if step in self._fatal:
+                if step in self._fatal_steps:
                     worker.run("", defined)
                 elif step.experiment:
                     self._experiments[step] = self._run_experiment(worker, step)
                 else:
                     source, line = step.statement.source, step.statement.line
-                    self._note(step, worker.run(source, defined, step.cell, line))
+                    self._record_errors(step, worker.run(source, defined, step.cell, line))
             except WorkerEnded as lost:
                 if step.experiment:
                     self._experiments[step] = lost.as_attempt(ENDED)
                 else:
-                    self._note(step, lost.as_attempt(ENDED))
-                self._fatal.add(step)
+                    self._record_errors(step, lost.as_attempt(ENDED))
+                self._fatal_steps.add(step)
                 self.close()
                 return
             if worker.used > self._time_left:
@@ -225,9 +235,8 @@ class _Run:
 
     def _run_experiment(self, worker: Worker, step: Step) -> Attempt:
         for earlier in self._experiments.values():
-            if (
-                earlier.ending == "stopped" and earlier.obstacle
-            ):  # an endless loop is waited for once
+            # Wait for an endless loop only once.
+            if earlier.ending == "stopped" and earlier.obstacle:
                 return replace(earlier, printed="")
         self._in_the_experiment = True
         try:
@@ -236,7 +245,10 @@ class _Run:
             self._in_the_experiment = False
 
     def _own_sample(self, lab: int, student_number: str | int) -> list[Any]:
-        """The worker asks us for the sample, since a lab's module holds the right answers too."""
+        """Return the student's sample, which the worker has asked for.
+
+        The worker cannot draw it itself, because a lab's module holds the right answers too.
+        """
         if self._in_the_experiment:
             self.sample_number = "".join(str(student_number).split())
         data = self._job.files
@@ -245,7 +257,7 @@ class _Run:
         )
         return [part.tolist() for part in sample]
 
-    def _note(self, step: Step, tried: Attempt) -> None:
+    def _record_errors(self, step: Step, tried: Attempt) -> None:
         """Remember what went wrong with a statement, under the names that it would have set."""
         obstacle = _obstacle(tried)
         if tried.error and tried.obstacle in REFUSALS.values():
@@ -268,6 +280,6 @@ class _Run:
                 self._obstacles[name] = obstacle
 
 
-def _used(exercise: str, attempts: list[Attempt]) -> list[str]:
-    """The names that an answer relies on. `from … import *` counts as the name *."""
+def _names_relied_on(exercise: str, attempts: list[Attempt]) -> list[str]:
+    """Return the names that an answer relies on. `from … import *` counts as the name *."""
     return [exercise, *sorted({name for tried in attempts for name in tried.names}), "*"]

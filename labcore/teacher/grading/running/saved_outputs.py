@@ -1,4 +1,4 @@
-"""Hold what a notebook has saved against what the grader finds."""
+"""Compare the outputs that a notebook has saved with those that the grader gets."""
 
 import re
 from collections.abc import Iterator
@@ -22,20 +22,22 @@ class _Number(NamedTuple):
 
 
 def shows_as_passed(printed: str, name: str) -> bool:
-    """Whether a notebook's saved text has the line with which `check` or `progress` passes this."""
+    """Return whether the saved text has the line where `check` or `progress` passes `name`."""
     return bool(re.search(rf"✓ {name}\b|^{name}: passed", printed, re.MULTILINE))
 
 
 def agreement(saved: Cell, ours: str) -> Agreement:
-    """Saved results hold if they have all our words and numbers, in order, up to rounding.
+    """Compare a cell's saved output with ours, and return "held", "differs" or "unsaved".
 
-    They may have more: a student's own prints do no harm.
+    It is "held" if the saved output has all our words and numbers, in order, up to rounding. The
+    saved output may have more: a student's own prints do no harm.
     """
     if not saved.outputs or _was_not_finished(saved):
         return "unsaved"
-    theirs = _tokens(saved.printed)
+    saved_tokens = _tokens(saved.printed)
     for token in _tokens(ours):
-        if not any(_could_be_the_same(token, each) for each in theirs):  # this uses `theirs` up
+        # `saved_tokens` is an iterator, so each search starts where the last one stopped.
+        if not any(_equal_up_to_rounding(token, saved_token) for saved_token in saved_tokens):
             return "differs"
     return "held"
 
@@ -62,7 +64,7 @@ def _tokens(text: str) -> Iterator[str | _Number]:
         yield _Number(value, Decimal(0) if is_whole else last_digit / 2)
 
 
-def _could_be_the_same(first: str | _Number, second: str | _Number) -> bool:
+def _equal_up_to_rounding(first: str | _Number, second: str | _Number) -> bool:
     if isinstance(first, str) or isinstance(second, str):
         return first == second
     slack = first.slack + second.slack

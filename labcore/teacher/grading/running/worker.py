@@ -1,7 +1,9 @@
-"""The confined process that runs a student's code. It is told code and arguments, and gives values.
+"""The confined process that runs a student's code.
+
+It receives code and arguments from the grader, and sends back values.
 
 Of labcore, only the table readers and the student's sample work in here. Answers may not use the
-rest, so no mark can depend on it, and there is no right answer in the process to be found.
+rest, so no mark can depend on it, and the process holds no right answer that could be found.
 """
 
 import ast
@@ -34,15 +36,15 @@ from labcore.language import N_
 from labcore.teacher.grading.running.confinement import hook, system
 
 ABSENT = N_("This uses labcore, which does not run in the grader.")
-_present: dict[str, Any] = {}  # the names of labcore that do work
+_working_names: dict[str, Any] = {}  # the names of labcore that do work
 
 
 class _Absent(ModuleType):
-    """Any part of labcore. It can be imported, but not called."""
+    """A stub for any part of labcore. It can be imported, but not called."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in _present:
-            return _present[name]
+        if name in _working_names:
+            return _working_names[name]
         if name.startswith("__"):
             raise AttributeError(name)
         return self
@@ -52,7 +54,7 @@ class _Absent(ModuleType):
 
 
 class _NoPictures:
-    """In place of `explore`: the grader draws nothing."""
+    """A stub for `explore`, whose functions do nothing: the grader draws no figures."""
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *_, **__: None
@@ -68,40 +70,41 @@ class _Importer:
         return _Absent(spec.name)
 
     def exec_module(self, module: ModuleType) -> None:
-        vars(module)["__all__"] = list(_present)
+        vars(module)["__all__"] = list(_working_names)
 
 
 class _Grader:
-    """The other end of the pipe. Each message is a line of JSON."""
+    """The connection to the grader, at the other end of the pipe. Each message is a JSON line."""
 
     def __init__(self) -> None:
         self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
 
-    def listen(self) -> Any:
+    def receive(self) -> Any:
         return json.loads(self._requests.readline() or os._exit(0))
 
-    def tell(self, reply: Any) -> None:
+    def send(self, reply: Any) -> None:
         self._replies.write(json.dumps(reply).encode() + b"\n")
         self._replies.flush()
 
     def call(self, name: str, /, *arguments: Any, **named: Any) -> Any:
-        """Have the grader call one of its own functions."""
-        self.tell({"stand_in": name, "arguments": arguments, "named": named})
-        answer = self.listen()
+        """Ask the grader to call one of its own functions, and return the result."""
+        self.send({"stand_in": name, "arguments": arguments, "named": named})
+        answer = self.receive()
         if "error" in answer:
             raise ValueError(answer["error"])
         return answer["value"]
 
 
 class _Notebook:
-    """What the grader can ask for."""
+    """The student's running notebook. Each method is a request that the grader can make."""
 
     def __init__(self, grader: _Grader, seconds: float) -> None:
-        self._grader, self._answers = grader, Answers(_like_a_notebook(), seconds)
+        self._grader, self._answers = grader, Answers(_set_up_notebook_globals(), seconds)
         self._compile: Callable[..., Any] = codeop.Compile()  # it remembers `from __future__`
         self._lines: dict[str, list[str]] = {}
 
     def run(self, source: str, exercises: list[str], cell: int, line: int) -> Attempt:
+        """Run a statement, and then record which of these exercises it has defined."""
         file = f"<cell {cell}>"
         lines = self._lines.setdefault(file, [])
         lines[line:] = ["\n"] * (line - len(lines)) + f"{source}\n".splitlines(keepends=True)
@@ -116,7 +119,10 @@ class _Notebook:
         return tried
 
     def experiment(self, source: str, number: str) -> Attempt:
-        """Give what the statement itself prints, without the prints of the student's functions."""
+        """Run a statement of the experiment, and return the attempt with what it printed.
+
+        What the student's own functions print is left out.
+        """
         names, results = self._answers.names, io.StringIO()
 
         def show(*things: Any) -> None:
@@ -142,6 +148,7 @@ class _Notebook:
         return tried
 
     def call(self, stand_ins: list[str], **request: Any) -> Attempt:
+        """Call a student's function. The functions named in `stand_ins` run in the grader."""
         functions = {name: functools.partial(self._grader.call, name) for name in stand_ins}
         return self._answers.call(stand_ins=functions, **request)
 
@@ -149,25 +156,25 @@ class _Notebook:
 def serve() -> None:
     """Answer the grader's requests until it closes the pipe."""
     grader = _Grader()
-    setup = grader.listen()
+    setup = grader.receive()
     if setup["for_a_lab"]:
-        _bring_in_the_tables(grader)
+        _import_table_readers(grader)
     refusals: list[tuple[str, str]] = []
     notebook = _Notebook(grader, setup["seconds"])
     _confine(setup["layers"], [*setup["readable"], str(shipped.DATA)], refusals.append)
-    grader.tell("ready")
+    grader.send("ready")
     while True:
-        request = grader.listen()
+        request = grader.receive()
         refusals.clear()
         tried = getattr(notebook, request.pop("act"))(**request)
         if tried.error == ABSENT:
             tried.delegate = "labcore"
         elif refusals:
             tried.obstacle, tried.cause = refusals[-1]
-        grader.tell(vars(tried))
+        grader.send(vars(tried))
 
 
-def _bring_in_the_tables(grader: _Grader) -> None:
+def _import_table_readers(grader: _Grader) -> None:
     import pandas as pd
 
     from labcore.tables.read import load, read_cases, read_table
@@ -177,12 +184,17 @@ def _bring_in_the_tables(grader: _Grader) -> None:
     def own_sample(lab: int, student_number: str | int) -> tuple[Any, ...]:
         return tuple(map(np.array, grader.call("own_sample", int(lab), str(student_number))))
 
-    _present.update(load=load, read_cases=read_cases, read_table=read_table, own_sample=own_sample)
-    _present.update(experiment=contextlib.nullcontext, explore=_NoPictures())
+    _working_names.update(
+        load=load, read_cases=read_cases, read_table=read_table, own_sample=own_sample
+    )
+    _working_names.update(experiment=contextlib.nullcontext, explore=_NoPictures())
 
 
-def _like_a_notebook() -> dict[str, Any]:
-    """The names that a notebook starts with, and those that a deleted first cell would give."""
+def _set_up_notebook_globals() -> dict[str, Any]:
+    """Make this process behave like a notebook's kernel, and return its global names.
+
+    They include the names that the first cell gives, in case the student has deleted that cell.
+    """
     sys.modules["__main__"] = main = ModuleType("__main__")
     names = vars(main)
 
@@ -223,10 +235,10 @@ def _confine(
     scratch = os.path.realpath(Path.cwd())
     sys.path.insert(0, scratch)
     sys.dont_write_bytecode = True
-    with Path(os.devnull).open("r+b") as nothing:
+    with Path(os.devnull).open("r+b") as devnull:
         if "system" in layers:
             system.confine(readable, scratch)
-        for descriptor in (0, 1, 2):  # until now, the grader would have shown a failure's cause
-            os.dup2(nothing.fileno(), descriptor)
+        for descriptor in (0, 1, 2):  # done last, so that the grader can show a start-up error
+            os.dup2(devnull.fileno(), descriptor)
     if "hook" in layers:
         hook.install(readable, scratch, refused)

@@ -18,7 +18,7 @@ REFUSALS = {
     "start a program": N_("was refused when it tried to start a program"),
     "reach outside its process": N_("was refused when it tried to reach outside its process"),
 }
-_NEVER = {
+_FORBIDDEN_EVENTS = {
     "use the network": ("socket.__new__", "socket.get", "socket.connect", "webbrowser."),
     "start a program": (
         *("subprocess.", "_posixsubprocess.", "_winapi.CreateProcess", "pty."),
@@ -36,36 +36,41 @@ _WRITES = {  # with how many of their arguments are paths
     **dict.fromkeys(("os.setxattr", "os.removexattr"), 1),
     "os.rename": 2,
 }
-_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
 def install(readable: list[str], scratch: str, refused: Callable[[tuple[str, str]], None]) -> None:
-    """`refused` is told of each refusal, since the code may catch the error."""
+    """Install an audit hook that raises PermissionError for each forbidden act.
+
+    `refused` is called for each refusal, since the student's code may catch the error.
+    """
 
     def refuse(act: str, path: str = "") -> None:
         refused((REFUSALS[act], path))
         raise PermissionError(f"the grader does not let a notebook {act} {path}".strip())
 
-    def need(path: Any, folders: list[str], act: str) -> None:
+    def check_path(path: Any, folders: list[str], act: str) -> None:
         if not isinstance(path, int) and (name := os.fsdecode(path or ".")) != os.devnull:
             real = Path(os.path.realpath(name))
             if not any(real.is_relative_to(folder) for folder in folders):
                 refuse(act, name[-100:])
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and arguments[2] & _WRITING:
-            need(arguments[0], [scratch], "write")
+        if event == "open" and arguments[2] & _WRITE_FLAGS:
+            check_path(arguments[0], [scratch], "write")
         elif event == "open" or event in _READS:
-            need(arguments[0], [scratch, *readable], "read")
+            check_path(arguments[0], [scratch, *readable], "read")
         elif event in _WRITES:
             for path in arguments[: _WRITES[event]]:
-                need(path, [scratch], "change")
+                check_path(path, [scratch], "change")
         elif event in ("ctypes.dlopen", "ctypes.dlsym"):  # libraries need these; answers do not
             frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
             if is_student_frame(next(f for f in frames if "ctypes" not in f.f_code.co_filename)):
                 refuse("reach outside its process")
-        elif event.startswith(events):
-            refuse(next(act for act, starts in _NEVER.items() if event.startswith(starts)))
+        elif event.startswith(forbidden_prefixes):
+            refuse(
+                next(act for act, starts in _FORBIDDEN_EVENTS.items() if event.startswith(starts))
+            )
 
-    events = tuple(start for starts in _NEVER.values() for start in starts)
+    forbidden_prefixes = tuple(start for starts in _FORBIDDEN_EVENTS.values() for start in starts)
     sys.addaudithook(hook)

@@ -41,6 +41,7 @@ _CALLS_IF = (  # the call, which of its arguments, a comparison, and that compar
 
 
 def confine(readable: list[str], scratch: str) -> None:
+    """Limit the files that this process may use, and the system calls that it may make."""
     libc = ctypes.CDLL(None)
     libc.prctl(1, signal.SIGKILL, 0, 0, 0)  # end when the grader ends
     libc.prctl(38, 1, 0, 0, 0)  # gain no privileges: both mechanisms ask for that

@@ -1,4 +1,4 @@
-"""Seatbelt: a profile, in which a later rule overrides an earlier one."""
+"""Confine a process with macOS's Seatbelt. In its profile, a later rule overrides earlier ones."""
 
 import ctypes
 import json
@@ -8,6 +8,8 @@ _HOMEBREW = ("/opt/homebrew/Cellar", "/usr/local/Cellar")  # its Python's librar
 
 
 def confine(readable: list[str], scratch: str) -> None:
+    """Limit the files that this process may use, and forbid the network and new processes."""
+
     def under(*paths: str) -> str:
         return " ".join(f"(subpath {json.dumps(path, ensure_ascii=False)})" for path in paths)
 

@@ -1,4 +1,4 @@
-"""Apply this system's own confinement to the running process, for good."""
+"""Apply this system's own confinement to the running process. It cannot be undone."""
 
 import contextlib
 import sys
@@ -14,6 +14,7 @@ else:
 
 
 def confine(readable: list[str], scratch: str) -> None:
+    """Limit this process's resources, and then apply the confinement that this system has."""
     if sys.platform != "win32":
         import resource
 

@@ -20,7 +20,10 @@ ACTS = {
 
 
 def check_confinement() -> str:
-    """One line for the teacher. Raises CannotGrade if a plain write gets through."""
+    """Test the confinement, and return one line that tells the teacher what is enforced.
+
+    Raise CannotGrade if a plain write outside the scratch folder succeeds.
+    """
     past_system = gets_through(["system"])
     past_both = gets_through(LAYERS) if past_system else []
     if "writing" in past_both:
@@ -36,6 +39,7 @@ def check_confinement() -> str:
 
 
 def gets_through(layers: Sequence[str]) -> list[str]:
+    """Return the forbidden acts that succeed in a worker that has only these layers."""
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         private = Path(folder, "private")
         private.touch()

@@ -20,25 +20,28 @@ _BASIC_UI_RESTRICTIONS, _EXTENDED_LIMIT_INFORMATION = 4, 9
 
 
 def confine(readable: list[str], scratch: str) -> None:
-    """Raises OSError if the limits are refused, so that no notebook runs without them."""
+    """Limit this process's memory, and forbid new processes and writing outside `scratch`.
+
+    Raise OSError if the limits are refused, so that no notebook runs without them.
+    """
     try:
-        _join_a_job(without_windows=True)
+        _join_job_object(restrict_ui=True)
     except OSError:  # a process that is in a job already cannot join one with such limits
-        _join_a_job(without_windows=False)
+        _join_job_object(restrict_ui=False)
     # Only NTFS can label a folder. Without the label, a low token could not write even there, so
     # the token stays as it is, and the trial tells the teacher that only the hook stops writing.
     if _open_to_low_integrity(scratch):
-        _lower_the_token()
+        _lower_token_integrity()
 
 
 def _checked(result: int) -> int:
-    """Windows gives 0 for a failure."""
+    """Return the result of a Windows call, or raise OSError if it is 0, which means failure."""
     if not result:
         raise ctypes.WinError(ctypes.get_last_error())
     return result
 
 
-def _join_a_job(without_windows: bool) -> None:
+def _join_job_object(restrict_ui: bool) -> None:
     job = c_void_p(_checked(_kernel.CreateJobObjectW(None, None)))
 
     def limit(kind: int, settings: bytes) -> None:
@@ -51,15 +54,15 @@ def _join_a_job(without_windows: bool) -> None:
         no_counters = (0,) * 6
         limits = struct.pack("2qI2NIN2I6Q4N", *one_process, *no_counters, *memory)
         limit(_EXTENDED_LIMIT_INFORMATION, limits)
-        if without_windows:
-            limit(_BASIC_UI_RESTRICTIONS, struct.pack("I", 0xFF))  # nor the clipboard
+        if restrict_ui:
+            limit(_BASIC_UI_RESTRICTIONS, struct.pack("I", 0xFF))  # this forbids the clipboard too
         _checked(_kernel.AssignProcessToJobObject(job, _THIS_PROCESS))
     finally:
         _checked(_kernel.CloseHandle(job))  # with no handle left, nobody can lift the limits
 
 
 def _open_to_low_integrity(folder: str) -> bool:
-    """Label the folder, and say whether that worked."""
+    """Label the folder as writable by a low-integrity process. Return whether it worked."""
     descriptor, label, flag = c_void_p(), c_void_p(), ctypes.c_int()
     parse = _security.ConvertStringSecurityDescriptorToSecurityDescriptorW
     _checked(parse("S:(ML;OICI;NW;;;LW)", 1, byref(descriptor), None))
@@ -69,7 +72,7 @@ def _open_to_low_integrity(folder: str) -> bool:
     return not error  # this call alone gives 0 for success
 
 
-def _lower_the_token() -> None:
+def _lower_token_integrity() -> None:
     token, low = c_void_p(), c_void_p()
     _checked(_security.OpenProcessToken(_THIS_PROCESS, 0x80, byref(token)))  # TOKEN_ADJUST_DEFAULT
     _checked(_security.ConvertStringSidToSidW("S-1-16-4096", byref(low)))
