@@ -1,1 +1,1 @@
-"""The one file that a teacher posts. `files/` holds its guide and its starters."""
+"""Build the one ZIP that a teacher posts. `files/` holds its guide and its start scripts."""

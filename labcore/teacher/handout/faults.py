@@ -1,4 +1,4 @@
-"""Read a teacher's notebook strictly, while the teacher is there to mend it."""
+"""Check a teacher's notebook strictly before it is handed out, while it can still be fixed."""
 
 import ast
 import builtins
@@ -18,30 +18,33 @@ Fault = tuple[Cell, str]
 _PICTURE_IN_A_FILE = re.compile(
     r"(!\[[^]\n]*\]\(<?+|<img[^>]*src=.)(?!attachment:|data[:/]|https?:)"
 )
-_ALWAYS_THERE = {*vars(builtins), "display", "get_ipython", "In", "Out", "_"}
+_BUILTIN_NAMES = {*vars(builtins), "display", "get_ipython", "In", "Out", "_"}
 
 
 def faults_of(edition: Edition, declared: Mapping[str, Exercise]) -> list[Fault]:
-    """Each cell that would go wrong for a class, with what to do about it."""
+    """Return each cell that would cause trouble for a class, with advice on how to fix it."""
     found = [
-        *_in_names(edition),
-        *_in_questions(edition),
-        *_in_pictures(edition),
-        *_in_exercises(edition, declared),
-        *_uses_of_what_is_gone(edition),
+        *_name_faults(edition),
+        *_question_faults(edition),
+        *_picture_faults(edition),
+        *_exercise_faults(edition, declared),
+        *_undefined_name_faults(edition),
     ]
     return sorted(found, key=lambda fault: fault[0].number)
 
 
 def describe_cell(cell: Cell) -> str:
-    """A cell as a teacher can find it: JupyterLab's status bar shows its number."""
+    """Return a cell's number and first words, so that a teacher can find it.
+
+    JupyterLab's status bar shows the number.
+    """
     start = " ".join(cell.source.split())
     if len(start) > 40:
         start = f"{start[:40]}…"
     return tr("cell {n} ({start})", n=cell.number, start=start)
 
 
-def _in_names(edition: Edition) -> Iterator[Fault]:
+def _name_faults(edition: Edition) -> Iterator[Fault]:
     name_cells = edition.with_role(Role.NAME)
     if not name_cells:
         yield edition.parts[0].cell, tr("below it, add a text cell with Name: and Student number:")
@@ -53,13 +56,13 @@ def _in_names(edition: Edition) -> Iterator[Fault]:
             yield part.cell, tr("it holds a name or a number. Clear it")
 
 
-def _in_pictures(edition: Edition) -> Iterator[Fault]:
+def _picture_faults(edition: Edition) -> Iterator[Fault]:
     for part in edition.parts:
         if part.cell.kind == "markdown" and _PICTURE_IN_A_FILE.search(part.cell.source):
             yield part.cell, tr("its picture is a file, which is not handed out. Paste it in")
 
 
-def _in_questions(edition: Edition) -> Iterator[Fault]:
+def _question_faults(edition: Edition) -> Iterator[Fault]:
     blank = PROMPTS[current_language() == "zh"]
     cells = [part.cell for part in edition.parts if part.role in (Role.QUESTION, Role.ANSWER)]
     marked = [(cell, marker_of(cell.source)) for cell in cells]
@@ -88,7 +91,7 @@ def _in_questions(edition: Edition) -> Iterator[Fault]:
         later_lines = part.cell.source.strip().split("\n")[1:]
         if part.cell.kind != "code" and any(map(marker_of, later_lines)):
             yield part.cell, tr("a question or an answer begins inside it. Split the cell there")
-        elif part.role is not Role.ANSWER and any(each in part.cell.source for each in PROMPTS):
+        elif part.role is not Role.ANSWER and any(prompt in part.cell.source for prompt in PROMPTS):
             yield (
                 part.cell,
                 tr(
@@ -98,7 +101,7 @@ def _in_questions(edition: Edition) -> Iterator[Fault]:
             )
 
 
-def _in_exercises(edition: Edition, declared: Mapping[str, Exercise]) -> Iterator[Fault]:
+def _exercise_faults(edition: Edition, declared: Mapping[str, Exercise]) -> Iterator[Fault]:
     definitions: Counter[str] = Counter()
     for cell in _code_cells(edition):
         for function in _functions(cell):
@@ -119,24 +122,24 @@ def _in_exercises(edition: Edition, declared: Mapping[str, Exercise]) -> Iterato
                 )
 
 
-def _uses_of_what_is_gone(edition: Edition) -> Iterator[Fault]:
+def _undefined_name_faults(edition: Edition) -> Iterator[Fault]:
     code = {cell.number: statements(cell.source) for cell in _code_cells(edition)}
-    defined = {name for cell in code.values() for each in cell for name in each.sets}
-    of_the_lab = {each.name for each in course.lab_numbered(edition.lab).exercises}
-    dropped = of_the_lab - defined
+    defined = {name for cell in code.values() for statement in cell for name in statement.sets}
+    lab_exercises = {exercise.name for exercise in course.lab_numbered(edition.lab).exercises}
+    dropped = lab_exercises - defined
     for part in edition.parts:
         cell = part.cell
-        # In prose a function stands in backticks. In a docstring, only an underscore shows it.
-        gone = dropped.intersection(re.findall(r"(?<=`)\w+(?=[`(])", cell.source))
+        # A function's name is known by backticks in prose, and by an underscore in a docstring.
+        undefined = dropped.intersection(re.findall(r"(?<=`)\w+(?=[`(])", cell.source))
         for function in _functions(cell):
             words = re.findall(r"[a-z]+_[a-z_]+", ast.get_docstring(function) or "")
-            gone |= dropped.intersection(words)
-        used = {name for each in code.get(cell.number, []) for name in each.uses}
+            undefined |= dropped.intersection(words)
+        used = {name for statement in code.get(cell.number, []) for name in statement.uses}
         if "*" in defined:  # `from … import *` may define anything
-            gone |= used & dropped
+            undefined |= used & dropped
         else:
-            gone |= used - defined - _ALWAYS_THERE
-        for name in sorted(gone):
+            undefined |= used - defined - _BUILTIN_NAMES
+        for name in sorted(undefined):
             yield cell, tr("it uses {name}, which this notebook does not define", name=name)
 
 
@@ -153,7 +156,10 @@ def _functions(cell: Cell) -> Iterator[ast.FunctionDef]:
 
 
 def _is_blank(function: ast.FunctionDef) -> bool:
-    """It may give the first steps, but it ends in the raise, and returns nothing."""
+    """Return whether the function is an exercise's unanswered stub.
+
+    A stub may give the first steps, but it ends in `raise NotImplementedError` and has no `return`.
+    """
     ends_in_the_raise = ast.unparse(function.body[-1]).startswith("raise NotImplementedError")
     return ends_in_the_raise and not any(
         isinstance(node, ast.Return) for node in ast.walk(function)

@@ -1,4 +1,4 @@
-"""A teacher's lessons: find them, refuse what would go wrong, and run them afresh."""
+"""Find a teacher's lessons, refuse those that have faults, and run them in a new kernel."""
 
 import json
 import os
@@ -25,7 +25,7 @@ MOST_SECONDS = 600  # for one cell
 
 
 class CannotPack(Exception):
-    """The message says what to mend."""
+    """The lessons cannot be handed out or published. The message says what to fix."""
 
 
 @dataclass
@@ -42,11 +42,11 @@ class Course:
 
 
 def read_course(folder: Path | None, labs: list[int]) -> Course:
-    """The lessons of these labs, or else all that the folder has."""
+    """Read and check the lessons of these labs, or all that the folder has if `labs` is empty."""
     if folder and not folder.is_dir():
         raise CannotPack(tr("there is no file or folder named {path}.", path=folder))
-    folder = folder or _usual_folder()
-    beside = shipped_data() | _beside_the_notebooks(folder)
+    folder = folder or _default_folder()
+    beside = shipped_data() | _read_supporting_files(folder)
     declared = course.exercises() | _own_exercises(folder / course.OWN_FILE)
     companions = Handout(beside).companions
     lessons, faults = [], []
@@ -54,8 +54,8 @@ def read_course(folder: Path | None, labs: list[int]) -> Course:
         notebook = _tidied(json.loads(path.read_bytes()), lab)
         lesson = Lesson(path, notebook, edition_of(_as_cells(notebook), lab, companions))
         lessons.append(lesson)
-        faults += _listed(lesson, faults_of(lesson.edition, declared))
-    _refuse(faults)
+        faults += _fault_messages(lesson, faults_of(lesson.edition, declared))
+    _raise_if_faults(faults)
     return Course(lessons, beside)
 
 
@@ -67,7 +67,8 @@ def run_afresh(
 ) -> None:
     """Run a lesson in a folder that has just these files, and keep its new outputs.
 
-    `first` is code for the kernel to run beforehand. `on_progress` hears how many cells are done.
+    `first` is code for the kernel to run beforehand. `on_progress` is called with the number of
+    cells that are done, and the total.
     """
     import nbformat
     from jupyter_client.kernelspec import KernelSpecManager
@@ -77,7 +78,7 @@ def run_afresh(
 
     notebook = nbformat.reads(json.dumps(lesson.notebook), as_version=4)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(first))
-    # With no folder of kernels to look in, it takes this very Python.
+    # With no folder of kernels to look in, Jupyter uses the Python that is running now.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, timeout=MOST_SECONDS, allow_errors=True)
     client.record_timing, client.coalesce_streams, client.store_widget_state = False, True, False
@@ -98,29 +99,32 @@ def run_afresh(
     del notebook.cells[0]
     lesson.notebook = json.loads(nbformat.writes(notebook))
     ready_to_hand_out(lesson.notebook)
-    _refuse(_listed(lesson, list(_faults_in_outputs(lesson))))
+    _raise_if_faults(_fault_messages(lesson, list(_faults_in_outputs(lesson))))
 
 
 def changed_outputs(lesson: Lesson, own_data: bool) -> list[Cell]:
-    """The cells that now show something else than when their prose was written."""
+    """Return the cells whose outputs have changed since the text about them was written."""
     original = course.lab_numbered(lesson.edition.lab).notebook(lesson.edition.language)
     ours = {(cell.id, cell.source): cell for cell in read_notebook(original.read_bytes()).cells}
 
-    def shows(cell: Cell) -> list[str]:
+    def output_values(cell: Cell) -> list[str]:
         # Another Matplotlib draws other pixels, so pictures count only where the data have changed.
-        return [each.value for each in cell.outputs if own_data or each.kind != "picture"]
+        return [output.value for output in cell.outputs if own_data or output.kind != "picture"]
 
     changed = []
     for part, cell in zip(lesson.edition.parts, _as_cells(lesson.notebook).cells, strict=True):
         before = ours.get((cell.id, cell.source), part.cell)
         is_progress = any(calls(cell.source, "progress"))
-        if before.outputs and shows(before) != shows(cell) and not is_progress:
+        if before.outputs and output_values(before) != output_values(cell) and not is_progress:
             changed.append(cell)
     return changed
 
 
 def ready_to_hand_out(notebook: Any) -> None:
-    """Drop the widgets, which die with their kernel, and the traces of the teacher's computer."""
+    """Remove the widgets and the traces of the teacher's computer from a notebook, in place.
+
+    Widgets stop working when their kernel ends.
+    """
     notebook["metadata"] = {
         "kernelspec": dict(display_name="Python 3 (ipykernel)", language="python", name="python3"),
         "language_info": dict(name="python", file_extension=".py", pygments_lexer="ipython3"),
@@ -132,7 +136,7 @@ def ready_to_hand_out(notebook: Any) -> None:
             output.get("data", {}).pop(requirements.WIDGET_VIEW, None)
 
 
-def _usual_folder() -> Path:
+def _default_folder() -> Path:
     originals = [lab.notebook(current_language()) for lab in course.labs().values()]
     shipped_folder = originals[0].parent
     if not any(WORK_FOLDER.glob("*.ipynb")):
@@ -143,19 +147,19 @@ def _usual_folder() -> Path:
     for original in originals:
         copy = WORK_FOLDER / original.name
         if copy.exists() and _sources(copy) != _sources(original):
-            raise _which_folder(copy, original)
-    for name, content in _beside_the_notebooks(WORK_FOLDER).items():
+            raise _ambiguous_folder_error(copy, original)
+    for name, content in _read_supporting_files(WORK_FOLDER).items():
         if shipped_data().get(name) != content:
-            raise _which_folder(WORK_FOLDER / name, shipped.ROOT / name)
+            raise _ambiguous_folder_error(WORK_FOLDER / name, shipped.ROOT / name)
     return shipped_folder
 
 
-def _which_folder(copy: Path, original: Path) -> CannotPack:
+def _ambiguous_folder_error(copy: Path, original: Path) -> CannotPack:
     question = tr("{copy} and {original} differ: pass --notebooks with the folder that you mean")
     return CannotPack(question.format(copy=copy, original=original))
 
 
-def _beside_the_notebooks(folder: Path) -> dict[str, bytes]:
+def _read_supporting_files(folder: Path) -> dict[str, bytes]:
     found = {}
     for path in [folder / course.OWN_FILE, *folder.glob("data/**/*")]:
         name = path.relative_to(folder)
@@ -207,7 +211,7 @@ def _find_notebooks(folder: Path, labs: list[int]) -> dict[int, Path]:
 
 
 def _tidied(notebook: Any, lab: int) -> Any:
-    """Give each cell an id of its own, and have the last cell name the exercises."""
+    """Give each cell a unique id, and list the exercises in `progress`. Return the notebook."""
     notebook["nbformat_minor"] = 5
     ids = set()
     for place, cell in enumerate(notebook["cells"]):
@@ -216,14 +220,19 @@ def _tidied(notebook: Any, lab: int) -> Any:
         ids.add(cell["id"])
         cell["source"] = source = "".join(cell["source"])
         if cell["cell_type"] == "code" and any(calls(source, "progress")):
-            old = next(each for each in statements(source) if any(calls(each.source, "progress")))
+            old = next(
+                statement
+                for statement in statements(source)
+                if any(calls(statement.source, "progress"))
+            )
             cell["source"] = source.replace(old.source, progress_call(lab, _exercises(notebook)))
     return notebook
 
 
 def progress_call(lab: int, exercises: list[str]) -> str:
+    """Return the source code of the `progress` call for this lab and these exercises."""
     arguments = [str(lab), *(f'"{name}"' for name in exercises)]
-    return "progress(\n" + "".join(f"    {each},\n" for each in arguments) + ")"
+    return "progress(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")"
 
 
 def _exercises(notebook: Any) -> list[str]:
@@ -237,16 +246,16 @@ def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
         if errors:
             advice = tr("in a student's folder, which has only data/ beside it, it fails: {error}")
             yield cell, advice.format(error=errors[0][:300])
-            return  # the cells below may only be failing with it
+            return  # the cells below may fail only because this one did
         if any(checked_in(cell.source)) and (passed := re.search(r"✓ (\w+)", cell.printed)):
             yield cell, tr("{name} passes, so the notebook holds an answer to it", name=passed[1])
 
 
-def _listed(lesson: Lesson, faults: list[Fault]) -> list[str]:
+def _fault_messages(lesson: Lesson, faults: list[Fault]) -> list[str]:
     return [f"{lesson.path.name}, {describe_cell(cell)}: {what}" for cell, what in faults]
 
 
-def _refuse(faults: list[str]) -> None:
+def _raise_if_faults(faults: list[str]) -> None:
     if faults:
         raise CannotPack("\n  ".join([tr("mend these cells, and run this again:"), *faults]))
 

@@ -18,10 +18,11 @@ from labcore.teacher.handout.lessons import CannotPack, changed_outputs, read_co
 
 FILES = Path(__file__).with_name("files")
 MENU_SETTINGS = "labconfig/default_setting_overrides.json"  # JupyterLab's name for it
-_STUDENTS_KINDS = {".py", ".html", ".mo", ".otf", ".txt"}
+_STUDENT_FILE_SUFFIXES = {".py", ".html", ".mo", ".otf", ".txt"}
 
 
 def write_handout(target: Path, folder: Path | None, labs: list[int]) -> None:
+    """Run the lessons, and write the ZIP that holds everything a student needs."""
     if target.suffix.lower() != ".zip":
         raise CannotPack(tr("{path}: the name must end in .zip", path=target))
     course = read_course(folder, labs)
@@ -45,21 +46,25 @@ def write_handout(target: Path, folder: Path | None, labs: list[int]) -> None:
                 )
             )
             print(*(f"  {describe_cell(cell)}" for cell in changed), sep="\n")
-    write_atomically(target, _zipped(top, files | _starters()))
+    write_atomically(target, _zipped(top, files | _starter_files()))
     print(tr("Wrote {path}. Post this one file, and keep it for grade --handout.", path=target))
 
 
 def students_package() -> dict[str, bytes]:
+    """Return the files of labcore that students get, by their paths in the handout."""
     files = {}
     for path in shipped.PACKAGE.rglob("*"):
         name = path.relative_to(shipped.PACKAGE)
-        if name.parts[0] != "teacher" and path.suffix in _STUDENTS_KINDS:
+        if name.parts[0] != "teacher" and path.suffix in _STUDENT_FILE_SUFFIXES:
             files[f"labcore/{name.as_posix()}"] = path.read_bytes()
     return files
 
 
 def menu_settings() -> bytes:
-    """JupyterLab's menus, in the language in which the lessons name them. A user's choice wins."""
+    """Return the settings that put JupyterLab's menus in the language that the lessons use.
+
+    They are only defaults, so a user's own choice overrides them.
+    """
     locale = dict(en="en", zh="zh_CN")[current_language()]
     return json.dumps({"@jupyterlab/translation-extension:plugin": {"locale": locale}}).encode()
 
@@ -67,15 +72,15 @@ def menu_settings() -> bytes:
 def _zipped(top: str, files: dict[str, bytes]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for place, content in sorted(files.items()):
-            entry = zipfile.ZipInfo(f"{top}/{place}", datetime.now().timetuple()[:6])
+        for path, content in sorted(files.items()):
+            entry = zipfile.ZipInfo(f"{top}/{path}", datetime.now().timetuple()[:6])
             entry.create_system = 3  # Unix, or macOS would ignore the permissions
-            entry.external_attr = (0o100755 if place.endswith(".command") else 0o100644) << 16
+            entry.external_attr = (0o100755 if path.endswith(".command") else 0o100644) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()
 
 
-def _starters() -> dict[str, bytes]:
+def _starter_files() -> dict[str, bytes]:
     packages = [f"{name}>={floor}" for name, floor in requirements.FLOORS.items()]
     packages += ["openpyxl>=3.1.5", "jupyterlab>=4.3"]
     if current_language() == "zh":
@@ -95,18 +100,18 @@ def _starters() -> dict[str, bytes]:
         STARTING=tr("Starting JupyterLab. Leave this window open while you work."),
     )
 
-    def filled(name: str) -> str:
+    def fill_template(name: str) -> str:
         text = (FILES / name).read_text(encoding="utf-8")
         return re.sub(r"@([A-Z_]+)@", lambda match: texts[match[1]], text)
 
     return {
-        "README.txt": filled(f"guide.{current_language()}.txt")
+        "README.txt": fill_template(f"guide.{current_language()}.txt")
         .replace("\n", "\r\n")
         .encode("utf-8-sig"),
-        # cmd.exe reads a script in the system's code page, and needs its line ends.
-        "start-windows.bat": filled("start.bat").replace("\n", "\r\n").encode("gbk"),
-        "start-mac-linux.command": filled("start.command").encode(),
-        "starter/start.py": filled("start.py").encode(),
+        # cmd.exe reads a script in the system's code page, and needs CRLF line ends.
+        "start-windows.bat": fill_template("start.bat").replace("\n", "\r\n").encode("gbk"),
+        "start-mac-linux.command": fill_template("start.command").encode(),
+        "starter/start.py": fill_template("start.py").encode(),
         "starter/requirements.txt": "\n".join([*packages, ""]).encode(),
         f"starter/{MENU_SETTINGS}": menu_settings(),
     }

@@ -62,7 +62,11 @@ _STYLE_VALUE = r"[\w\s#%.,-]+|\s*rgb\([\d\s,]+\)\s*"
 
 
 def clean(html: str, picture_at: Callable[[str], str | None], is_lesson: bool) -> str:
-    """`picture_at` gives the data: address for a picture's own. A lesson may link and fold too."""
+    """Return the HTML without any tag, attribute or style that is not allowed.
+
+    `picture_at` turns a picture's address into a data: address. A lesson may also have links and
+    folding `<details>` sections.
+    """
 
     def attribute(tag: str, name: str, value: str) -> str | None:
         if name == "src":
@@ -70,7 +74,7 @@ def clean(html: str, picture_at: Callable[[str], str | None], is_lesson: bool) -
         if name == "href":
             return value if value.startswith(("https://", "http://")) else None
         if name == "style":
-            return _plain_style(value, _MATH_STYLE if tag in _MATH_TAGS else _TEXT_STYLE)
+            return _filter_style(value, _MATH_STYLE if tag in _MATH_TAGS else _TEXT_STYLE)
         return value
 
     tags = HTML_TAGS | _MATH_TAGS | {"img"}
@@ -86,7 +90,7 @@ def clean(html: str, picture_at: Callable[[str], str | None], is_lesson: bool) -
     )
 
 
-def _plain_style(style: str, allowed: str) -> str | None:
+def _filter_style(style: str, allowed: str) -> str | None:
     kept = []
     for declaration in style.split(";"):
         name, _, value = declaration.partition(":")

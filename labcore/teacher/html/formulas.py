@@ -1,4 +1,4 @@
-"""LaTeX as MathML, by math-core. A formula that it would set wrongly is shown as its source."""
+"""Convert LaTeX to MathML with math-core. A formula that it would get wrong is shown as source."""
 
 import functools
 import re
@@ -10,7 +10,7 @@ from labcore.language import tr
 
 MOST_LATEX = 5_000  # characters
 # What JupyterLab's MathJax knows under another name, or sets without equation numbers.
-_SAME_AS = {
+_REPLACEMENTS = {
     r"\\begin\{eqnarray\*?\}": r"\\begin{darray}{rcl}",
     r"\\end\{eqnarray\*?\}": r"\\end{darray}",
     r"\\(begin|end)\{split\}": r"\\\1{aligned}",
@@ -23,7 +23,7 @@ _CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 
 
 def formula(latex: str, display: bool) -> str:
-    """HTML for one formula. Its source is in it too, and shows if the formula does not fit."""
+    """Return the HTML for one formula. It includes the source, shown if the formula is too wide."""
     source = escape(latex.strip())
     mathml = _mathml(latex, display)
     if not mathml:
@@ -41,13 +41,13 @@ def formula(latex: str, display: bool) -> str:
 def _mathml(latex: str, display: bool) -> str:
     if len(latex) > MOST_LATEX:
         return ""
-    for theirs, ours in _SAME_AS.items():
-        latex = re.sub(theirs, ours, latex)
-    homes = _homes_of_special_marks(latex)
+    for pattern, replacement in _REPLACEMENTS.items():
+        latex = re.sub(pattern, replacement, latex)
+    enclosing = _enclosing_groups(latex)
     # math-core would drop these in silence: the rest of a line after %, and a break inside braces.
-    if homes["%"] or "{" in homes["\\\\"] or "equation" in homes["\\\\"]:
+    if enclosing["%"] or "{" in enclosing["\\\\"] or "equation" in enclosing["\\\\"]:
         return ""
-    if "" in homes["\\\\"]:
+    if "" in enclosing["\\\\"]:
         latex = rf"\begin{{gather*}}{latex}\end{{gather*}}"
     elif r"\tag" in latex and not re.search(r"\\begin\{(equation|align|gather)\*", latex):
         latex = rf"\begin{{equation*}}{latex}\end{{equation*}}"
@@ -59,17 +59,20 @@ def _mathml(latex: str, display: bool) -> str:
     return "" if is_struck_out else mathml
 
 
-def _homes_of_special_marks(latex: str) -> dict[str, set[str]]:
-    """What each line break and % stands directly in: braces, an environment or nothing."""
-    homes: dict[str, set[str]] = {"\\\\": set(), "%": set()}
+def _enclosing_groups(latex: str) -> dict[str, set[str]]:
+    """Return what directly encloses the line breaks and the % signs in a formula.
+
+    That is "{" for braces, the name of an environment, or "" for nothing.
+    """
+    enclosing: dict[str, set[str]] = {"\\\\": set(), "%": set()}
     open_groups = [""]
     for token in _STRUCTURE.findall(latex):
-        if token in homes:
-            homes[token].add(open_groups[-1])
+        if token in enclosing:
+            enclosing[token].add(open_groups[-1])
         elif token == "{":
             open_groups.append(token)
         elif token.startswith(r"\begin{"):
             open_groups.append(token.removeprefix(r"\begin{").rstrip("*}"))
         elif (token == "}" or token.startswith(r"\end{")) and len(open_groups) > 1:
             open_groups.pop()
-    return homes
+    return enclosing

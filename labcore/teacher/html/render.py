@@ -1,4 +1,4 @@
-"""Markdown as JupyterLab shows it. Text is shown rightly, or as its source, and never otherwise."""
+"""Render Markdown as JupyterLab does. Text that might come out wrong is shown as its source."""
 
 import functools
 import re
@@ -24,8 +24,8 @@ MOST_MARKDOWN, MOST_LINES, MOST_DOLLARS = 20_000, 1_000, 1_000  # more is shown 
 MOST_OUTPUT = 20_000  # characters that are shown of each cell's printed text
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
 _LOOSE_LATEX = re.compile(r"\$|\\begin\{|\\[(\[]")
-_LOOSE_TABLE = re.compile(r"\| ?:?-+:? ?\|")  # the bars of a formula have spoilt its header
-_MARKUP = re.compile(  # whose words are not meant to be seen
+_LOOSE_TABLE = re.compile(r"\| ?:?-+:? ?\|")  # a table broken by a formula's | in its header
+_MARKUP = re.compile(  # markup whose words are not meant to be seen
     rf"</?(?:{'|'.join(HTML_TAGS)})(?:\s+[\w-]+\s*=\s*(?:\"[^\"<>]*\"|'[^'<>]*'|[^\s<>]+))*+\s*/?>"
     r"|!\[[^\n]{0,200}?\]\(<?(?:attachment|data):(?:[^()\n]|\([^()\n]*\))*+\)"
     r"|<img\b[^<>]*src=[\"']?(?:attachment|data):[^<>]*>"
@@ -34,8 +34,8 @@ _MARKUP = re.compile(  # whose words are not meant to be seen
 )
 
 
-class _Unsure(Exception):
-    """JupyterLab may have seen a formula where we see none."""
+class _ShowAsSource(Exception):
+    """The text must be shown as its source: JupyterLab may see a formula where we see none."""
 
 
 def render(
@@ -44,7 +44,10 @@ def render(
     is_lesson: bool = False,
     keep_lines: bool = False,
 ) -> Markup:
-    """HTML for a text cell, with its pasted `pictures`. In a comment, line breaks are kept."""
+    """Return the HTML for a text cell, with its pasted `pictures`.
+
+    `keep_lines` keeps the line breaks, as is wanted in a comment.
+    """
     by_name = {unquote(name): address for name, address in (pictures or {}).items()}
     shown = set()
     notes = []
@@ -63,45 +66,48 @@ def render(
         html = clean(_as_html(text, keep_lines, current_language()), picture_at, is_lesson)
         if not is_lesson and _hides_a_word(text, html):
             notes.append(_remark(tr("As it was typed:")) + as_source(text))
-    except _Unsure:
+    except _ShowAsSource:
         html = as_source(text)
     notes += [picture(address) for name, address in by_name.items() if name not in shown]
     return Markup(f'<div class="typed">{html}{"".join(notes)}</div>')
 
 
 def as_source(text: str) -> Markup:
+    """Return HTML that shows the text exactly as it was typed, followed by its inline pictures."""
     pictures = Markup("").join(map(picture, _PICTURE.findall(text)))
     return Markup("<pre>{}</pre>").format(_PICTURE.sub("data:…", text).strip("\n")) + pictures
 
 
 def picture(address: str, description: str = "") -> Markup:
+    """Return an `<img>` for a data: address, or a note if it is not a picture that we can show."""
     if _PICTURE.fullmatch(address):
         return Markup('<img alt="{}" src="{}">').format(description, address)
     return _remark(tr("[a picture that cannot be shown]"))
 
 
 def render_cell(cell: Cell) -> Markup:
-    """A cell of any kind, with its outputs."""
+    """Return the HTML for a cell of any kind, with its outputs."""
     if cell.kind == "markdown":
         return render(cell.source, cell.attachments) + render_outputs(cell.outputs)
     return as_source(cell.source) + render_outputs(cell.outputs)
 
 
 def render_outputs(outputs: Sequence[Output]) -> Markup:
-    parts, room = [], MOST_OUTPUT
+    """Return the HTML for a cell's outputs. Text beyond MOST_OUTPUT characters is cut off."""
+    parts, chars_left = [], MOST_OUTPUT
     for output in outputs:
         if output.kind == "picture":
             parts.append(picture(output.value))
             continue
-        if output.kind == "markdown" and len(output.value) <= room:
+        if output.kind == "markdown" and len(output.value) <= chars_left:
             parts.append(render(output.value))
-        elif room > 0:
+        elif chars_left > 0:
             parts.append(
-                Markup('<pre class="output">{}</pre>').format(output.value[:room].rstrip())
+                Markup('<pre class="output">{}</pre>').format(output.value[:chars_left].rstrip())
             )
-        room -= len(output.value)
-    if room < 0:
-        note = tr("[{n:,} more characters of output are in the notebook]", n=-room)
+        chars_left -= len(output.value)
+    if chars_left < 0:
+        note = tr("[{n:,} more characters of output are in the notebook]", n=-chars_left)
         parts.append(_remark(note))
     return Markup("").join(parts)
 
@@ -114,61 +120,69 @@ def _remark(text: str) -> Markup:
 def _as_html(text: str, keep_lines: bool, _language: str) -> str:
     too_long = len(_PICTURE.sub("", text)) > MOST_MARKDOWN
     if too_long or text.count("\n") > MOST_LINES or text.count("$") > MOST_DOLLARS:
-        raise _Unsure
+        raise _ShowAsSource
     return str(_MARKDOWN.render(text, dict(keep_lines=keep_lines)))
 
 
 def _hides_a_word(text: str, html: str) -> bool:
-    """Whether anything typed has vanished: a link's address, a comment, or `a<b and c>d`."""
+    """Return whether any typed word is missing from the HTML.
+
+    That happens to a link's address, to a comment, and to `a<b and c>d`.
+    """
     typed = _MARKUP.sub(" ", _PICTURE.sub("data:", text))
     seen = unescape(re.sub(r"<[^>]*>", " ", html))
     words = re.compile(r"[^\W_]+")
     return any(not word.isdigit() for word in set(words.findall(typed)) - set(words.findall(seen)))
 
 
-def _text(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+def _render_text(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
     if _LOOSE_LATEX.search(tokens[place].content) or _LOOSE_TABLE.search(tokens[place].content):
-        raise _Unsure
+        raise _ShowAsSource
     return escape(tokens[place].content, quote=False)
 
 
-def _escaped(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
-    r"""A character that was escaped. JupyterLab takes \\( and \\[ for the start of a formula."""
+def _render_escaped(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+    r"""Render a character that was escaped, or raise _ShowAsSource if it may start a formula.
+
+    JupyterLab takes \\( and \\[ for the start of a formula.
+    """
     following = tokens[place + 1].content if place + 1 < len(tokens) else ""
     if (tokens[place].content + following).startswith(("\\(", "\\[", "\\begin{")):
-        raise _Unsure
+        raise _ShowAsSource
     return escape(tokens[place].content)
 
 
-def _formula(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+def _render_formula(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
     token = tokens[place]
     if re.search(r"(?<!\\)\$\$", token.content):  # two formulas have been taken for one
-        raise _Unsure
+        raise _ShowAsSource
     html = formula(token.content, display=token.type != "math_inline")
     return f"<div>{html}</div>" if token.block else html
 
 
-def _line_end(_renderer: Any, _tokens: Any, _place: int, _options: Any, settings: Any) -> str:
+def _render_line_break(
+    _renderer: Any, _tokens: Any, _place: int, _options: Any, settings: Any
+) -> str:
     return "<br>\n" if settings.get("keep_lines") else "\n"
 
 
-def _html_block(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
-    """In a block of HTML, formulas count and Markdown does not."""
+def _render_html_block(_renderer: Any, tokens: Sequence[Token], place: int, *_: Any) -> str:
+    """Render a block of HTML. Formulas in it are rendered, but Markdown is not."""
     return str(_IN_HTML.renderInline(tokens[place].content))
 
 
-def _parser(parser: MarkdownIt) -> MarkdownIt:
+def _configure_parser(parser: MarkdownIt) -> MarkdownIt:
     parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
     parser.disable("text_join")  # or an escaped dollar would look like a loose one
     vars(parser)["validateLink"] = lambda _: True  # `clean` decides
-    parser.add_render_rule("text", _text)
-    parser.add_render_rule("text_special", _escaped)
-    parser.add_render_rule("html_block", _html_block)
-    parser.add_render_rule("softbreak", _line_end)
+    parser.add_render_rule("text", _render_text)
+    parser.add_render_rule("text_special", _render_escaped)
+    parser.add_render_rule("html_block", _render_html_block)
+    parser.add_render_rule("softbreak", _render_line_break)
     for kind in ("math_inline", "math_inline_double", "math_block", "amsmath"):
-        parser.add_render_rule(kind, _formula)
+        parser.add_render_rule(kind, _render_formula)
     return parser
 
 
-_MARKDOWN = _parser(MarkdownIt("commonmark").enable(["table", "strikethrough"]))
-_IN_HTML = _parser(MarkdownIt("zero", {"html": True}).enable(["html_inline", "entity"]))
+_MARKDOWN = _configure_parser(MarkdownIt("commonmark").enable(["table", "strikethrough"]))
+_IN_HTML = _configure_parser(MarkdownIt("zero", {"html": True}).enable(["html_inline", "entity"]))

@@ -24,7 +24,10 @@ _BLANK = re.compile(r"(?m)^ +raise NotImplementedError.*\n?")
 
 @dataclass
 class Block:
-    """A cell as it is read. An explorer takes in the question above it and the answer below."""
+    """A cell as the page shows it.
+
+    An explorer's block also holds the question above it and the answer below it.
+    """
 
     html: Markup
     outputs: list[Markup | FrameSet] = field(default_factory=list)
@@ -34,7 +37,7 @@ class Block:
 
     @property
     def films(self) -> list[FrameSet]:
-        return [each for each in self.outputs if isinstance(each, FrameSet)]
+        return [output for output in self.outputs if isinstance(output, FrameSet)]
 
     @property
     def is_an_explorer(self) -> bool:
@@ -42,12 +45,13 @@ class Block:
 
 
 def blocks_of(edition: Edition, notebook: Any) -> list[Block]:
+    """Return the blocks that the page shows for a lesson that has been run."""
     blocks: list[Block] = []
     above: Cell | None = None  # the text that the last block shows
-    for part in _parts_to_read(edition):
+    for part in _parts_to_show(edition):
         cell = part.cell
         if cell.kind == "code":
-            block = _code(part, edition, notebook["cells"][cell.number - 1]["outputs"])
+            block = _code_block(part, edition, notebook["cells"][cell.number - 1]["outputs"])
             if block.is_an_explorer and above:
                 blocks[-1].html, block.question = _split_off_question(above)
             blocks.append(block)
@@ -60,8 +64,8 @@ def blocks_of(edition: Edition, notebook: Any) -> list[Block]:
     return blocks
 
 
-def _parts_to_read(edition: Edition) -> list[Part]:
-    """All but what there is to fill in, to check and to hand in."""
+def _parts_to_show(edition: Edition) -> list[Part]:
+    """Return the parts that a page shows: all but those to fill in, to check and to hand in."""
     parts: list[Part] = []
     for part in edition.parts:
         cell = part.cell
@@ -75,11 +79,11 @@ def _parts_to_read(edition: Edition) -> list[Part]:
     return parts
 
 
-def _code(part: Part, edition: Edition, outputs: list[Any]) -> Block:
+def _code_block(part: Part, edition: Edition, outputs: list[Any]) -> Block:
     source = part.cell.source
     if part.role is Role.EXPERIMENT or any(defines(source, name) for name in edition.exercises):
-        return Block(_coloured(_BLANK.sub("", source)), is_for_the_notebook=True)
-    return Block(_coloured(source), [_output(each) for each in outputs])
+        return Block(_highlighted(_BLANK.sub("", source)), is_for_the_notebook=True)
+    return Block(_highlighted(source), [_output(output) for output in outputs])
 
 
 def _output(output: Any) -> Markup | FrameSet:
@@ -104,5 +108,5 @@ def _text(cell: Cell) -> Markup:
     return render(cell.source, cell.attachments, is_lesson=True)
 
 
-def _coloured(source: str) -> Markup:
+def _highlighted(source: str) -> Markup:
     return Markup(highlight(source, PythonLexer(), COLOURS))

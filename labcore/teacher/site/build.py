@@ -1,4 +1,4 @@
-"""Run each lesson with the camera in its kernel, and write its page and an index."""
+"""Run each lesson while capturing its figures, and write its web page and an index."""
 
 import base64
 import itertools
@@ -19,7 +19,7 @@ from labcore.teacher.site.blocks import COLOURS, Block, blocks_of
 MOST_BYTES = 10_000_000
 DPIS = (128, 80)  # the coarser one is for a lesson whose frames would not fit otherwise
 _FONT = Path(__file__).with_name("font") / "labcore-math.woff"
-_OUR_MARK = b'<meta name="generator" content="labcore">'
+_GENERATOR_TAG = b'<meta name="generator" content="labcore">'
 _HEADING = re.compile(r"<h2>(.*?)</h2>", re.DOTALL)
 
 _TEMPLATES = jinja2.Environment(
@@ -33,10 +33,11 @@ _TEMPLATES.filters["builtins"] = msgspec.to_builtins
 
 
 def publish(target: Path, folder: Path | None, labs: list[int]) -> None:
+    """Write a web page for each lesson, and an index, into the folder `target`."""
     course = read_course(folder, labs)
     lessons = {f"lab{lesson.edition.lab}.html": lesson for lesson in course.lessons}
     for path in [target / name for name in ("index.html", *lessons)]:
-        if path.exists() and _OUR_MARK not in path.read_bytes():
+        if path.exists() and _GENERATOR_TAG not in path.read_bytes():
             raise CannotPack(tr("{path} is not ours to replace: name another folder", path=path))
     target.mkdir(parents=True, exist_ok=True)
     for name, lesson in lessons.items():
@@ -48,9 +49,11 @@ def publish(target: Path, folder: Path | None, labs: list[int]) -> None:
 
 def _page_that_fits(lesson: Lesson, files: dict[str, bytes]) -> bytes:
     for dpi in DPIS:
-        first = f"from labcore.teacher.site import capture; capture.install(get_ipython(), {dpi})"
+        setup_code = (
+            f"from labcore.teacher.site import capture; capture.install(get_ipython(), {dpi})"
+        )
         run = replace(lesson)
-        run_afresh(run, files, first, lambda done, of: _show_progress(lesson, done, of))
+        run_afresh(run, files, setup_code, lambda done, of: _show_progress(lesson, done, of))
         with using_language(lesson.edition.language):
             page = _page(lesson.edition.title, blocks_of(lesson.edition, run.notebook))
         if len(page) <= MOST_BYTES:
@@ -59,9 +62,9 @@ def _page_that_fits(lesson: Lesson, files: dict[str, bytes]) -> bytes:
     raise CannotPack(advice.format(path=lesson.path))
 
 
-def _show_progress(lesson: Lesson, done: int, of: int) -> None:
-    bar = ("#" * (30 * done // of)).ljust(30, ".")
-    print(f"\r[{bar}] {lesson.path.name}", end="\n" if done == of else "", flush=True)
+def _show_progress(lesson: Lesson, done: int, total: int) -> None:
+    bar = ("#" * (30 * done // total)).ljust(30, ".")
+    print(f"\r[{bar}] {lesson.path.name}", end="\n" if done == total else "", flush=True)
 
 
 def _page(title: str, blocks: list[Block]) -> bytes:
@@ -86,10 +89,13 @@ def _page(title: str, blocks: list[Block]) -> bytes:
 
 
 def _index(target: Path) -> bytes:
-    """Of every page in the folder, since a term's labs may be published one by one."""
+    """Return the index page, which lists every lab's page in the folder.
+
+    It includes the pages of earlier runs, since a term's labs may be published one by one.
+    """
     titles = {}
     for path in sorted(target.glob("lab*.html")):
         page = path.read_bytes()
-        if _OUR_MARK in page and (title := re.search(rb"<title>(.*?)</title>", page)):
+        if _GENERATOR_TAG in page and (title := re.search(rb"<title>(.*?)</title>", page)):
             titles[path.name] = Markup(title[1].decode())
     return _TEMPLATES.get_template("index.html").render(titles=titles).encode()

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
-MEDIA_TYPE = "application/vnd.labcore.film+json"  # in which a kernel hands one over
+MEDIA_TYPE = "application/vnd.labcore.film+json"  # the kernel outputs a FrameSet as this type
 
 
 @dataclass
 class PageControl:
-    """A control, with its few stops."""
+    """A control on a page, with the few values (stops) that it can take."""
 
     label: str
     stops: list[str]
@@ -17,14 +17,14 @@ class PageControl:
 
 @dataclass
 class Frame:
-    tiles: list[int]  # places in the film's pictures
+    tiles: list[int]  # indices into FrameSet.pictures
     readout: str
     idle: list[int] = field(default_factory=list)  # the dials that have no effect here
 
 
 @dataclass
 class FrameSet:
-    """A figure with no controls has no dials, and one frame."""
+    """All the frames of one figure. A figure with no controls has no dials, and one frame."""
 
     dials: list[PageControl]
     legend: list[tuple[str, str]]
@@ -38,4 +38,5 @@ class FrameSet:
 
 
 def key_of(stops: list[int]) -> str:
+    """Return the key in `FrameSet.frames` for these stops, such as "3,0"."""
     return ",".join(map(str, stops))

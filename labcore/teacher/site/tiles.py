@@ -19,13 +19,13 @@ BELOW, ABOVE, RIGHT, FOR_A_BAR = 0.62, 0.38, 0.25, 0.85
 
 
 def panels_of(figure: Figure) -> list[Axes]:
-    """A colour bar is no panel: it stays with the one before it."""
+    """Return the figure's panels. A colour bar is not one: it stays with the panel before it."""
     return [ax for ax in figure.axes if ax.get_navigate()]
 
 
 @styled
 def left_margins(figure: Figure) -> list[float]:
-    """The inches that each panel's numbers and label take up on its left, as it is drawn now."""
+    """Return the inches that each panel's numbers and label now take up on its left."""
     margins = []
     for ax in panels_of(figure):
         labels = None if isinstance(ax, Axes3D) else ax.yaxis.get_tightbbox()
@@ -59,6 +59,7 @@ def spread_out(canvas: Canvas, margins: Iterable[float], dpi: int) -> None:
 
 
 def cut_into_tiles(canvas: Canvas) -> list[Image.Image]:
+    """Return an image of each panel, cut from a canvas that `spread_out` has laid out."""
     pixels = canvas.pixels()
     count = len(panels_of(canvas.figure))
     width = pixels.width // count
@@ -67,14 +68,14 @@ def cut_into_tiles(canvas: Canvas) -> list[Image.Image]:
 
 @styled
 def take_legend(figure: Figure) -> list[tuple[str, str]]:
-    """Remove the legend, and give each entry's text and sign, which a page can wrap."""
+    """Remove the legend, and return each entry's text and symbol, so that a page can wrap them."""
     entries = []
     for legend in list(figure.legends):
         for text, handle in zip(legend.get_texts(), legend.legend_handles, strict=True):
-            sign = FigureCanvasAgg(Figure(figsize=(0.45, 0.26), dpi=192))
+            symbol = FigureCanvasAgg(Figure(figsize=(0.45, 0.26), dpi=192))
             assert handle
-            sign.figure.legend([handle], [""], loc="center", borderpad=0, handletextpad=0)
-            pixels, size = sign.print_to_buffer()  # type: ignore[no-untyped-call]
+            symbol.figure.legend([handle], [""], loc="center", borderpad=0, handletextpad=0)
+            pixels, size = symbol.print_to_buffer()  # type: ignore[no-untyped-call]
             picture = data_url(Image.frombytes("RGBA", size, pixels))
             entries.append((text.get_text().replace(r"\$", "$"), picture))
         legend.remove()
@@ -82,6 +83,7 @@ def take_legend(figure: Figure) -> list[tuple[str, str]]:
 
 
 def data_url(picture: Image.Image) -> str:
+    """Return the picture as a data: address, in the WebP format."""
     file = io.BytesIO()
     picture.save(file, "WEBP", quality=75, method=2)
     return f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}"

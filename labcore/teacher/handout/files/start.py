@@ -11,10 +11,13 @@ REQUIREMENTS = HERE / "requirements.txt"
 
 
 def environment() -> Path:
-    """Its Python. It lies outside the handout, so that a later handout can use it too."""
+    """Return the Python of the virtual environment, and create the environment if it is missing.
+
+    It lies outside the handout, so that a later handout can use it too.
+    """
     made_for = REQUIREMENTS.read_bytes() + os.fsencode(sys.executable + sys.version)
-    # Not in AppData, where the Microsoft Store's Python has its writes sent elsewhere. And a
-    # short path, since JupyterLab's own come near Windows' limit of 260 characters.
+    # Avoid AppData, where Windows redirects the writes of the Microsoft Store's Python. Keep the
+    # path short, since JupyterLab's own paths come near Windows' limit of 260 characters.
     folder = Path.home() / ".labcore" / hashlib.sha256(made_for).hexdigest()[:6]
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if (folder / "ready").exists():
@@ -29,7 +32,8 @@ def environment() -> Path:
 
 
 def main() -> int:
-    options = [each for each in sys.argv[1:] if each != "--installed"]  # uv has done that
+    # --installed means that uv has already installed the packages.
+    options = [option for option in sys.argv[1:] if option != "--installed"]
     python = sys.executable if "--installed" in sys.argv else str(environment())
     print("@STARTING@", flush=True)
     folders = filter(None, [os.environ.get("JUPYTER_CONFIG_PATH"), str(HERE)])
