@@ -11,30 +11,30 @@ LANGUAGES = ("en", "zh")
 LOCALE = Path(__file__).with_name("locale")
 Translations = dict[str, str]  # the same words, by language
 
-_chosen = "en"
-_for_now: ContextVar[str] = ContextVar("language", default="")
+_chosen_language = "en"
+_temporary_language: ContextVar[str] = ContextVar("language", default="")
 
 
 def set_language(language: str) -> None:
     """Show figures, hints and errors in English ("en") or Chinese ("zh")."""
-    global _chosen
+    global _chosen_language
     if language not in LANGUAGES:
         raise ValueError(f"language must be one of {LANGUAGES}; got {language!r}")
-    _chosen = language
+    _chosen_language = language
 
 
 @contextlib.contextmanager
 def using_language(language: str) -> Iterator[None]:
-    """Another language for a while, in this thread alone."""
-    before = _for_now.set(language)
+    """Use another language inside a `with` block, in this thread only."""
+    before = _temporary_language.set(language)
     try:
         yield
     finally:
-        _for_now.reset(before)
+        _temporary_language.reset(before)
 
 
 def current_language() -> str:
-    return _for_now.get() or _chosen
+    return _temporary_language.get() or _chosen_language
 
 
 def tr(text: str, /, **values: object) -> str:
@@ -44,10 +44,12 @@ def tr(text: str, /, **values: object) -> str:
 
 
 def bad_input(text: str, /, **values: object) -> ValueError:
+    """Return a ValueError with a translated message, for the caller to raise."""
     return ValueError(tr(text, **values))
 
 
 def in_each_language(make: Callable[[], str]) -> Translations:
+    """Call `make` once in each language, and return its texts by language."""
     texts = {}
     for language in LANGUAGES:
         with using_language(language):
@@ -56,12 +58,15 @@ def in_each_language(make: Callable[[], str]) -> Translations:
 
 
 def tr_all(text: str, /, **values: object) -> Translations:
-    """As `tr`, but in every language, for a text that is kept. A value may be such a text too."""
+    """Translate the text into every language, so that it can be stored and shown later.
+
+    The {values} are filled in as in `tr`. A value may itself be a result of `tr_all`.
+    """
 
     def translated() -> str:
         chosen = {
-            key: in_current_language(each) if isinstance(each, dict) else each
-            for key, each in values.items()
+            key: in_current_language(value) if isinstance(value, dict) else value
+            for key, value in values.items()
         }
         return tr(text, **chosen)
 
@@ -69,6 +74,7 @@ def tr_all(text: str, /, **values: object) -> Translations:
 
 
 def in_current_language(text: Translations) -> str:
+    """Return the current language's version of a text, or "" if it has none."""
     return text.get(current_language(), "")
 
 

@@ -1,4 +1,7 @@
-"""The oldest packages that the lessons are tested on. A handout runs on whatever is installed."""
+"""The oldest package versions that the lessons are tested on.
+
+A handout runs on whatever versions are installed.
+"""
 
 import functools
 import re
@@ -11,8 +14,12 @@ WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"  # the same in ipywidge
 
 
 def advice(*packages: str) -> str:
-    """One sentence about those that are missing or too old, or else nothing."""
-    old = [name for name in packages if _numbers(_installed(name)) < _numbers(FLOORS[name])]
+    """Return a sentence on how to install the packages that are missing or too old, or else ""."""
+    old = [
+        name
+        for name in packages
+        if _version_parts(_installed_version(name)) < _version_parts(FLOORS[name])
+    ]
     if not old:
         return ""
     return tr(
@@ -23,12 +30,12 @@ def advice(*packages: str) -> str:
 
 
 @functools.cache
-def _installed(package: str) -> str:
+def _installed_version(package: str) -> str:
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
         return ""
 
 
-def _numbers(version: str) -> list[int]:
+def _version_parts(version: str) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", version)[:3]]

@@ -13,6 +13,6 @@ OWN_DATA = "LABCORE_DATA"  # an environment variable: the folder with a teacher'
 
 
 def table(name: str) -> Path:
-    """The file of one of the lessons' tables."""
+    """Return the path of a lesson's table. A teacher's changed copy is used if there is one."""
     changed = Path(os.environ.get(OWN_DATA) or DATA, f"{name}.csv")
     return changed if changed.is_file() else DATA / f"{name}.csv"

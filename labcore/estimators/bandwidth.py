@@ -11,7 +11,7 @@ from labcore.language import bad_input
 
 def silverman_bandwidth(x: Data) -> float:
     """0.9 min(s, IQR / 1.34) n^(-1/5), with s alone if the IQR is 0. This is R's `bw.nrd0`."""
-    samples = _with_spread(x)
+    samples = _as_varying_samples(x)
     if samples.shape[1] != 1:
         raise bad_input("Silverman's rule is for one feature; x has {d}", d=samples.shape[1])
     s = samples.std(ddof=1)
@@ -21,18 +21,18 @@ def silverman_bandwidth(x: Data) -> float:
 
 
 def likelihood_bandwidth(X: Data) -> float:
-    """The h with the best `held_out_log_likelihood`."""
-    samples = _with_spread(X)
+    """Return the width h that has the highest `held_out_log_likelihood`."""
+    samples = _as_varying_samples(X)
 
     def nearest_and_farthest(x: FloatArray, X: FloatArray) -> tuple[FloatArray, FloatArray]:
         r = length(x[:, None] - X, "euclidean")
         return r.min(axis=1, where=r > 0, initial=np.inf), r.max(axis=1)
 
-    # At a maximum, d h² is a weighted mean of squared distances, and that brackets h.
+    # At a maximum, d h² is a weighted mean of squared distances, so h lies between low and high.
     nearest, farthest = tuning.in_blocks(nearest_and_farthest, samples, samples)
     low = np.sqrt(np.mean(nearest**2) / samples.shape[1])
     high = np.sqrt(np.mean(farthest**2) / samples.shape[1])
-    for steps in (41, 9, 9, 9, 9, 9, 9):  # wide first, since there can be several peaks
+    for steps in (41, 9, 9, 9, 9, 9, 9):  # search widely first: there can be several peaks
         widths = np.geomspace(low, high, steps)
         best = int(held_out_log_likelihood(samples, widths).argmax())
         low = widths[max(best - 1, 0)]
@@ -41,11 +41,11 @@ def likelihood_bandwidth(X: Data) -> float:
 
 
 def held_out_log_likelihood(X: Data, widths: FloatArray) -> FloatArray:
-    """For each h, the sum of log p(x_i), each from a Parzen estimate without x_i.
+    """Return, for each h, the sum of log p(x_i), where p is a Parzen estimate made without x_i.
 
     Exact copies of x_i are left out with it. Otherwise repeated values would drive h to 0.
     """
-    samples = _with_spread(X)
+    samples = _as_varying_samples(X)
     d = samples.shape[1]
 
     def log_densities(x: FloatArray, X: FloatArray) -> FloatArray:
@@ -62,7 +62,8 @@ def held_out_log_likelihood(X: Data, widths: FloatArray) -> FloatArray:
     return total
 
 
-def _with_spread(X: Data) -> FloatArray:
+def _as_varying_samples(X: Data) -> FloatArray:
+    """Return X as an array of samples. Raise ValueError if all its rows are the same."""
     samples = inputs.as_samples(X)
     if (samples == samples[0]).all():
         raise bad_input("the sample has no spread: every row is {x}", x=samples[0].tolist())

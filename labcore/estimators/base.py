@@ -12,20 +12,20 @@ from labcore.language import bad_input
 
 
 class Model:
-    """Remembers the features that it was fitted on, and holds later points to them."""
+    """A model that remembers the features it was fitted on, and requires them of later points."""
 
     dimension_: int | None = None
     names_: list[Any] | None = None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """A changed setting is checked like a new one, and needs a new fit."""
+        """Set an attribute. If it changes a setting, check the value and require a new fit."""
         if name in vars(self) and name in getattr(self, "__dataclass_fields__", ()):
             replace(cast(Any, self), **{name: value})
             self.dimension_ = None
         super().__setattr__(name, value)
 
     def _samples(self, X: Data) -> FloatArray:
-        self.dimension_ = None  # a fit that fails must not leave half of two models in use
+        self.dimension_ = None  # if this fit fails, the half-updated model must not be used
         self.names_ = inputs.column_names(X)
         return inputs.as_samples(X)
 
@@ -37,9 +37,10 @@ class Model:
 
 
 class Density(Model, ABC):
-    """An estimate of p(x). A subclass gives `_fit` and `_log_density`. Each row of x is a point.
+    """An estimate of p(x). A subclass defines `_fit` and `_log_density`.
 
-    Densities are worked in logs, since in many dimensions they are too small for a float.
+    Each row of x is a point. Densities are computed as logarithms, because in many dimensions they
+    are too small for a float.
     """
 
     def fit(self, X: Data) -> Self:
@@ -50,13 +51,13 @@ class Density(Model, ABC):
         return self
 
     def log_density(self, points: Data) -> FloatArray:
-        """log p(x), one value for each point."""
+        """Return log p(x), with one value for each point."""
         checked = self._points(points)
-        with np.errstate(divide="ignore", over="ignore"):  # log 0 = -inf is an answer here
+        with np.errstate(divide="ignore", over="ignore"):  # log 0 = -inf is a valid result here
             return self._log_density(checked)
 
     def density(self, points: Data) -> FloatArray:
-        """p(x), one value for each point."""
+        """Return p(x), with one value for each point."""
         with np.errstate(over="ignore"):
             return np.exp(self.log_density(points))
 
@@ -68,7 +69,7 @@ class Density(Model, ABC):
 
 
 class Classifier(Model, ABC):
-    """Gives points a class. A subclass gives `_fit` and `_classify`."""
+    """A model that assigns a class to each point. A subclass defines `_fit` and `_classify`."""
 
     classes_: Labels
 
@@ -81,11 +82,14 @@ class Classifier(Model, ABC):
         return self
 
     def predict_proba(self, points: Data) -> FloatArray:
-        """A row for each point and a column for each of `classes_`. Rows sum to 1."""
+        """Return the probability of each class at each point.
+
+        There is a row for each point and a column for each of `classes_`. Each row sums to 1.
+        """
         return self._classify(self._points(points))[0]
 
     def predict(self, points: Data) -> Labels:
-        """The class of each point."""
+        """Return the predicted class of each point."""
         _, winners = self._classify(self._points(points))
         return self.classes_[winners]
 
@@ -94,4 +98,4 @@ class Classifier(Model, ABC):
 
     @abstractmethod
     def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
-        """Each class's probability, and the place in `classes_` of the one that wins."""
+        """Return each class's probability, and the index in `classes_` of the class that wins."""

@@ -26,7 +26,7 @@ class BayesClassifier(Classifier):
     priors: Mapping[Any, float] | None = None
 
     def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
-        """The Bayes rule, for each of the points x."""
+        """Apply the Bayes rule to the points x. Return the posteriors and the winning classes."""
         log_densities = self.class_log_densities(x)  # log p(x | ω)
         posteriors = self.posterior(log_densities, self.priors_)  # P(ω | x)
         winners = np.argmax(posteriors, axis=1)
@@ -39,14 +39,14 @@ class BayesClassifier(Classifier):
     @staticmethod
     def posterior(log_densities: FloatArray, priors: FloatArray) -> FloatArray:
         """P(ω | x) = P(ω) p(x | ω) / p(x): a row for each point, and a column for each class."""
-        # Out of logs, times a factor c for each point that keeps them from rounding to 0.
+        # Undo the logs. Each point's densities are multiplied by a factor c, to avoid underflow.
         densities = _relative_to_the_largest(log_densities, priors)  # c p(x | ω)
         joint = priors * densities  # c P(ω) p(x | ω)
         evidence: FloatArray = joint.sum(axis=1, keepdims=True)  # c p(x), the sum over classes
         return joint / evidence  # c cancels
 
     def class_log_densities(self, points: Data) -> FloatArray:
-        """log p(x | ω), with a row for each point and a column for each of `classes_`."""
+        """Return log p(x | ω), with a row for each point and a column for each of `classes_`."""
         points = self._points(points)
         columns = []
         for label, density in zip(self.classes_, self.densities_, strict=True):
@@ -59,14 +59,15 @@ class BayesClassifier(Classifier):
         if self.priors is None:
             self.priors_ = np.bincount(codes) / len(codes)  # P(ω) = n_ω / n
         else:
-            self.priors_ = self._given(self.priors)
+            self.priors_ = self._checked_priors(self.priors)
         self.members_ = [X[codes == code] for code in range(len(self.classes_))]
         self.densities_ = []  # p(x | ω), each from its own class's rows
         for label, members in zip(self.classes_, self.members_, strict=True):
             with inputs.prefix_errors(tr("class {label}", label=label)):
                 self.densities_.append(copy.deepcopy(self.density).fit(members))
 
-    def _given(self, priors: Mapping[Any, float]) -> FloatArray:
+    def _checked_priors(self, priors: Mapping[Any, float]) -> FloatArray:
+        """Check the caller's priors, and return them as an array in the order of `classes_`."""
         labels = self.classes_.tolist()
         if not hasattr(priors, "keys") or set(priors.keys()) != set(labels):
             problem = tr("priors must map each class of {labels} to a number", labels=labels)
@@ -84,10 +85,11 @@ class BayesClassifier(Classifier):
 
 
 def _relative_to_the_largest(log_densities: FloatArray, priors: FloatArray) -> FloatArray:
-    """Each density over the largest among the possible classes, so that none rounds to 0.
+    """Return each density divided by the largest one at that point, so they do not round to 0.
 
-    Those equal to the largest get 1. That also settles ∞/∞, where they share by their priors, and
-    0/0, where there is no evidence and the priors stand.
+    Only classes with a prior above 0 count. A density equal to the largest becomes 1. This also
+    handles ∞/∞, where those classes share the posterior in proportion to their priors, and 0/0,
+    where there is no evidence and the posteriors equal the priors.
     """
     log_densities = np.where(priors > 0, log_densities, -np.inf)
     top = log_densities.max(axis=1, keepdims=True)

@@ -14,8 +14,8 @@ from labcore.language import bad_input, tr
 
 
 def leave_one_out(classifier: Classifier, X: Data, y: Data) -> Labels:
-    """Each row's prediction, from a fit (scaling too) without that row."""
-    samples, labels = _table(classifier, Classifier, X, y)
+    """Return each row's prediction from a model fitted (and scaled) without that row."""
+    samples, labels = _checked_inputs(classifier, Classifier, X, y)
     model, predictions = copy.deepcopy(classifier), labels.copy()
     for row in range(len(samples)):
         others = np.arange(len(samples)) != row
@@ -24,39 +24,45 @@ def leave_one_out(classifier: Classifier, X: Data, y: Data) -> Labels:
 
 
 def leave_one_out_by_k(classifier: KNNClassifier, X: Data, y: Data, ks: Iterable[int]) -> Labels:
-    """`leave_one_out` for many k, with a row of predictions for each, from one search."""
-    samples, labels = _table(classifier, KNNClassifier, X, y)
+    """Return the `leave_one_out` predictions for many k, with one row for each k.
+
+    The neighbours are searched for only once, for the largest k.
+    """
+    samples, labels = _checked_inputs(classifier, KNNClassifier, X, y)
     ks = [replace(classifier, k=k).k for k in ks]  # the classifier checks each k
     if not ks:
         raise bad_input("ks is empty: give at least one k")
     inputs.check_enough_samples(max(ks), len(samples) - 1)
     classes, codes = inputs.as_labels(labels, len(samples))
     model = replace(classifier, k=max(ks))
-    distinct, place = tuning.distinct_rows(samples, codes)  # equal rows get equal predictions
+    distinct, distinct_index = tuning.distinct_rows(
+        samples, codes
+    )  # equal rows get equal predictions
     winners = np.empty((len(ks), len(samples)), np.intp)
     for block in tuning.blocks(len(distinct), tuning.SEARCH_BLOCK // (model.k * len(classes))):
         rows, r, member = _held_out_neighbours(model, samples, codes, distinct[block])
-        for line, k in enumerate(ks):  # the nearest k are the first k of the nearest max(ks)
-            _, winners[line, rows] = model.vote(r[:, :k], member[:, :k])
-    return classes[winners[:, distinct[place]]]
+        for k_index, k in enumerate(ks):  # the nearest k are the first k of the nearest max(ks)
+            _, winners[k_index, rows] = model.vote(r[:, :k], member[:, :k])
+    return classes[winners[:, distinct[distinct_index]]]
 
 
 def _held_out_neighbours(
     model: KNNClassifier, samples: FloatArray, codes: IntArray, rows: IntArray
 ) -> tuple[IntArray, FloatArray, FloatArray]:
-    """These rows in some order, with their neighbours under a fit that has not seen them."""
+    """Return these rows, perhaps reordered, and their neighbours when each row is held out."""
     found = []
     for fitted, held in tuning.shared_folds(samples, rows, model.scale, model.metric):
         model.fit(samples[fitted], codes[fitted])
-        r, member = _among_the_others(model, model.coordinates(samples), codes, held)
+        r, member = _nearest_other_rows(model, model.coordinates(samples), codes, held)
         found.append((held, r, member))
     held, r, member = tuning.join_blocks(found)
     return held, r, member
 
 
-def _among_the_others(
+def _nearest_other_rows(
     model: KNNClassifier, X: FloatArray, codes: IntArray, held: IntArray
 ) -> Nearest:
+    """Return the nearest neighbours of each held-out row. A row is never its own neighbour."""
     X = np.ascontiguousarray(X)
     classes = int(codes.max()) + 1
 
@@ -66,7 +72,8 @@ def _among_the_others(
     return tuning.with_candidates(nearest, X[held], X, model.k, model.metric_.norm, own_rows=held)
 
 
-def _table(classifier: object, kind: type, X: Data, y: Data) -> tuple[FloatArray, Labels]:
+def _checked_inputs(classifier: object, kind: type, X: Data, y: Data) -> tuple[FloatArray, Labels]:
+    """Check the arguments of a leave-one-out run, and return the samples and their labels."""
     if not isinstance(classifier, kind):
         problem = tr("classifier must be a {kind}", kind=kind.__name__)
         raise ValueError(f"{problem}: classifier={classifier!r}")

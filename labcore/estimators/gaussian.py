@@ -21,7 +21,7 @@ class Gaussian(Density):
     def _fit(self, X: FloatArray) -> None:
         n, d = X.shape
         origin = X[0]
-        X = X - origin  # measuring from one of the samples keeps the digits of large numbers
+        X = X - origin  # subtracting one sample avoids losing precision on large numbers
         mu = X.sum(axis=0) / n  # μ = (1/n) sum of x_i. The origin is added back below
         sigma = (X - mu).T @ (X - mu) / n  # Σ = (1/n) sum of (x_i − μ)(x_i − μ)ᵀ
         if self.covariance == "diagonal":
@@ -40,6 +40,7 @@ class Gaussian(Density):
         return log_p
 
     def _remedy(self) -> str:
+        """Return the advice to add to the error when the covariance is singular."""
         return tr("Raise ridge (now {now:g}) to a small fraction of the variances.", now=self.ridge)
 
     def __post_init__(self) -> None:

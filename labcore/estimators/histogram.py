@@ -25,10 +25,10 @@ class Histogram(Density):
 
     def _fit(self, X: FloatArray) -> None:
         self.n_ = len(X)
-        self.edges_ = _grid(X, self.bins, self.range)  # for each feature
+        self.edges_ = _bin_edges(X, self.bins, self.range)  # for each feature
         size = math.prod(len(edges) - 1 for edges in self.edges_)
-        places = self._bin_of(X[self._inside(X)])
-        self.counts_ = np.bincount(places, minlength=size)  # how many samples each bin holds
+        bin_indices = self._bin_of(X[self._inside(X)])
+        self.counts_ = np.bincount(bin_indices, minlength=size)  # how many samples each bin holds
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         k = np.where(self._inside(x), self.counts_[self._bin_of(x)], 0)  # the count of x's bin
@@ -38,12 +38,15 @@ class Histogram(Density):
         return log_p
 
     def _bin_of(self, x: FloatArray) -> IntArray:
-        """The number of each point's bin. A bin holds its left edge, and the last bin both."""
-        place = np.zeros(len(x), np.intp)
+        """Return the index of each point's bin.
+
+        A bin includes its left edge. The last bin includes its right edge too.
+        """
+        index = np.zeros(len(x), np.intp)
         for values, edges in zip(x.T, self.edges_, strict=True):
             along = np.searchsorted(edges[1:-1], values, side="right")  # the inner edges up to x
-            place = place * (len(edges) - 1) + along  # each feature is a digit of the number
-        return place
+            index = index * (len(edges) - 1) + along  # each feature is one digit of the index
+        return index
 
     def _inside(self, x: FloatArray) -> BoolArray:
         low, high = np.transpose([edges[[0, -1]] for edges in self.edges_])
@@ -62,10 +65,10 @@ class Histogram(Density):
 MOST_BINS = 10_000_000
 
 
-def _grid(X: FloatArray, bins: Data, limits: Data) -> list[FloatArray]:
-    """Each feature's edges."""
-    d, own = X.shape[1], np.column_stack([X.min(axis=0), X.max(axis=0)])
-    limits = own if limits is None else inputs.as_numbers("range", limits)
+def _bin_edges(X: FloatArray, bins: Data, limits: Data) -> list[FloatArray]:
+    """Return the edges of the bins, with one array for each feature."""
+    d, sample_range = X.shape[1], np.column_stack([X.min(axis=0), X.max(axis=0)])
+    limits = sample_range if limits is None else inputs.as_numbers("range", limits)
     if np.shape(bins) not in ((), (d,)) or limits.shape not in ((2,), (1, 2), (d, 2)):
         problem = tr("bins and range must each be one value, or one for each of {d} features", d=d)
         raise ValueError(f"{problem}: bins={bins}, range={limits.tolist()}")

@@ -23,7 +23,7 @@ SMALLEST, LARGEST = 1e-150, 1e150  # the square of anything beyond these does no
 
 @contextmanager
 def prefix_errors(subject: str) -> Iterator[None]:
-    """Say which class, or which file, an error is about."""
+    """Put `subject`, such as a class or a file, before the message of any ValueError raised."""
     try:
         yield
     except ValueError as error:
@@ -31,30 +31,34 @@ def prefix_errors(subject: str) -> Iterator[None]:
 
 
 def check_whole_number(name: str, value: object) -> None:
+    """Raise ValueError unless the value is a whole number, 1 or more."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
         problem = tr("{name} must be a whole number, 1 or more", name=name)
         raise ValueError(f"{problem}: {name}={value!r}")
 
 
 def check_number(lowest: float, name: str, value: object) -> None:
+    """Raise ValueError unless the value is a number from `lowest` to LARGEST."""
     if not isinstance(value, Real) or not lowest <= float(value) <= LARGEST:
         problem = tr("must be a positive number") if lowest else tr("must be a non-negative number")
         raise ValueError(f"{name} {problem} ({lowest:g} … {LARGEST:g}): {name}={value!r}")
 
 
 def check_choice(options: Collection[str], name: str, value: object) -> None:
+    """Raise ValueError unless the value is one of the options."""
     if not isinstance(value, str) or value not in options:
         problem = tr("{name} must be one of {options}", name=name, options=list(options))
         raise ValueError(f"{problem}: {name}={value!r}")
 
 
 def check_enough_samples(k: int, n: int) -> None:
+    """Raise ValueError if k neighbours cannot be chosen from n samples."""
     if k > n:
         raise bad_input("k={k} is more than the {n} samples to choose neighbours from", k=k, n=n)
 
 
 def as_numbers(name: str, data: Data) -> FloatArray:
-    """A float copy of `data`, so that the caller's array and ours never change each other."""
+    """Return a float copy of `data`, so that changing one array never changes the other."""
     try:
         given = np.asarray(data)
         if given.dtype.kind in "cmM" or np.ma.is_masked(data):
@@ -68,16 +72,16 @@ def as_numbers(name: str, data: Data) -> FloatArray:
         raise ValueError(f"{problem}: shape {array.shape}")
     usable = np.abs(array) <= LARGEST
     if not usable.all():
-        place = np.argwhere(~np.atleast_1d(usable))[0].tolist()
+        index = np.argwhere(~np.atleast_1d(usable))[0].tolist()
         problem = tr(
             "values must be finite (no NaN or infinity), and at most {size:g}", size=LARGEST
         )
-        raise ValueError(f"{name}{place} = {array[~usable][0]}: {problem}")
+        raise ValueError(f"{name}{index} = {array[~usable][0]}: {problem}")
     return array
 
 
 def as_samples(X: Data) -> FloatArray:
-    """X as (n, d). A flat X is n samples of one feature."""
+    """Return X as an array of shape (n, d). A flat X is read as n samples of one feature."""
     samples = as_numbers("X", X)
     if samples.size == 0:
         raise ValueError(tr("X is empty: it has no rows or no features") + f" {samples.shape}")
@@ -91,6 +95,7 @@ def as_samples(X: Data) -> FloatArray:
 
 
 def column_names(X: Data) -> list[Any] | None:
+    """Return the column names of a DataFrame, or None if X has no named columns."""
     if not hasattr(X, "columns"):
         return None
     names: list[Any] = X.columns.tolist()
@@ -100,9 +105,12 @@ def column_names(X: Data) -> list[Any] | None:
 
 
 def as_points(points: Data, dimension: int, names: list[Any] | None) -> FloatArray:
-    """Points as (m, d). Flat points are one point, unless there is only one feature."""
+    """Return the points as an array of shape (m, d).
+
+    A flat list is read as one point. If there is only one feature, it is read as m points.
+    """
     if names is not None and hasattr(points, "keys"):
-        points = _in_order(points, names)
+        points = _select_features(points, names)
     elif isinstance(points, Mapping):
         raise bad_input("points has names, but the model was fitted on columns without names")
     array = as_numbers("points", points)
@@ -114,7 +122,7 @@ def as_points(points: Data, dimension: int, names: list[Any] | None) -> FloatArr
     return array
 
 
-def _in_order(points: Data, names: list[Any]) -> Data:
+def _select_features(points: Data, names: list[Any]) -> Data:
     """Pick the model's features out of a DataFrame, a Series or a dict."""
     keys = list(points.keys())
     if keys == names and not isinstance(points, Mapping):
@@ -138,7 +146,7 @@ def _in_order(points: Data, names: list[Any]) -> Data:
 
 
 def _keys_for(name: Any, keys: list[Any]) -> list[Any]:
-    """The keys that equal a name, or else those that do but for case."""
+    """Return the keys that equal the name. If none does, ignore upper and lower case."""
     exact = [key for key in keys if key == name]
     if exact:
         return exact
@@ -146,7 +154,10 @@ def _keys_for(name: Any, keys: list[Any]) -> list[Any]:
 
 
 def check_same_order(X: Data, y: Data) -> None:
-    """Rows pair with labels by position, so pandas' ids must not say otherwise."""
+    """Raise ValueError if pandas objects X and y have the same ids in different orders.
+
+    Rows are paired with labels by position, so they would get the wrong labels.
+    """
     indexed = hasattr(X, "iloc") and hasattr(y, "iloc")
     if indexed and not X.index.equals(y.index) and set(X.index) == set(y.index):
         raise bad_input(
@@ -156,12 +167,12 @@ def check_same_order(X: Data, y: Data) -> None:
 
 
 def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
-    """The sorted classes, and each row's place among them."""
+    """Return the sorted classes, and for each row the index of its class among them."""
     labels = np.asarray(y)
     if labels.shape not in ((n,), (n, 1)):
         problem = tr("y must have one label for each of {n} rows", n=n)
         raise ValueError(f"{problem}: shape {labels.shape}")
-    # From y itself: as an array, ["a", nan] would have become two words.
+    # Read y itself, because np.asarray turns ["a", nan] into two strings.
     values = (np.array(y, object) if labels.dtype.kind == "U" else labels).ravel().tolist()
     distinct = set(values)
     for label in distinct:
@@ -172,5 +183,5 @@ def as_labels(y: Data, n: int) -> tuple[Labels, IntArray]:
     except TypeError:
         problem = tr("y has missing labels, or mixes numbers and text")
         raise ValueError(f"{problem}: {distinct}") from None
-    place = {label: code for code, label in enumerate(classes)}
-    return np.array(classes, labels.dtype), np.array([place[label] for label in values])
+    code_of = {label: code for code, label in enumerate(classes)}
+    return np.array(classes, labels.dtype), np.array([code_of[label] for label in values])

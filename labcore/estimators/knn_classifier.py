@@ -27,7 +27,10 @@ class KNNClassifier(Classifier):
     scale: bool = True
 
     def nearest(self, x: FloatArray, X: FloatArray, labels: IntArray, classes: int) -> Nearest:
-        """Steps 1 and 2. Each point x[p] comes with its own list of training rows, X[p]."""
+        """Return the distances and classes of each point's k nearest rows (steps 1 and 2).
+
+        Each point x[p] comes with its own list of training rows, X[p].
+        """
         # 1. The distances r[p, i] from point p to row i. If Euclidean, √(sum of (x_p − x_i)²).
         r = length(x[:, None] - X, self.metric_.norm)
         # 2. The nearest k.
@@ -40,7 +43,7 @@ class KNNClassifier(Classifier):
         return r[:, :k].copy(), member
 
     def vote(self, r: FloatArray, member: FloatArray) -> tuple[FloatArray, IntArray]:
-        """Steps 3 and 4: each class's share of the vote, and the class that wins."""
+        """Return each class's share of the vote, and the class that wins (steps 3 and 4)."""
         # 3. The weights.
         w = self._weigh(r)
         # 4. Each class j adds up the weights of its neighbours i, and the largest sum wins.
@@ -54,7 +57,7 @@ class KNNClassifier(Classifier):
         return shares, winners
 
     def _weigh(self, r: FloatArray) -> FloatArray:
-        """The weights w_i of neighbours at the distances r_1, ..., r_k."""
+        """Return the weights w_i of neighbours at the distances r_1, ..., r_k."""
         w = np.ones(r.shape)  # the uniform vote
         if self.weights == "relative" and r.shape[1] > 1:  # at k = 1 nobody would vote
             total = r.sum(axis=1, keepdims=True)
@@ -72,12 +75,12 @@ class KNNClassifier(Classifier):
             r, member = self.nearest(x, X, labels, len(self.classes_))
             return self.vote(r, member)
 
-        # For speed, each point is shown only the training rows that could be among its k.
+        # For speed, each point is compared only with the rows that could be among its k nearest.
         x = self.coordinates(x)
         return tuning.with_candidates(steps, x, self.samples_, self.k, self.metric_.norm)
 
     def neighbours(self, point: Data) -> "Neighbours":
-        """The evidence behind one prediction."""
+        """Return the training rows that vote on one point, with their distances and weights."""
         x, k = self.coordinates(self._points(point)), self.k
         if len(x) != 1:
             raise bad_input("neighbours takes one point; got {n}", n=len(x))
@@ -86,13 +89,15 @@ class KNNClassifier(Classifier):
         shares = ties.share_of_a_place(distances[order], k)
         rows, shares = order[shares > 0], shares[shares > 0]
         r = distances[rows]
-        places = np.minimum(np.arange(len(rows)), k - 1)  # those tied for last have its weight
+        places = np.minimum(np.arange(len(rows)), k - 1)  # rows tied for k-th get the k-th weight
         (w,) = self._weigh(r[None, :k])
         return Neighbours(rows, r, w[places] * shares)
 
     def coordinates(self, x: FloatArray) -> FloatArray:
-        """The points, scaled. For Mahalanobis distance they are also turned and stretched, so
-        that the Euclidean distance from a to b is √((a − b)ᵀ S⁻¹ (a − b)), for the covariance S.
+        """Return the points on the scaled axes on which distances are measured.
+
+        For Mahalanobis distance the axes are also turned and stretched, so that the Euclidean
+        distance from a to b is √((a − b)ᵀ S⁻¹ (a − b)), for the covariance S.
         """
         return self.metric_.coordinates(self._scaled(x))
 

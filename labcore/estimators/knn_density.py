@@ -23,7 +23,7 @@ class KNNDensity(Density):
     metric: str = "euclidean"
 
     def _formula(self, x: FloatArray, rows: IntArray) -> FloatArray:
-        """log p(x) for each of the points x, whose nearest samples are among these rows."""
+        """Return log p(x) for each of the points x. Its nearest samples must be among `rows`."""
         n, d = self.samples_.shape
         k, metric = self.k, self.metric_
         X = self.samples_.take(rows, axis=0)  # X[p] is point p's own list of samples
@@ -43,7 +43,7 @@ class KNNDensity(Density):
     def _log_density(self, x: FloatArray) -> FloatArray:
         # Mahalanobis distance, √((a − b)ᵀ S⁻¹ (a − b)), is Euclidean on turned and stretched axes.
         x = self.metric_.coordinates(x)
-        # For speed, each point is shown only the samples that could be among its k.
+        # For speed, each point is compared only with the samples that could be among its k nearest.
         return tuning.with_candidates(self._formula, x, self.samples_, self.k, self.metric_.norm)
 
     def _fit(self, X: FloatArray) -> None:

@@ -7,7 +7,7 @@ from labcore.language import bad_input
 
 
 def length(gaps: FloatArray, norm: str) -> FloatArray:
-    """The "euclidean" or "chebyshev" length of each vector along the last axis."""
+    """Return the "euclidean" or "chebyshev" length of each vector along the last axis."""
     lengths: FloatArray
     if norm == "chebyshev":
         lengths = np.abs(gaps).max(axis=-1)
@@ -19,6 +19,6 @@ def length(gaps: FloatArray, norm: str) -> FloatArray:
 
 
 def sum_of_squares(gaps: FloatArray) -> FloatArray:
-    """(gaps**2).sum(axis=-1), in one pass."""
+    """Return (gaps**2).sum(axis=-1), computed in one pass over the array."""
     total: FloatArray = np.einsum("...j,...j->...", gaps, gaps)
     return total

@@ -18,13 +18,13 @@ METRICS = ("euclidean", "chebyshev", "mahalanobis")
 
 
 def kth_distance(points: FloatArray, samples: FloatArray, k: int, norm: str) -> FloatArray:
-    """From each point to its k-th nearest sample."""
+    """Return the distance from each point to its k-th nearest sample."""
 
-    def among(x: FloatArray, rows: IntArray) -> FloatArray:
+    def kth_among(x: FloatArray, rows: IntArray) -> FloatArray:
         distances = length(x[:, None] - samples.take(rows, axis=0), norm)
-        return np.sort(distances, axis=1)[:, k - 1].copy()  # a view would keep them all
+        return np.sort(distances, axis=1)[:, k - 1].copy()  # a view would keep all in memory
 
-    return tuning.with_candidates(among, points, samples, k, norm)
+    return tuning.with_candidates(kth_among, points, samples, k, norm)
 
 
 class Metric:
@@ -41,10 +41,11 @@ class Metric:
             self.W = whitening(self.S, remedy)  # W Wᵀ = S⁻¹
 
     def coordinates(self, points: FloatArray) -> FloatArray:
-        """The points, on axes where this distance is the plain `norm`."""
+        """Return the points on axes where this distance equals the plain `norm`."""
         if self.name != "mahalanobis":
             return points
-        # (x − mean) @ W, feature by feature: `@` can round equal rows apart, and lose an r = 0.
+        # This is (x − mean) @ W, one feature at a time. `@` can round two equal rows differently,
+        # and then their distance would not be exactly 0.
         whitened = np.zeros(points.shape, order="F")
         for deviation, row in zip((points - self.mean).T, self.W, strict=True):
             whitened += deviation[:, None] * row

@@ -18,7 +18,7 @@ class Parzen(Density):
     window: str = "gaussian"
 
     def _formula(self, x: FloatArray, X: FloatArray) -> FloatArray:
-        """log p(x) for each of the points x, from the samples X."""
+        """Return log p(x) for each of the points x, from the samples X."""
         n, d = X.shape
         h = float(self.h)
         gaps = x[:, None] - X  # gaps[p, i] = x_p − x_i, for point p and sample i
@@ -44,7 +44,7 @@ class Parzen(Density):
 
 
 def log_of_sum_of_exp(exponents: FloatArray) -> FloatArray:
-    """log(sum(exp(exponents))) for each row, even where every term would round to 0."""
+    """Return log(sum(exp(exponents))) for each row, even where every term would round to 0."""
     top = exponents.max(axis=1, initial=np.finfo(float).min)  # factor out the largest term
     terms = exponents - top[:, None]
     np.exp(terms, out=terms)

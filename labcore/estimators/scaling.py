@@ -10,7 +10,7 @@ from labcore.estimators.inputs import BoolArray, Data, FloatArray
 
 def min_max(points: FloatArray, low: FloatArray, high: FloatArray) -> FloatArray:
     """x' = (x - min) / (max - min), feature by feature. A constant feature is always 0."""
-    varies = high - low > 2 * np.spacing(np.abs(high))  # 0.1 + 0.2 beside 0.3 is constant
+    varies = high - low > 2 * np.spacing(np.abs(high))  # 0.1 + 0.2 and 0.3 count as equal
     width = np.where(varies, high - low, np.inf)
     return (points - low) / width + 0.0  # adding 0.0 turns -0.0 into 0.0
 
@@ -27,10 +27,10 @@ class MinMaxScaler(Model):
         return self
 
     def transform(self, points: Data) -> FloatArray:
-        """The scaled points. New ones can leave [0, 1]."""
+        """Return the scaled points. A new point can fall outside [0, 1]."""
         return min_max(self._points(points), self.min_, self.max_)
 
     def outside(self, points: Data) -> BoolArray:
-        """Which values of each point lie outside the training range."""
+        """Return True for each value of each point that lies outside the training range."""
         values: FloatArray = self._points(points)
         return (values < self.min_) | (values > self.max_)

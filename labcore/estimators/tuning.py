@@ -1,7 +1,8 @@
-"""All of the tuning. It picks which points and samples a formula sees, and computes no estimate.
+"""The code that makes the estimators fast. It computes no estimate itself.
 
-A formula is given one block of points at a time, so that memory stays bounded. A formula that
-needs only the nearest samples is given a shortlist that is sure to hold them.
+It only chooses which points and samples a formula is given. A formula is given one block of points
+at a time, so that memory stays bounded. A formula that needs only the nearest samples is given a
+shortlist that is sure to hold them.
 """
 
 import os
@@ -16,7 +17,7 @@ from labcore.estimators.lengths import length
 
 Result = TypeVar("Result")  # an array with a row for each point, or a tuple of such arrays
 
-# Sizes count floats.
+# These sizes are numbers of floats.
 CACHE_BLOCK = 2**17  # a block this size stays in the processor's cache between passes
 SEARCH_BLOCK = 2**20  # the search has more steps for each block, so it takes larger ones
 WORTH_A_SHORTLIST = 2**15
@@ -28,7 +29,7 @@ GROUP = 16  # samples that the search bounds together
 def in_blocks(
     formula: Callable[[FloatArray, FloatArray], Result], points: FloatArray, samples: FloatArray
 ) -> Result:
-    """`formula(points, samples)`, worked for a few points at a time."""
+    """Return `formula(points, samples)`, computed for a few points at a time."""
     # Stored feature by feature, so that NumPy's inner loops run along the samples.
     points, samples = np.asfortranarray(points), np.asfortranarray(samples)
 
@@ -36,7 +37,7 @@ def in_blocks(
         return formula(points[block], samples)
 
     parts = blocks(len(points), CACHE_BLOCK // samples.size)
-    return join_blocks(_each(work, parts, len(points) * samples.size))
+    return join_blocks(_map_blocks(work, parts, len(points) * samples.size))
 
 
 def with_candidates(
@@ -47,9 +48,10 @@ def with_candidates(
     norm: str,
     own_rows: IntArray | None = None,
 ) -> Result:
-    """`formula(points, rows)`, where rows[p] holds point p's k nearest samples, and all their ties.
+    """Return `formula(points, rows)`, where rows[p] lists the candidate neighbours of point p.
 
-    Where the points are samples themselves, `own_rows` says which, and none is offered itself.
+    The candidates include its k nearest samples, and all samples that tie with them. If the points
+    are samples themselves, `own_rows` gives their rows, so that no point is its own candidate.
     """
     n, d = samples.shape
     size = len(points) * samples.size
@@ -72,22 +74,26 @@ def with_candidates(
     parts = blocks(len(points), SEARCH_BLOCK // n)
     if shortlist and norm == "euclidean":  # its matrix product uses the cores already
         return join_blocks([work(block) for block in parts])
-    return join_blocks(_each(work, parts, size))
+    return join_blocks(_map_blocks(work, parts, size))
 
 
 def distinct_rows(X: FloatArray, codes: IntArray) -> tuple[IntArray, IntArray]:
-    """One of each set of equal rows of one class, and for every row, the place of its set."""
+    """Group the rows that are equal and have the same class.
+
+    Return the index of one row from each group, and for every row the index of its group.
+    """
     table = np.column_stack([X, codes])
-    _, distinct, place = np.unique(table, axis=0, return_index=True, return_inverse=True)
-    return distinct, place.ravel()
+    _, distinct, group = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    return distinct, group.ravel()
 
 
 def shared_folds(
     X: FloatArray, held: IntArray, scale: bool, metric: str
 ) -> Iterator[tuple[IntArray, IntArray]]:
-    """Rows to fit on, with the held-out rows for which that fit is as good as their own.
+    """Yield pairs of (rows to fit on, held-out rows), using as few fits as possible.
 
-    Leaving a row out moves the covariance. It moves a range only if it alone is at one end.
+    Held-out rows share one fit if leaving them out would not change it. Leaving a row out changes
+    the covariance. It changes a feature's range only if no other row is at that end of the range.
     """
     moves_the_fit = np.full(len(X), metric == "mahalanobis")
     if scale:
@@ -103,22 +109,23 @@ def shared_folds(
 
 
 def blocks(count: int, size: int) -> list[slice]:
+    """Return slices that split `count` items into blocks of at most `size`."""
     size = max(size, 1)
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
 
 
 def join_blocks(results: list[Result]) -> Result:
-    """The results of several blocks, as if from one."""
+    """Concatenate the results of several blocks into one result."""
     if len(results) == 1:
         return results[0]
     parts: Any = results
     if isinstance(results[0], tuple):
-        return cast(Result, tuple(np.concatenate(each) for each in zip(*parts, strict=True)))
+        return cast(Result, tuple(np.concatenate(arrays) for arrays in zip(*parts, strict=True)))
     return cast(Result, np.concatenate(parts))
 
 
-def _each(work: Callable[[slice], Result], parts: list[slice], size: int) -> list[Result]:
-    """The work of each block. A large job gives each core a run of them."""
+def _map_blocks(work: Callable[[slice], Result], parts: list[slice], size: int) -> list[Result]:
+    """Return `work(block)` for each block. A large job is divided among several threads."""
     if size < WORTH_THREADS:
         return [work(block) for block in parts]
     float_errors: Any = np.geterr()  # a new thread would not inherit them
@@ -140,7 +147,7 @@ class _Shortlist:
         centre = samples.mean(axis=0)
         unit = max(np.abs(samples - centre).max(), np.abs(points - centre).max()) or 1.0
         x, s = (points - centre) / unit, (samples - centre) / unit
-        # A margin is more than single precision can move two scores apart.
+        # The margin is larger than any rounding error between two single-precision scores.
         if norm == "chebyshev":
             self.left = x.astype(np.float32)
             self.right = s.T.astype(np.float32, order="C")
@@ -153,35 +160,37 @@ class _Shortlist:
         self.margin = (samples.shape[1] + 6) * 2.0**-23 * reach**2 + 1e-30
 
     def rows_for(self, block: slice) -> IntArray:
+        """Return the candidate rows for each point in this block."""
         scores = self._scores(self.left[block])
         count, n = scores.shape
         group = GROUP if n >= 8 * GROUP * self.k else 1
         # k groups each hold a score this low, so the k-th lowest score is no higher.
         minima = scores[:, : n - n % group].reshape(count, group, -1).min(axis=1)
         bound = np.partition(minima, self.k - 1, axis=1)[:, self.k - 1] + self.margin[block]
-        return _equally_many(scores <= bound.astype(np.float32)[:, None])
+        return _padded_rows(scores <= bound.astype(np.float32)[:, None])
 
     def _scores(self, left: Any) -> Any:
+        """Return a quick score for each point and sample. A lower score means a nearer sample."""
         if self.norm == "euclidean":
             return left @ self.right  # ‖s‖² − 2 x·s, which is ‖x − s‖² less the same ‖x‖²
         largest = np.zeros((len(left), self.right.shape[1]), np.float32)
         for part in blocks(len(left), CACHE_BLOCK // self.right.shape[1]):
-            for of_points, of_samples in zip(left[part].T, self.right, strict=True):
-                gaps = of_points[:, None] - of_samples
+            for point_values, sample_values in zip(left[part].T, self.right, strict=True):
+                gaps = point_values[:, None] - sample_values
                 np.maximum(largest[part], np.abs(gaps, out=gaps), out=largest[part])
         return largest
 
 
-def _equally_many(chosen: BoolArray) -> IntArray:
-    """The rows chosen for each point, filled up with any others until all have as many."""
+def _padded_rows(chosen: BoolArray) -> IntArray:
+    """Return the rows chosen for each point, padded with other rows to make equally long lists."""
     count, n = chosen.shape
     point, row = np.divmod(np.flatnonzero(chosen), n)
-    have = np.bincount(point, minlength=count)
-    most = have.max()
+    counts = np.bincount(point, minlength=count)
+    most = counts.max()
     is_spare = ~chosen[:, :most]
-    is_filler = is_spare & (is_spare.cumsum(axis=1) <= (most - have)[:, None])
+    is_filler = is_spare & (is_spare.cumsum(axis=1) <= (most - counts)[:, None])
     rows = np.empty((count, most), np.intp)
-    is_for_the_chosen = np.arange(most) < have[:, None]
+    is_for_the_chosen = np.arange(most) < counts[:, None]
     rows[is_for_the_chosen] = row
     rows[~is_for_the_chosen] = np.nonzero(is_filler)[1]
     return rows

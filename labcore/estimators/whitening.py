@@ -7,9 +7,9 @@ from labcore.language import tr
 
 
 def whitening(covariance: FloatArray, remedy: str = "") -> FloatArray:
-    """A matrix W with |v W|² = vᵀ Σ⁻¹ v.
+    """Return a matrix W with |v W|² = vᵀ Σ⁻¹ v. Raise ValueError if Σ is singular.
 
-    Rank is judged on the correlations, because a choice of units cannot make Σ singular.
+    The rank is tested on the correlations, because a choice of units cannot make Σ singular.
     """
     spread = np.sqrt(np.diag(covariance))
     if not spread.all():

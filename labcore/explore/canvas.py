@@ -19,23 +19,26 @@ MOST_BACKGROUNDS = 6
 
 
 class Canvas:
-    """Whatever the figure holds at first is the background. What a frame adds is replaced."""
+    """A figure that can be redrawn quickly.
+
+    What the figure holds at first is the background. What one frame adds, the next one replaces.
+    """
 
     def __init__(self, figure: Figure) -> None:
         self.figure = figure
         self._agg: Any = FigureCanvasAgg(figure)
-        self._still = set(self._artists())
-        self._backgrounds: dict[str, Any] = {}  # the last few, by what their axes show
+        self._still_artists = set(self._artists())
+        self._backgrounds: dict[str, Any] = {}  # the last few, keyed by `_view_of` their axes
 
     @styled
     def frame(self, draw: Callable[[], str]) -> str:
-        """Call `draw`, paint what it added, and give the text that it returned."""
-        for artist in self._moving():
+        """Call `draw`, paint what it added, and return the text that it returned."""
+        for artist in self._moving_artists():
             artist.remove()
         text = draw()
-        moving = self._moving()
+        moving = self._moving_artists()
         with warnings.catch_warnings():
-            # With no font for a name, its empty boxes say so. A warning each frame would not help.
+            # A missing glyph already shows as an empty box. A warning on each frame would not help.
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             self._paint_background(moving)
             for artist in moving:
@@ -43,22 +46,26 @@ class Canvas:
         return text
 
     def png(self) -> bytes:
-        return self._saved(format="PNG")
+        return self._encode(format="PNG")
 
     def jpeg(self) -> bytes:
-        """For live frames: it looks the same, and is several times quicker to make."""
-        return self._saved(format="JPEG", quality=95, subsampling=0)
+        """Return the frame as a JPEG, for live use.
+
+        It looks the same as a PNG, and is several times quicker to make.
+        """
+        return self._encode(format="JPEG", quality=95, subsampling=0)
 
     def pixels(self) -> Image.Image:
+        """Return the current frame as an RGB image."""
         return Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
 
     def forget_backgrounds(self) -> None:
-        """For when the panels have been moved."""
+        """Clear the saved backgrounds. Call this after the panels have been moved."""
         self._backgrounds = {}
 
-    def _saved(self, **how: Any) -> bytes:
+    def _encode(self, **options: Any) -> bytes:
         file = io.BytesIO()
-        self.pixels().save(file, **how)
+        self.pixels().save(file, **options)
         return file.getvalue()
 
     def _paint_background(self, moving: list[Artist]) -> None:
@@ -76,8 +83,8 @@ class Canvas:
         for artist in moving:
             artist.set_visible(True)
 
-    def _moving(self) -> list[Artist]:
-        added = [artist for artist in self._artists() if artist not in self._still]
+    def _moving_artists(self) -> list[Artist]:
+        added = [artist for artist in self._artists() if artist not in self._still_artists]
         return sorted(added, key=lambda artist: artist.get_zorder())
 
     def _artists(self) -> list[Artist]:
@@ -85,7 +92,7 @@ class Canvas:
 
 
 def _view_of(ax: Axes) -> list[object]:
-    """All that a frame may change about a panel's background."""
+    """Return everything that a frame may change about a panel's background."""
     view: list[object] = [ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), ax.get_title()]
     if isinstance(ax, Axes3D):
         view += [ax.azim, ax.get_zlim()]

@@ -1,4 +1,4 @@
-"""Labelled controls. Each is a recipe, and becomes a widget only when its explorer is shown."""
+"""Labelled controls. Each describes a widget, which is made only when its explorer is shown."""
 
 import math
 from collections.abc import Iterable
@@ -21,6 +21,7 @@ class Control:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def widget(self) -> Any:
+        """Create the ipywidgets widget that this control describes."""
         import ipywidgets
 
         layout = {"width": "auto", "margin": "2px 1.3em 2px 0"}
@@ -36,25 +37,25 @@ class Control:
         return self.kind.endswith("Slider")
 
     def name_of(self, value: Any) -> str:
-        """A value, as the reader sees it."""
-        for name, each in self.settings.get("options", []):
-            if each == value:
+        """Return a value as the text that the reader sees."""
+        for name, option in self.settings.get("options", []):
+            if option == value:
                 return str(name)
         if not isinstance(value, float):
             return str(value)
         return f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}"
 
     def told(self, value: Any) -> str:
-        """The setting, for the caption of a still picture."""
+        """Return "label = value", for the caption of a still picture."""
         return f"{self.label} = {self.name_of(value)}"
 
     def few(self, count: int) -> list[Any]:
-        """Up to this many of its values, evenly spread from end to end."""
+        """Return up to `count` values: the first options, or evenly spaced slider values."""
         if "options" in self.settings:
             return [value for _, value in self.settings["options"]][:count]
         low, high, step = (self.settings[key] for key in ("min", "max", "step"))
         steps = round((high - low) / step)
-        places = sorted({round(steps * each / (count - 1)) for each in range(count)})
+        places = sorted({round(steps * i / (count - 1)) for i in range(count)})
         values = [round(low + step * place, 12) for place in places]
         return [10**value for value in values] if self.kind == "FloatLogSlider" else values
 
@@ -68,13 +69,15 @@ def number_slider(label: str, value: float, low: float, high: float, step: float
 
 
 def bandwidth_slider(value: float, low: float, high: float) -> Control:
-    # On whole steps, or the browser would move the handle to one, and the picture with it.
-    start, first, last = (round(50 * math.log10(each)) / 50 for each in (value, low, high))
+    """Return a slider for the width h, on a logarithmic scale."""
+    # Round to whole steps. Otherwise the browser would do it, and the picture would jump.
+    start, first, last = (round(50 * math.log10(width)) / 50 for width in (value, low, high))
     settings = dict(min=first, max=last, step=1 / 50, readout_format=".3g")
     return Control("FloatLogSlider", tr("width h"), 10**start, settings)
 
 
 def k_slider(value: int, most: int) -> Control:
+    """Return a slider for the number of neighbours k, from 1 to `most`."""
     return integer_slider(tr("neighbours k"), value, 1, most)
 
 
@@ -83,30 +86,37 @@ def selection_slider(label: str, value: int, options: Iterable[int]) -> Control:
 
 
 def buttons(label: str, options: Options, start: int = 0) -> Control:
+    """Return a row of buttons. The option with index `start` is chosen at first."""
     options = list(options)
     return Control("ToggleButtons", label, options[start][1], dict(options=options))
 
 
 def menu(label: str, options: Options, start: int = 0) -> Control:
+    """Return a drop-down menu. The option with index `start` is chosen at first."""
     options = list(options)
     return Control("Dropdown", label, options[start][1], dict(options=options))
 
 
 def class_buttons(labels: Iterable[Any], start: int = 0) -> Control:
+    """Return a button for each class. The control's value is the index of the class."""
     return buttons(tr("class"), [(str(label), code) for code, label in enumerate(labels)], start)
 
 
 def feature_pair_buttons(names: Iterable[Any]) -> Control:
-    found = [(tr("{a} and {b}", a=a, b=b), (a, b)) for a, b in combinations(names, 2)]
-    return menu(tr("features"), found)
+    """Return a drop-down menu of every pair of features."""
+    pairs = [(tr("{a} and {b}", a=a, b=b), (a, b)) for a, b in combinations(names, 2)]
+    return menu(tr("features"), pairs)
 
 
 def text_box(label: str, value: float) -> Control:
-    """For text: a browser's number box drops a decimal comma, and lets the wheel change it."""
+    """Return a text box in which to type a number.
+
+    A browser's number box would drop a decimal comma, and let the mouse wheel change the value.
+    """
     return Control("Text", label, f"{value:.12g}", dict(continuous_update=False))
 
 
 def round_numbers(low: float, high: float, most: int) -> list[float]:
-    """Up to about `most` round numbers in equal steps, for a slider on a page."""
+    """Return up to about `most` round numbers in equal steps, for a slider on a web page."""
     ticks = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
-    return [round(float(each), 12) for each in ticks if low <= each <= high]
+    return [round(float(tick), 12) for tick in ticks if low <= tick <= high]

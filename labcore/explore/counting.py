@@ -20,7 +20,7 @@ from labcore.language import tr
 
 @styled
 def sliding_region(x: "pd.Series[float]") -> Explorer:
-    """Slide x, with its region drawn around it: fixed volume beside fixed count."""
+    """Show the region around x, with a slider for x: a fixed volume beside a fixed count."""
     figure, axes = style.panels(1, 1, height=4.2)
     for ax, title in zip(axes, (tr("Fix the volume V"), tr("Fix the count k")), strict=True):
         samples, grid = set_up_density_axes(ax, x, top=6)
@@ -35,7 +35,10 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
     n, size = len(samples), np.ptp(samples)
 
     def panel(ax: Axes, model: Density, at: float, V: float, k: int | None) -> str:
-        """Draw one region and its estimate, and give its sum. If k is not fixed, count it."""
+        """Draw one region and its estimate, and return the calculation as text.
+
+        If k is None, it is the number of samples in the region.
+        """
         p = model.fit(samples).density(at)[0]
         top = ax.get_ylim()[1]
         inside = samples[np.abs(samples - at) <= V / 2 + 1e-12]
@@ -76,7 +79,10 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
 
 @styled
 def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explorer:
-    """Slide n, against a known density with two humps. `models` chooses estimators for a sample."""
+    """Compare estimates with a known density that has two humps, with a slider for n.
+
+    `models` takes a sample, and returns the estimators to use on it.
+    """
     sizes = [10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000]
     centres = np.array([-1.5, 1.5])
     spreads = np.array([0.5, 0.8])
@@ -96,7 +102,7 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
         return float(np.abs(curves[n][name] - truth).sum() * step)
 
     figure, (ax, errors) = style.panels(1.6, 1, height=4.2)
-    known = ax.fill_between(grid, truth, color="#DDDDDD")
+    truth_patch = ax.fill_between(grid, truth, color="#DDDDDD")
     ax.set(xlim=grid[[0, -1]], ylim=(0, 0.5), xlabel="x", ylabel=tr("density"))
     choices: list[Look] = [
         dict(color=INK, ls="--", marker="s"),
@@ -108,7 +114,7 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
     errors.set(xscale="log", xlim=(7, 14_000), ylim=(0, 1.08 * worst))
     errors.set(xlabel="n", ylabel=tr("area of the error"))
     errors.xaxis.set_major_formatter("{x:g}")
-    style.legend(figure, {tr("the truth"): known, **looks})
+    style.legend(figure, {tr("the truth"): truth_patch, **looks})
 
     def draw(n: int) -> str:
         for name, look in looks.items():
@@ -126,7 +132,7 @@ def convergence(models: Callable[[FloatArray], Mapping[str, Density]]) -> Explor
 
 @styled
 def curse(n: int = 1000, k: int = 10) -> Picture:
-    """n samples spread evenly over a unit cube, as the number of features grows."""
+    """Plot the curse of dimensionality, for n samples spread evenly over a unit cube."""
     figure, (edge, ratio) = style.panels(1, 1, height=3.8)
     ds = np.array([1, 2, 3, 5, 10, 20, 50, 100])
     edge.plot(ds, (k / n) ** (1 / ds), "o-", color=ACCENT, gid="edge")

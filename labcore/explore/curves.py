@@ -25,11 +25,13 @@ ESTIMATE: Look = dict(color=ACCENT)
 def set_up_density_axes(
     ax: Axes, x: "pd.Series[float]", top: float
 ) -> tuple[FloatArray, FloatArray]:
-    """Set up axes for a density of x, up to `top` / its range. Gives the samples and a grid."""
+    """Set up axes for a density of x. Return the samples, and a grid on which to draw it.
+
+    The vertical axis ends at `top` divided by the range of x.
+    """
     samples = as_samples(x)[:, 0]
-    limits = style.axis_limits(
-        samples, 0.47
-    )  # not 0.5, which would put bin edges on the end samples
+    # A margin of 0.5 would put bin edges exactly on the first and last samples.
+    limits = style.axis_limits(samples, 0.47)
     ax.set(xlim=limits, ylim=(0, top / np.ptp(samples)))
     ax.set(xlabel=style.plain_label(x.name), ylabel=tr("density"))
     ax.plot(samples, np.zeros(len(samples)), **RUG)
@@ -41,41 +43,41 @@ def set_up_density_axes(
 
 
 def plot_heights(ax: Axes, grid: FloatArray, heights: FloatArray, **look: Any) -> None:
-    """An infinite spike would leave a gap in the line, so it runs off the top instead."""
+    """Plot a density curve. An infinite spike runs off the top, so the line has no gap."""
     ax.plot(grid, np.minimum(heights, 2 * ax.get_ylim()[1]), **look)
 
 
-def _peaks(heights: FloatArray) -> int:
-    """How many times the curve turns from rising to falling. A flat top counts once."""
+def _count_peaks(heights: FloatArray) -> int:
+    """Return how many times the curve turns from rising to falling. A flat top counts once."""
     steps = np.diff(np.concatenate([[0], heights, [0]]))
     slopes = np.sign(steps[np.abs(steps) > 1e-9 * heights.max()])
     return int((np.diff(slopes) < 0).sum())
 
 
 def off_the_top_note(ax: Axes, heights: FloatArray) -> str:
-    """A note, if the curve runs off the top."""
+    """Return a note if the curve runs off the top of the axes, and "" otherwise."""
     top = ax.get_ylim()[1]
     if heights.max() > top:
         return " " + tr("The picture is cut off at {top:.2f}.", top=top)
     return ""
 
 
-def _plot_yours(ax: Axes, yours: StudentFunction, fit: Density, *arguments: Any) -> str:
-    """Draw the student's `function(x, *arguments)` over the right curve."""
-    if yours.function is None:
+def _plot_student_curve(ax: Axes, student: StudentFunction, fit: Density, *arguments: Any) -> str:
+    """Draw the student's `function(x, *arguments)` over the correct curve. Return a message."""
+    if student.function is None:
         return ""
     grid = np.linspace(*ax.get_xlim(), 299) + 1e-7  # beside every sample and edge, never on one
-    right = fit.density(grid)
+    expected = fit.density(grid)
 
     def job(function: Function) -> list[Any]:
         points = grid[:, None] if arguments[0].ndim == 2 else grid
         return [function(x, *map(copy, arguments)) for x in points.copy()]
 
-    heights, line = yours.try_out(job, right)
+    heights, message = student.try_out(job, expected)
     if heights is None:
-        return line
+        return message
     plot_heights(ax, grid, heights, gid="yours", **LOOK)
-    return line + off_the_scale_note(heights, right, ax.get_ylim()[1])
+    return message + off_the_scale_note(heights, expected, ax.get_ylim()[1])
 
 
 @styled
@@ -84,11 +86,11 @@ def histogram(
     model: Callable[[int, tuple[float, float]], Density],
     yours: Function | None = None,
 ) -> Explorer:
-    """Slide the number of bins, and where they start."""
+    """Show a histogram, with sliders for the number of bins and for where they start."""
     figure, (ax,) = style.panels(1, height=4)
     samples, _ = set_up_density_axes(ax, x, top=4.5)
-    theirs = StudentFunction(yours)
-    style.legend(figure, {tr("samples"): RUG, tr("histogram"): ESTIMATE} | theirs.legend_entry())
+    student = StudentFunction(yours)
+    style.legend(figure, {tr("samples"): RUG, tr("histogram"): ESTIMATE} | student.legend_entry())
     first, last = ax.get_xlim()
 
     def draw(bins: int, origin: float) -> str:
@@ -100,9 +102,13 @@ def histogram(
         ax.stairs(heights, edges, color=ACCENT, fill=True, alpha=0.2)
         ax.stairs(heights, edges, color=ACCENT, lw=2.5, gid="density")
         ax.vlines(edges, 0, ax.get_ylim()[1], color=GREY, lw=0.5, alpha=0.6)
-        readout = tr("Peaks: <b>{n}</b>. Bin width {width:.2f}.", n=_peaks(heights), width=width)
+        readout = tr(
+            "Peaks: <b>{n}</b>. Bin width {width:.2f}.", n=_count_peaks(heights), width=width
+        )
         return (
-            readout + off_the_top_note(ax, heights) + _plot_yours(ax, theirs, fit, samples, edges)
+            readout
+            + off_the_top_note(ax, heights)
+            + _plot_student_curve(ax, student, fit, samples, edges)
         )
 
     bins = controls.integer_slider(tr("bins"), 8, 1, 20)
@@ -118,27 +124,34 @@ def parzen_curve(
     marks: Mapping[str, float],
     yours: Mapping[str, Function] | None = None,
 ) -> Explorer:
-    """Slide h, with each sample's bump under the sum. `marks` names widths to point out."""
-    figure, (ax, score) = style.panels(1.8, 1, height=4.2)
+    """Show a Parzen estimate above each sample's bump, with a slider for h.
+
+    `marks` names the widths to point out.
+    """
+    figure, (ax, score_ax) = style.panels(1.8, 1, height=4.2)
     samples, grid = set_up_density_axes(ax, x, top=4)
     low, high = np.ptp(samples) * np.array([0.01, 1.5])
     widths = np.geomspace(low, high, 100)
     scores = held_out_log_likelihood(samples, widths)
-    score.plot(widths, scores, color=GREY)
-    score.set(xscale="log", xlim=(low / 1.1, high * 1.1), ylim=(scores[-1] - 3, scores.max() + 2))
-    score.set(xlabel="h", ylabel=tr("held-out log-likelihood"), title=tr("Score (Gaussian window)"))
-    score.xaxis.set_major_formatter("{x:g}")
+    score_ax.plot(widths, scores, color=GREY)
+    score_ax.set(
+        xscale="log", xlim=(low / 1.1, high * 1.1), ylim=(scores[-1] - 3, scores.max() + 2)
+    )
+    score_ax.set(
+        xlabel="h", ylabel=tr("held-out log-likelihood"), title=tr("Score (Gaussian window)")
+    )
+    score_ax.xaxis.set_major_formatter("{x:g}")
     bump: Look = dict(color=GREY, lw=1)
     chosen: Look = dict(color=INK, lw=1.5)
-    theirs = {
+    student_by_window = {
         window: StudentFunction((yours or {}).get(window)) for window in ("gaussian", "hypercube")
     }
     entries = {tr("bumps"): bump, tr("their sum"): ESTIMATE}
-    entries |= theirs["gaussian"].legend_entry() | {"h": chosen}
+    entries |= student_by_window["gaussian"].legend_entry() | {"h": chosen}
     for (name, h), dashes in zip(marks.items(), cycle(["--", ":"])):
         mark: Look = dict(color=SECOND, ls=dashes, lw=2)
         entries[f"{name} {h:.3f}"] = mark
-        score.axvline(h, **mark)
+        score_ax.axvline(h, **mark)
     style.legend(figure, entries)
 
     def draw(h: float, window: str) -> str:
@@ -151,29 +164,33 @@ def parzen_curve(
         up = np.tile(np.append(one_bump, np.nan), len(samples))
         ax.plot(across.ravel(), up, gid="bumps", **bump)
         ax.plot(grid, heights, gid="density", **ESTIMATE)
-        score.axvline(h, **chosen)
-        readout = tr("Peaks: <b>{n}</b>.", n=_peaks(heights))
+        score_ax.axvline(h, **chosen)
+        readout = tr("Peaks: <b>{n}</b>.", n=_count_peaks(heights))
         if window == "gaussian":
             (here,) = held_out_log_likelihood(samples, np.array([h]))
             readout += " " + tr("Held-out log-likelihood <b>{score:.1f}</b>.", score=here)
         readout += off_the_top_note(ax, heights)
-        return readout + _plot_yours(ax, theirs[window], fit, samples[:, None], h)
+        return readout + _plot_student_curve(
+            ax, student_by_window[window], fit, samples[:, None], h
+        )
 
     windows = [(tr("Gaussian"), "gaussian"), (tr("hypercube"), "hypercube")]
     h_control = controls.bandwidth_slider(np.ptp(samples) / 10, low, high)
     explorer = Explorer(figure, draw, h=h_control, window=controls.buttons(tr("window"), windows))
-    return explorer.on_a_page(h=sorted([*h_control.few(22), *marks.values()]), window=list(theirs))
+    return explorer.on_a_page(
+        h=sorted([*h_control.few(22), *marks.values()]), window=list(student_by_window)
+    )
 
 
 @styled
 def knn_curve(
     x: "pd.Series[float]", model: Callable[[int], Density], yours: Function | None = None
 ) -> Explorer:
-    """Slide k."""
+    """Show a k-nearest-neighbour density, with a slider for k."""
     figure, (ax,) = style.panels(1, height=4)
     samples, grid = set_up_density_axes(ax, x, top=8)
-    theirs = StudentFunction(yours)
-    style.legend(figure, {tr("samples"): RUG, tr("kNN density"): ESTIMATE} | theirs.legend_entry())
+    student = StudentFunction(yours)
+    style.legend(figure, {tr("samples"): RUG, tr("kNN density"): ESTIMATE} | student.legend_entry())
 
     def draw(k: int) -> str:
         fit = model(k).fit(samples)
@@ -181,7 +198,7 @@ def knn_curve(
         plot_heights(ax, grid, heights, gid="density", **ESTIMATE)
         peak = tr("infinite") if np.isinf(heights).any() else f"{heights.max():.3g}"
         readout = tr("Highest density: <b>{peak}</b>.", peak=peak) + off_the_top_note(ax, heights)
-        return readout + _plot_yours(ax, theirs, fit, samples[:, None], k)
+        return readout + _plot_student_curve(ax, student, fit, samples[:, None], k)
 
     k = controls.k_slider(3, len(samples))
     return Explorer(figure, draw, k=k).on_a_page(k=range(1, min(len(samples), 20) + 1))
@@ -189,7 +206,7 @@ def knn_curve(
 
 @styled
 def density_curves(x: "pd.Series[float]", models: Mapping[str, Density]) -> Picture:
-    """A few estimates of one feature, side by side."""
+    """Plot a few density estimates of one feature, side by side."""
     figure, axes = style.panels(*[1] * len(models), height=3.8)
     for ax, (name, model) in zip(axes, models.items(), strict=True):
         samples, grid = set_up_density_axes(ax, x, top=8)

@@ -28,7 +28,10 @@ def diagnose(
     overwrite: bool = False,
     **options: Any,
 ) -> pd.DataFrame | None:
-    """Every column of a file of cases, with their diagnoses. `options` are `read_cases`'s."""
+    """Diagnose each case in a file, and return all the file's columns with the diagnoses.
+
+    `options` are the same as those of `read_cases`.
+    """
     if X is None:
         raise TableError(tr("No table was read. Mend the cell above, and run it again."))
     if not cases_file:
@@ -39,68 +42,74 @@ def diagnose(
         name_file_in_errors(cases_file),
         warnings.catch_warnings(action="ignore", category=UserWarning),
     ):
-        reading = TableReader(cases_file, features=list(map(str, X.columns)), **options)
-        reading.skip([])
-        cases = reading.measurements([], {}).set_axis(X.columns, axis=1)
+        reader = TableReader(cases_file, features=list(map(str, X.columns)), **options)
+        reader.skip([])
+        cases = reader.measurements([], {}).set_axis(X.columns, axis=1)
     k = min(k, len(X))
     print(
         tr("Diagnosed from the {n} rows of {table}, with k = {k}.", n=len(X), table=name_of(X), k=k)
     )
 
-    given = pd.DataFrame(reading.table.columns, dtype=object)
-    found = _for_every_row(diagnoses(X, y, k, cases), reading)
-    found.columns = pd.Index([_unused(name, given.columns) for name in found.columns])
+    given = pd.DataFrame(reader.table.columns, dtype=object)
+    results = _add_incomplete_rows(diagnoses(X, y, k, cases), reader)
+    results.columns = pd.Index([_unique_name(name, given.columns) for name in results.columns])
     with_numbers = given.apply(
         lambda column: pd.Series(list(map(_as_number, column)), dtype=object)
     )
     if save_as:
-        as_they_were = with_numbers if reading.separator else given  # a workbook's cells have types
-        _save(as_they_were.join(found), save_as, overwrite, [cases_file, X.attrs.get("path")])
+        original_cells = (
+            with_numbers if reader.separator else given
+        )  # a workbook's cells have types
+        _save(original_cells.join(results), save_as, overwrite, [cases_file, X.attrs.get("path")])
 
     # On the screen, the diagnosis stands beside the case's name.
-    names = [name for name in reading.undecided if is_text(reading.table.columns[name])]
-    leading = reading.ids[:1] + names[:1]
-    table = pd.concat([with_numbers[leading], found, with_numbers.drop(columns=leading)], axis=1)
-    return table.set_axis(pd.Index(reading.table.row_numbers, name=tr("row")))
+    names = [name for name in reader.undecided if is_text(reader.table.columns[name])]
+    leading = reader.ids[:1] + names[:1]
+    table = pd.concat([with_numbers[leading], results, with_numbers.drop(columns=leading)], axis=1)
+    return table.set_axis(pd.Index(reader.table.row_numbers, name=tr("row")))
 
 
 def diagnoses(X: pd.DataFrame, y: Data, k: int, cases: Data) -> pd.DataFrame:
+    """Return each case's diagnosis, its share of the vote, and its out-of-range features."""
     model = KNNClassifier(k).fit(X, y)
     outside = MinMaxScaler().fit(X).outside(cases)
-    strays = [", ".join(map(str, X.columns[row])) or tr("nothing") for row in outside]
+    out_of_range = [", ".join(map(str, X.columns[row])) or tr("nothing") for row in outside]
     return pd.DataFrame(
         {
             "diagnosis": model.predict(cases).astype(object),
             "share of the vote": model.predict_proba(cases).max(axis=1).round(3),
-            "outside the training range": strays,
+            "outside the training range": out_of_range,
         }
     )
 
 
 def name_of(X: pd.DataFrame) -> str:
+    """Return the table's name, for use in a sentence."""
     return str(X.attrs.get("name") or tr("your table"))
 
 
-def _for_every_row(found: pd.DataFrame, reading: TableReader) -> pd.DataFrame:
-    """A case with a gap gets no diagnosis, and the reason."""
-    found = found.set_axis(np.flatnonzero(reading.kept)).reindex(range(len(reading.kept)))
-    if not reading.kept.all():
-        lacking = pd.DataFrame(reading.gaps)
-        found["not diagnosed, for want of"] = [
+def _add_incomplete_rows(results: pd.DataFrame, reader: TableReader) -> pd.DataFrame:
+    """Return a row for every case. A case with a missing value gets a reason, not a diagnosis."""
+    results = results.set_axis(np.flatnonzero(reader.kept)).reindex(range(len(reader.kept)))
+    if not reader.kept.all():
+        lacking = pd.DataFrame(reader.gaps)
+        results["not diagnosed, for want of"] = [
             ", ".join(lacking.columns[row]) for row in lacking.to_numpy()
         ]
-    return found
+    return results
 
 
-def _unused(name: str, taken: "pd.Index[str]") -> str:
+def _unique_name(name: str, taken: "pd.Index[str]") -> str:
+    """Return the name, with " (kNN)" added until no other column has it."""
     while name in taken:
         name += " (kNN)"
     return name
 
 
 def _save(table: pd.DataFrame, save_as: str | Path, overwrite: bool, inputs: list[Any]) -> None:
+    """Save the table, but never over one of the files in `inputs`."""
     target = Path(save_as).expanduser()
-    for path in (Path(each).expanduser() for each in inputs if each):
+    for path in (Path(file).expanduser() for file in inputs if file):
         if target.exists() and path.exists() and target.samefile(path):
             raise TableError(
                 tr(
@@ -123,7 +132,10 @@ def _save(table: pd.DataFrame, save_as: str | Path, overwrite: bool, inputs: lis
 
 
 def _as_number(cell: Any) -> Any:
-    """7.5 becomes a number. 00007 and 7.50 stay text, since a number would lose their zeros."""
+    """Convert text such as 7.5 to a number, and return any other cell unchanged.
+
+    00007 and 7.50 stay text, since a number would lose their zeros.
+    """
     for kind in (int, float):
         with contextlib.suppress(ValueError):
             if isinstance(cell, str) and str(kind(cell)) == cell and np.isfinite(float(cell)):

@@ -45,7 +45,10 @@ def choose_k(
     model: Callable[[int, str, bool], KNNClassifier],
     yours: Function | None = None,
 ) -> Explorer:
-    """Slide k, and switch scaling and the vote. `positive` is the label to catch."""
+    """Show leave-one-out results, with controls for k, the scaling and the vote.
+
+    `positive` is the label to detect.
+    """
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
     target = place_of(positive, classes)
@@ -60,17 +63,17 @@ def choose_k(
     curve.set_position((0.08, 0.25, 0.25, 0.66))
     matrix.set_position((0.415, 0.33, 0.2, 0.5))
     plane.set_position((0.725, 0.25, 0.255, 0.66))
-    guess: Look = dict(color=GREY, ls=":", lw=2)
-    curve.axhline(baseline, **guess)
+    baseline_look: Look = dict(color=GREY, ls=":", lw=2)
+    curve.axhline(baseline, **baseline_look)
     curve.set(xlim=(0, ks[-1] + 1), xlabel="k", ylabel=tr("accuracy"), title=tr("Leave-one-out"))
     curve.set_ylim(baseline - 0.05, 1.01)
     curve.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    _stage_matrix(matrix, classes)
+    _set_up_matrix_axes(matrix, classes)
     plane.set_title(tr("Two attributes alone"))
     plane.locator_params(axis="x", nbins=3)
-    entries = {tr("baseline"): guess} | style.class_entries(classes)
-    theirs = StudentFunction(yours)
-    style.legend(figure, entries | theirs.legend_entry(BOUNDARY))
+    entries = {tr("baseline"): baseline_look} | style.class_entries(classes)
+    student = StudentFunction(yours)
+    style.legend(figure, entries | student.legend_entry(BOUNDARY))
 
     def draw(k: int, vote: str, scale: bool, across: int, up: int) -> str:
         predicted_by_k = held_out(vote, scale)
@@ -97,7 +100,7 @@ def choose_k(
         readout = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
         readout += " " + escape(rates(codes, predicted, target, positive))
         if yours and vote == "relative":
-            readout += _draw_yours(plane, theirs, fit, pair, classes)
+            readout += _draw_student_boundaries(plane, student, fit, pair, classes)
         return readout
 
     attributes = [(str(name), place) for place, name in enumerate(X.columns)]
@@ -115,36 +118,36 @@ def choose_k(
     return explorer.on_a_page(k=some_ks, scale=[True, False], vote=[value for _, value in votes])
 
 
-def _draw_yours(
-    ax: Axes, yours: StudentFunction, fit: KNNClassifier, pair: FloatArray, classes: Labels
+def _draw_student_boundaries(
+    ax: Axes, student: StudentFunction, fit: KNNClassifier, pair: FloatArray, classes: Labels
 ) -> str:
-    """The borders between the regions that their `function(x, X, y, k)` votes for."""
+    """Draw the decision boundaries of the student's `function(x, X, y, k)`. Return a message."""
     shape = (24, 24)
     points = regions.map_points(ax, pair, shape)
     names = classes.tolist()
-    right = fit.predict(points)
+    expected = fit.predict(points)
     tied = _has_a_tie(fit, points)
 
     def job(function: Function) -> list[int]:
         X, y = fit.samples_, classes[fit.codes_]
-        found = right.tolist()  # the exercise says nothing of ties, so there we do not ask
+        predicted = expected.tolist()  # the exercise does not cover ties, so keep ours there
         for place, x in zip(np.flatnonzero(~tied), fit.coordinates(points[~tied]), strict=True):
             label = function(x, X.copy(), y.copy(), fit.k)
-            found[place] = names.index(np.ravel(label)[0])
-        return list(found)
+            predicted[place] = names.index(np.ravel(label)[0])
+        return list(predicted)
 
-    found, line = yours.try_out(job, right)
-    if found is not None:
+    predicted, message = student.try_out(job, expected)
+    if predicted is not None:
         across, up = points.T.reshape(2, *shape)
-        look = {f"{key}s": value for key, value in BOUNDARY.items()}  # contour's are plural
-        for code in np.unique(found)[1:]:
-            is_theirs = (found == code).reshape(shape).astype(float)
-            ax.contour(across, up, is_theirs, [0.5], **look).set_gid("yours")
-    return line
+        look = {f"{key}s": value for key, value in BOUNDARY.items()}  # contour takes colors=, etc.
+        for code in np.unique(predicted)[1:]:
+            is_this_class = (predicted == code).reshape(shape).astype(float)
+            ax.contour(across, up, is_this_class, [0.5], **look).set_gid("yours")
+    return message
 
 
 def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
-    """For each point, whether rows tie for the k-th place, or classes for the vote."""
+    """Return, for each point, whether rows tie for the k-th place or classes tie in the vote."""
     x, norm = fit.coordinates(points), fit.metric_.norm
     last = kth_distance(x, fit.samples_, fit.k, norm)
     first_left_out = kth_distance(x, fit.samples_, fit.k + 1, norm)
@@ -153,7 +156,8 @@ def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
     return tied
 
 
-def _stage_matrix(ax: Axes, classes: Labels) -> None:
+def _set_up_matrix_axes(ax: Axes, classes: Labels) -> None:
+    """Set up the axes and the labels of the confusion matrix."""
     count = len(classes)
     places = np.arange(count) + 0.5
     ax.set(xlim=(0, count), ylim=(count, 0), xlabel=tr("predicted"), ylabel=tr("true"))
@@ -189,7 +193,7 @@ def new_case(
     model: Callable[[int], KNNClassifier],
     ordinary: Mapping[str, float] | None = None,
 ) -> Explorer:
-    """Type a case, and see its diagnosis with the evidence for it.
+    """Show the diagnosis of a case that the reader types, with the evidence for it.
 
     On a web page nothing can be typed, so there some features can be switched to `ordinary` values.
     """
@@ -207,17 +211,17 @@ def new_case(
     profile.set_yticks(rows, [style.plain_label(name) for name in names])
     votes.set(xlim=(0, 1), ylim=(len(classes) - 0.5, -0.5), xlabel=tr("share of the vote"))
     votes.set(yticks=[], xticks=[0, 0.5, 1], title=tr("The vote"))
-    mine: Look = dict(color=INK, marker="D", ms=7)
-    far: Look = dict(color=INK, marker="X", mfc="#F0E442", ms=15, ls="", clip_on=False)
+    case_look: Look = dict(color=INK, marker="D", ms=7)
+    outside_look: Look = dict(color=INK, marker="X", mfc="#F0E442", ms=15, ls="", clip_on=False)
     entries = {
         tr("training range"): Patch(color="#DDDDDD"),
-        tr("case"): mine,
-        tr("outside the range"): far,
+        tr("case"): case_look,
+        tr("outside the range"): outside_look,
     }
     style.legend(figure, entries | style.class_entries(classes))
 
     def draw(k: int, **boxes: str) -> str:
-        point = np.array([list(map(_typed, names, boxes.values()))])
+        point = np.array([list(map(_parse_number, names, boxes.values()))])
         fit = model(k).fit(samples, codes)
         near = fit.neighbours(point)
         outside = scaler.outside(point)[0]
@@ -225,15 +229,15 @@ def new_case(
             look: Look = {**style.class_style(codes[row], 6), "ls": "-", "lw": 1.2}
             profile.plot(scaler.transform(samples[[row]])[0], rows, **look)
         scaled = scaler.transform(point)[0].clip(*profile.get_xlim())
-        profile.plot(scaled, rows, gid="case", **mine)
+        profile.plot(scaled, rows, gid="case", **case_look)
         if outside.any():
-            profile.plot(scaled[outside], rows[outside], **far)
+            profile.plot(scaled[outside], rows[outside], **outside_look)
         for code, share in enumerate(fit.predict_proba(point)[0]):
             votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
             name = style.plain_label(class_name(classes[code]), 16)
             votes.text(0.03, code - 0.15, f"{name}: {share:.0%}")
 
-        strays = ", ".join(
+        out_of_range = ", ".join(
             f"{names[j]} {point[0, j]:g} ∉ [{scaler.min_[j]:g}, {scaler.max_[j]:g}]"
             for j in np.flatnonzero(outside)
         )
@@ -245,7 +249,7 @@ def new_case(
             "Diagnosis: <b>{label}</b>. Outside the training range: {strays}.<br>"
             "Nearest, with their distances: {nearest}.",
             label=escape(class_name(classes[fit.predict(point)[0]])),
-            strays=escape(strays) or tr("nothing"),
+            strays=escape(out_of_range) or tr("nothing"),
             nearest=escape(", ".join(nearest)),
         )
 
@@ -258,7 +262,8 @@ def new_case(
     return explorer.on_a_page(**switches)
 
 
-def _typed(name: object, text: str) -> float:
+def _parse_number(name: object, text: str) -> float:
+    """Return the number that was typed for a feature. Raise ValueError if it is not a number."""
     value = value_of(text.strip(), None if "," in text else ".")
     if value is None or not np.isfinite(value):
         raise bad_input("{name} needs a number, such as 0.06, not {text!r}.", name=name, text=text)

@@ -17,11 +17,12 @@ from labcore.language import tr
 
 PAGE = Path(__file__).with_name("explorer.html").read_text(encoding="utf-8")
 
-_shown: dict[str, tuple[str, list["Explorer"]]] = {}  # by cell: its last run, and what that showed
+# For each cell: the id of its last run, and the explorers that this run showed.
+_explorers_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
 
 
 @cache
-def _say_once(advice: str) -> None:
+def _print_once(advice: str) -> None:
     if advice:
         print(advice)
 
@@ -33,16 +34,18 @@ class Picture:
         self.figure, self.description = figure, description
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        _say_once(requirements.advice("numpy", "pandas", "matplotlib"))
+        _print_once(requirements.advice("numpy", "pandas", "matplotlib"))
         canvas = Canvas(self.figure)
         canvas.frame(lambda: "")
         return {"image/png": canvas.png(), "text/plain": self.description}
 
 
 class Explorer:
-    """`draw` takes the controls' values by name, adds to the figure, and returns an HTML readout.
+    """A figure with controls, which is redrawn whenever one of them changes.
 
-    `idle`, given the same values, names the controls that have no effect just now.
+    `draw` takes the controls' values by name, adds to the figure, and returns an HTML readout.
+    `idle` takes the same values, and returns the names of the controls that have no effect just
+    now.
     """
 
     def __init__(
@@ -60,15 +63,16 @@ class Explorer:
         self._frames = 0
 
     def on_a_page(self, **settings: Iterable[Any]) -> Self:
-        """Say which values each control has on a web page, where every frame is drawn beforehand.
+        """Set the values that each control offers on a web page, and return this explorer.
 
-        The controls that are not named stay as they start, and are not shown.
+        On a web page every frame is drawn beforehand. The controls that are not named keep their
+        first value, and are not shown.
         """
         self.page_settings = {name: list(values) for name, values in settings.items()}
         return self
 
     def frame(self, values: dict[str, Any]) -> str:
-        """Draw the figure for these values, and give its readout."""
+        """Draw the figure for these values, and return its readout."""
         exact = dict(values)
         for name, value in values.items():
             if isinstance(value, float):
@@ -78,6 +82,7 @@ class Explorer:
 
     @cached_property
     def widget(self) -> Any:
+        """The live widget: the controls, the picture and the readout."""
         from ipywidgets import HTML, HBox, Image, VBox
 
         self.controls = {name: recipe.widget() for name, recipe in self.recipes.items()}
@@ -90,6 +95,7 @@ class Explorer:
         return VBox([self._row, self.image, self.readout]).add_class("labcore-live")
 
     def close(self) -> None:
+        """Close all the widgets of this explorer, so that their memory is freed."""
         for part in (*self.controls.values(), self.image, self.readout, self._row, self.widget):
             part.layout.close()
             if hasattr(part, "style"):
@@ -103,14 +109,14 @@ class Explorer:
         values = {name: control.value for name, control in self.controls.items()}
         readout = self.frame(values)
         self.image.value = self.canvas.jpeg()
-        self._show(readout)
+        self._show_readout(readout)
         self.image.remove_class("labcore-stale")
         idle = self.idle(**values)
         for name, control in self.controls.items():
             control.layout.display = "none" if name in idle else None
 
-    def _show(self, readout: str) -> None:
-        """The count lets the page's script see that the kernel still answers."""
+    def _show_readout(self, readout: str) -> None:
+        """Show the readout. A hidden frame count tells the page that the kernel still answers."""
         self._frames += 1
         self.readout.value = f'{readout}<span data-frame="{self._frames}"></span>'
 
@@ -118,11 +124,14 @@ class Explorer:
         try:
             self._redraw()
         except ValueError as error:  # Jupyter would hide it in a log, and leave a stale readout
-            self._show(tr("<b>Not redrawn:</b> {why}", why=escape(str(error))))
+            self._show_readout(tr("<b>Not redrawn:</b> {why}", why=escape(str(error))))
             self.image.add_class("labcore-stale")
 
     def _ipython_display_(self) -> None:
-        """Three outputs: the widget, a still picture, and its caption. PAGE shows one picture."""
+        """Display three outputs: the widget, a still picture, and its caption.
+
+        PAGE makes sure that only one of the two pictures is visible.
+        """
         values = {name: recipe.value for name, recipe in self.recipes.items()}
         if advice := requirements.advice("ipywidgets"):
             readout = self.frame(values)
@@ -141,14 +150,14 @@ class Explorer:
         display({"text/html": caption + PAGE}, raw=True)
 
     def _replace_earlier_run(self) -> None:
-        """Widgets live until they are closed, so close those that this cell made last time."""
+        """Close the widgets that this cell made last time. They would otherwise stay in memory."""
         request = getattr(get_ipython(), "parent_header", None) or {}
         cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
         run = request.get("header", {}).get("msg_id")
-        last_run, explorers = _shown.get(cell, (run, []))
+        last_run, explorers = _explorers_by_cell.get(cell, (run, []))
         if last_run != run:
             for earlier in explorers:
                 if earlier is not self and "widget" in vars(earlier):
                     earlier.close()
             explorers = []
-        _shown[cell] = run, [*explorers, self]
+        _explorers_by_cell[cell] = run, [*explorers, self]

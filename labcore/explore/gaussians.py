@@ -18,7 +18,7 @@ from labcore.language import tr
 
 @styled
 def likelihood(x: "pd.Series[float]") -> Explorer:
-    """Slide μ and σ over one feature's samples."""
+    """Show the likelihood of one feature's samples, with sliders for μ and σ."""
     samples = as_samples(x)[:, 0]
     best_mu, best_sigma = samples.mean(), samples.std()
     step = 10 ** np.floor(np.log10(best_sigma / 10)) / 2
@@ -73,17 +73,22 @@ def likelihood(x: "pd.Series[float]") -> Explorer:
         ),
     )
 
-    def through(top: float, limits: FloatArray, count: int) -> list[float]:
-        """About `count` settings within the limits, of which one is at the top."""
+    def values_including(top: float, limits: FloatArray, count: int) -> list[float]:
+        """Return about `count` slider values within the limits. One of them is at `top`."""
         stride = max(round(float(np.ptp(limits)) / step / count), 1)
         values = step * (round(top / step) + stride * np.arange(-count, count + 1))
-        return [round(float(each), 12) for each in values if limits[0] <= each <= limits[1]]
+        return [round(float(value), 12) for value in values if limits[0] <= value <= limits[1]]
 
-    return explorer.on_a_page(mu=through(best_mu, mus, 8), sigma=through(best_sigma, sigmas, 17))
+    return explorer.on_a_page(
+        mu=values_including(best_mu, mus, 8), sigma=values_including(best_sigma, sigmas, 17)
+    )
 
 
 def ellipse(mean: FloatArray, covariance: FloatArray, radius: float) -> FloatArray:
-    """The points at a Mahalanobis distance `radius` from `mean`, as a row of x and a row of y."""
+    """Return the points at a Mahalanobis distance `radius` from `mean`.
+
+    The result has a row of x values and a row of y values.
+    """
     angles = np.linspace(0, 2 * np.pi, 121)
     circle = radius * np.array([np.cos(angles), np.sin(angles)])
     outline: FloatArray = mean[:, None] + np.linalg.cholesky(covariance) @ circle
@@ -94,7 +99,7 @@ def ellipse(mean: FloatArray, covariance: FloatArray, radius: float) -> FloatArr
 def ellipses(
     X: pd.DataFrame, y: Data, model: Callable[[str], Gaussian], yours: Function | None = None
 ) -> Explorer:
-    """Full against separable covariance, for any class and pair of features."""
+    """Compare the ellipses of a full and a separable covariance, for any class and feature pair."""
     classes, codes = as_labels(y, len(X))
     figure, (ax,) = style.panels(1, height=4.8)
     ax.set_position((0.25, 0.23, 0.5, 0.74))
@@ -102,10 +107,10 @@ def ellipses(
         "full": dict(color=ACCENT),
         "diagonal": dict(color=SECOND, ls="--"),
     }
-    mine: Look = dict(color=INK, ls=":", lw=3)
+    student_look: Look = dict(color=INK, ls=":", lw=3)
     entries = {tr("full"): looks["full"], tr("separable"): looks["diagonal"]}
-    theirs = StudentFunction(yours)
-    entries |= theirs.legend_entry(mine)
+    student = StudentFunction(yours)
+    entries |= student.legend_entry(student_look)
     style.legend(figure, style.class_entries(classes) | entries)
 
     def draw(code: int, pair: tuple[str, str]) -> str:
@@ -122,9 +127,9 @@ def ellipses(
         ax.set(xlim=style.axis_limits(box[:, 0]), xlabel=style.plain_label(pair[0]))
         ax.set(ylim=style.axis_limits(box[:, 1]), ylabel=style.plain_label(pair[1]))
         full, separable = (fit.log_density(samples).sum() for fit in fits.values())
-        matrix, verdict = theirs.try_out(lambda function: function(samples.copy()), covariance)
+        matrix, verdict = student.try_out(lambda function: function(samples.copy()), covariance)
         if matrix is not None:
-            verdict += _plot_their_ellipse(ax, mean, matrix, mine)
+            verdict += _plot_student_ellipse(ax, mean, matrix, student_look)
         readout = tr(
             "Correlation <b>{r:.2f}</b>. "
             "Log-likelihood: full <b>{full:.2f}</b>, separable <b>{separable:.2f}</b>."
@@ -138,8 +143,8 @@ def ellipses(
     )
 
 
-def _plot_their_ellipse(ax: Axes, mean: FloatArray, covariance: FloatArray, look: Look) -> str:
-    """Draw it, and give a note if it cannot all be seen."""
+def _plot_student_ellipse(ax: Axes, mean: FloatArray, covariance: FloatArray, look: Look) -> str:
+    """Draw the ellipse of the student's covariance. Return a note if it cannot all be seen."""
     try:
         outline = ellipse(mean, covariance, 2)
     except np.linalg.LinAlgError:
@@ -155,16 +160,16 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
     noise = np.random.default_rng(0).standard_normal((most, draws))
     sizes = np.arange(2, most + 1)
     by_n = np.array([noise[:n].var(axis=0).mean() for n in sizes])
-    figure, (spread, average) = style.panels(1.15, 1)
+    figure, (histogram_ax, average_ax) = style.panels(1.15, 1)
     edges = np.linspace(0, 3, 46)
-    spread.set(
+    histogram_ax.set(
         xlim=(0, 3), ylim=(0, 2.2), xlabel=tr("estimate of the variance"), ylabel=tr("density")
     )
-    spread.set_title(tr("{n:,} estimates, and their averages", n=draws))
+    histogram_ax.set_title(tr("{n:,} estimates, and their averages", n=draws))
     truth: Look = dict(color=INK, lw=1.2, ls=":")
-    spread.axvline(1, **truth)
-    average.axhline(1, **truth)
-    average.set(xlim=(0, most + 1), ylim=(0.4, 1.1), xlabel="n", ylabel=tr("average estimate"))
+    histogram_ax.axvline(1, **truth)
+    average_ax.axhline(1, **truth)
+    average_ax.set(xlim=(0, most + 1), ylim=(0.4, 1.1), xlabel="n", ylabel=tr("average estimate"))
     looks: list[Look] = [
         dict(color=ACCENT, marker="o", ms=10),
         dict(color=SECOND, marker="D", ms=9, ls="--"),
@@ -179,15 +184,15 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
     def draw(n: int) -> str:
         squares = n * noise[:n].var(axis=0)
         means = []
-        for less, look in zip((0, 1), looks, strict=True):  # divide by n, and then by n − 1
-            estimates = squares / (n - less)
-            trail = by_n * sizes / (sizes - less)
-            average.plot(sizes[n - 2 :], trail[n - 2 :], **style.without_markers(look))
+        for ddof, look in zip((0, 1), looks, strict=True):  # divide by n, and then by n − 1
+            estimates = squares / (n - ddof)
+            trail = by_n * sizes / (sizes - ddof)
+            average_ax.plot(sizes[n - 2 :], trail[n - 2 :], **style.without_markers(look))
             heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
-            spread.plot((edges[1:] + edges[:-1]) / 2, heights, **style.without_markers(look))
+            histogram_ax.plot((edges[1:] + edges[:-1]) / 2, heights, **style.without_markers(look))
             mean = trail[n - 2]  # the sizes start from 2
-            spread.plot(mean, 0, clip_on=False, **look)
-            average.plot(n, mean, gid="average", **look)
+            histogram_ax.plot(mean, 0, clip_on=False, **look)
+            average_ax.plot(n, mean, gid="average", **look)
             means.append(mean)
         readout = tr(
             "Average estimate: <b>{by_n:.2f}</b> dividing by n, "

@@ -18,7 +18,7 @@ from labcore.language import tr
 
 @styled
 def samples(X: pd.DataFrame, y: Data) -> Picture:
-    """Each pair of the first three features."""
+    """Plot the samples of each class, for each pair of the first three features."""
     classes, codes = as_labels(y, len(X))
     pairs = list(combinations(X.columns[:3], 2)) or [(X.columns[0],) * 2]
     figure, axes = style.panels(*[1] * len(pairs), height=3.8)
@@ -32,7 +32,10 @@ def samples(X: pd.DataFrame, y: Data) -> Picture:
 
 @styled
 def neighbourhoods(X: pd.DataFrame, point: Data, k: int) -> Picture:
-    """The region around a point that just holds k samples of two features, under each metric."""
+    """Draw, for each metric, the smallest region around a point that holds k samples.
+
+    X must have two features.
+    """
     members, centre = as_samples(X), np.array([point], float)
     angles = np.linspace(0, 2 * np.pi, 361)
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -68,7 +71,7 @@ def _distances(centre: FloatArray, points: FloatArray, metric: Metric) -> FloatA
 
 @styled
 def ranges(X: pd.DataFrame) -> Picture:
-    """How wide each attribute's range is."""
+    """Plot the width of each attribute's range."""
     widths = np.ptp(as_samples(X), axis=0)
     figure, (ax,) = style.panels(1, height=1.6 + 0.28 * len(widths), left=0.26)
     ax.plot(np.where(widths > 0, widths, np.nan), range(len(widths)), "o", color=ACCENT, ms=10)
@@ -81,7 +84,7 @@ def ranges(X: pd.DataFrame) -> Picture:
 
 @styled
 def splits(accuracies: Sequence[float], mark: float) -> Picture:
-    """How the accuracies of many random splits scatter, with one of them marked."""
+    """Plot a histogram of the accuracies of many random splits, with one of them marked."""
     figure, (ax,) = style.panels(1, height=3.8)
     values, counts = np.unique(accuracies, return_counts=True)
     ax.bar(values, counts, 0.8 * np.diff(values).min(initial=0.03), color=ACCENT, alpha=0.6)
@@ -93,7 +96,7 @@ def splits(accuracies: Sequence[float], mark: float) -> Picture:
 
 @styled
 def accuracy_curves(ks: Sequence[int], curves: Mapping[str, Data], measure: str = "") -> Picture:
-    """Accuracy, or another `measure`, against k."""
+    """Plot the accuracy, or another `measure`, against k."""
     figure, (ax,) = style.panels(1, height=4)
     looks = cycle([(GREY, "s"), (SECOND, "^"), (ACCENT, "o")])
     lines = {}

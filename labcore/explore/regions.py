@@ -30,7 +30,7 @@ NO_EVIDENCE = -1
 
 
 def map_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatArray:
-    """Fit the axes around two features, and give the centres of a (rows, columns) grid on them."""
+    """Fit the axes around two features. Return the cell centres of a (rows, columns) grid."""
     ax.set(xlim=style.axis_limits(samples[:, 0]), ylim=style.axis_limits(samples[:, 1]))
     across = np.linspace(*ax.get_xlim(), 2 * shape[1] + 1)[1::2]
     up = np.linspace(*ax.get_ylim(), 2 * shape[0] + 1)[1::2]
@@ -38,13 +38,13 @@ def map_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatAr
 
 
 def _palette(classes: int) -> FloatArray:
-    """A tint for each class, and last a clear one, for no evidence."""
+    """Return a light colour for each class, and then a transparent one for "no evidence"."""
     tints = [(*to_rgb(style.class_colour(code)), 1) for code in range(classes)]
     return np.vstack([0.62 + 0.38 * np.reshape(tints, (-1, 4)), np.zeros(4)])
 
 
 def paint_regions(ax: Axes, codes: IntArray) -> None:
-    """Tint each cell of that grid by its class. Cells with no evidence stay as they were."""
+    """Colour each cell of the `map_points` grid by its class. Cells with no evidence stay clear."""
     across = np.linspace(*ax.get_xlim(), codes.shape[1] + 1)
     up = np.linspace(*ax.get_ylim(), codes.shape[0] + 1)
     ax.pcolormesh(across, up, _palette(codes.max() + 1)[codes], gid="regions")
@@ -54,7 +54,10 @@ def paint_regions(ax: Axes, codes: IntArray) -> None:
 def decision_regions(
     X: pd.DataFrame, y: Data, densities: Mapping[str, Callable[..., Density]]
 ) -> Explorer:
-    """The Bayes classifier on two features. Each of `densities` may take `h` or `k`."""
+    """Show the decision regions of the Bayes classifier on two features.
+
+    Each of `densities` may take `h` or `k`.
+    """
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
     figure, (ax,) = style.panels(1, height=4.8)
@@ -69,15 +72,15 @@ def decision_regions(
         return {"h", "k"} - set(signature(density).parameters)
 
     def draw(density: Callable[..., Density], prior: float, **sizes: float) -> str:
-        its_sizes = {name: size for name, size in sizes.items() if name not in idle(density)}
+        used_sizes = {name: size for name, size in sizes.items() if name not in idle(density)}
         priors = {0: prior}
         for code in range(1, len(classes)):
             priors[code] = (1 - prior) / (len(classes) - 1)
-        bayes = BayesClassifier(density(**its_sizes), priors).fit(samples, codes)
+        bayes = BayesClassifier(density(**used_sizes), priors).fit(samples, codes)
         log_densities = bayes.class_log_densities(points)[:, bayes.priors_ > 0]
-        unseen = np.isneginf(log_densities).all(axis=1)
+        no_evidence = np.isneginf(log_densities).all(axis=1)
         regions = np.full(len(points), NO_EVIDENCE)
-        regions[~unseen] = bayes.predict(points[~unseen])
+        regions[~no_evidence] = bayes.predict(points[~no_evidence])
         paint_regions(ax, regions.reshape(shape))
         style.draw_classes(ax, samples, codes)
         readout = tr(
@@ -85,11 +88,11 @@ def decision_regions(
             "no evidence. Leave-one-out: <b>{right}</b> of {n} right.",
             label=escape(str(classes[0])),
             won=(regions == 0).mean(),
-            unseen=unseen.mean(),
+            unseen=no_evidence.mean(),
             right=(leave_one_out(bayes, samples, codes) == codes).sum(),
             n=len(codes),
         )
-        if not unseen.any():
+        if not no_evidence.any():
             return readout
         if leaders(bayes.priors_[None]).sum() == 1:
             return readout + " " + tr("With no evidence, the largest prior wins.")
@@ -120,13 +123,13 @@ def decision_regions(
 
 @styled
 def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> Picture:
-    """Side by side, the regions of some functions that each give one point its label."""
+    """Plot the decision regions of several rules, side by side. A rule labels one point."""
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
     figure, axes = style.panels(*[1] * len(rules), height=4)
     for ax, (name, rule) in zip(axes, rules.items(), strict=True):
-        found = [np.ravel(rule(x))[0] for x in map_points(ax, samples, (50, 50))]
-        regions = [classes.tolist().index(label) for label in found]
+        predicted = [np.ravel(rule(x))[0] for x in map_points(ax, samples, (50, 50))]
+        regions = [classes.tolist().index(label) for label in predicted]
         paint_regions(ax, np.reshape(regions, (50, 50)))
         style.draw_classes(ax, samples, codes)
         ax.set(xlabel="x1", ylabel="x2", title=style.plain_label(name))
@@ -141,7 +144,10 @@ def _nearest_sample(x: FloatArray, X: FloatArray) -> IntArray:
 
 @styled
 def voronoi(X: pd.DataFrame, y: Data) -> Picture:
-    """The nearest-neighbour rule: its cells on two scaled features, and the Cover–Hart bound."""
+    """Plot the Voronoi cells of the nearest-neighbour rule, and the Cover–Hart bound.
+
+    The cells are drawn on two scaled features.
+    """
     samples = MinMaxScaler().fit(X).transform(X)
     classes, codes = as_labels(y, len(samples))
     figure, (cells, bound) = style.panels(1, 1.1, height=4.8)
@@ -156,8 +162,10 @@ def voronoi(X: pd.DataFrame, y: Data) -> Picture:
     across, up = (tr("{name}, scaled", name=style.plain_label(name)) for name in X.columns)
     cells.set(xlabel=across, ylabel=up, title=tr("Each row's Voronoi cell"))
 
-    best = np.linspace(0, 0.5, 51)
-    band = bound.fill_between(best, best, 2 * best * (1 - best), color="#DDDDDD")
+    bayes_error = np.linspace(0, 0.5, 51)
+    band = bound.fill_between(
+        bayes_error, bayes_error, 2 * bayes_error * (1 - bayes_error), color="#DDDDDD"
+    )
     (dots,) = bound.plot(*_simulated_errors(), "D", color=style.ACCENT, gid="measured")
     bound.set(xlabel=tr("Bayes error P*"), ylabel=tr("nearest-neighbour error P"))
     bound.set(xlim=(0, 0.52), ylim=(0, 0.52), title=tr("The Cover–Hart bound"))
@@ -167,13 +175,16 @@ def voronoi(X: pd.DataFrame, y: Data) -> Picture:
 
 
 def _simulated_errors() -> tuple[list[float], list[float]]:
-    """The Bayes error and the nearest neighbour's, for two unit Gaussians at several gaps."""
+    """Return the Bayes errors and the nearest-neighbour errors for two unit Gaussians.
+
+    Each list has one error for each of several distances between the two means.
+    """
     random = np.random.default_rng(0)
     labels = np.arange(4000) % 2
     bayes_errors, errors = [], []
     for gap in (0.25, 1, 1.6, 2.4, 3.5):
         x = random.normal(gap * labels)
-        found = KNNClassifier(1).fit(x[:2000], labels[:2000]).predict(x[2000:])
+        predicted = KNNClassifier(1).fit(x[:2000], labels[:2000]).predict(x[2000:])
         bayes_errors.append(math.erfc(gap / 8**0.5) / 2)
-        errors.append(float(np.mean(found != labels[2000:])))
+        errors.append(float(np.mean(predicted != labels[2000:])))
     return bayes_errors, errors

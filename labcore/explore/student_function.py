@@ -27,19 +27,23 @@ class StudentFunction:
         self._too_slow: Function | None = None
 
     def legend_entry(self, look: Look = LOOK) -> dict[str, Look]:
+        """Return the legend entry for the student's curve, or none if there is no function."""
         return {tr("yours"): look} if self.function else {}
 
     def try_out(self, job: Callable[[Function], Any], right: Any) -> tuple[FloatArray | None, str]:
-        """What `job` makes of the function, if it has the shape of `right`; and a line on it."""
+        """Run `job` on the student's function. Return its values, and a message about them.
+
+        The values are None if the job fails, or if they do not fit the shape of `right`.
+        """
         if self.function is None:
             return None, ""
         name = getattr(self.function, "__name__", "")
         notebook = getattr(self.function, "__globals__", {})
-        newest = notebook.get(name, self.function)  # they may have written it again since
-        values, line = self._values(newest, job, right)
-        return values, "<br>" + line.format(name=f"<code>{escape(name)}</code>")
+        newest = notebook.get(name, self.function)  # the student may have redefined it
+        values, message = self._evaluate(newest, job, right)
+        return values, "<br>" + message.format(name=f"<code>{escape(name)}</code>")
 
-    def _values(
+    def _evaluate(
         self, function: Function, job: Callable[[Function], Any], right: Any
     ) -> tuple[FloatArray | None, str]:
         too_slow = tr("Your {name} is too slow to draw here. To try again, run this cell again.")
@@ -51,7 +55,7 @@ class StudentFunction:
             return None, too_slow
         if tried.ending == "blank":
             return None, tr("Once you have written {name}, it is drawn here too.")
-        values = None if tried.error else _numbers(tried.value, np.shape(right))
+        values = None if tried.error else _as_floats(tried.value, np.shape(right))
         if values is None:
             return None, tr("Your {name} cannot be drawn: run its check to see why.")
         if np.allclose(values, right, 1e-4, 1e-9):
@@ -60,7 +64,7 @@ class StudentFunction:
 
 
 def off_the_scale_note(values: FloatArray, right: FloatArray, top: float) -> str:
-    """A note, if the student's values leave the picture where the right ones do not."""
+    """Return a note if the student's values leave the picture where the correct ones do not."""
     leaves = ((values > top) & (right <= top)) | (values < 0)
     if not leaves.any():
         return ""
@@ -71,11 +75,15 @@ def off_the_scale_note(values: FloatArray, right: FloatArray, top: float) -> str
 
 
 def _clock() -> float:
-    """Mostly processor time, so that a busy computer does not count. But waiting counts too."""
+    """Return the processor time plus a quarter of the wall-clock time.
+
+    A busy computer then counts little against the student, but code that only waits still stops.
+    """
     return time.process_time() + time.monotonic() / 4
 
 
-def _numbers(value: Any, shape: tuple[int, ...]) -> FloatArray | None:
+def _as_floats(value: Any, shape: tuple[int, ...]) -> FloatArray | None:
+    """Return the value as floats of this shape, or None if that fails or none of them is finite."""
     try:
         values = np.array(value, float).reshape(shape)
     except (TypeError, ValueError):
@@ -94,7 +102,7 @@ class PointByPoint(Density):
         self.samples_ = X
 
     def _log_density(self, x: FloatArray) -> FloatArray:
-        beside = x + 1e-9 * np.ptp(self.samples_)  # knn_density is never asked about a sample
-        heights = [self.function(each, self.samples_.copy(), self.size) for each in beside]
+        shifted = x + 1e-9 * np.ptp(self.samples_)  # so that no point is exactly on a sample
+        heights = [self.function(point, self.samples_.copy(), self.size) for point in shifted]
         log_p: FloatArray = np.log(np.array(heights, float).reshape(len(x)))
         return log_p

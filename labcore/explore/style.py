@@ -50,7 +50,10 @@ def use_chinese_font() -> None:
 
 
 def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Figure, list[Axes]]:
-    """Axes side by side, above room for a legend. Fixed margins keep redraws still and quick."""
+    """Return a figure and its axes, side by side, with room for a legend below them.
+
+    The margins are fixed, so that a redraw is quick and nothing shifts.
+    """
     figure = Figure(figsize=(10, height), dpi=96)
     grid = figure.add_gridspec(1, len(widths), width_ratios=widths, wspace=0.13 * len(widths))
     grid.update(left=left, right=0.965, bottom=1.1 / height, top=1 - 0.4 / height)
@@ -58,7 +61,7 @@ def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Fi
 
 
 def legend(figure: Figure, entries: Mapping[str, Any]) -> None:
-    """One row below the panels. Each entry is an artist, or the style of a line."""
+    """Add a legend in a row below the panels. Each entry is an artist, or the style of a line."""
     handles = []
     for entry in entries.values():
         handles.append(entry if isinstance(entry, Artist) else Line2D([], [], **entry))
@@ -80,11 +83,13 @@ def class_colour(code: int) -> str:
 
 
 def class_style(code: int, size: float = 8) -> Look:
+    """Return the colour and the marker with which to plot the class that has this index."""
     marker = _CLASS_MARKERS[code % len(_CLASS_MARKERS)]
     return dict(color=class_colour(code), marker=marker, ls="", ms=size, mec="white", mew=0.7)
 
 
 def class_entries(classes: Data) -> dict[str, Any]:
+    """Return a legend entry for each class."""
     names = [plain_label(class_name(label)) for label in classes]
     if len(set(names)) < len(names):
         names = [f"{place}. {name}" for place, name in enumerate(names, start=1)]
@@ -92,6 +97,7 @@ def class_entries(classes: Data) -> dict[str, Any]:
 
 
 def metric_names() -> dict[str, str]:
+    """Return the translated name of each metric."""
     return dict(euclidean=tr("Euclidean"), chebyshev=tr("Chebyshev"), mahalanobis=tr("Mahalanobis"))
 
 
@@ -100,6 +106,7 @@ def without_markers(look: Look) -> Look:
 
 
 def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
+    """Plot points of two features, each with the colour and the marker of its class."""
     # Long numbers stand upright, or they would push the axis label out of its margin.
     long = np.abs(points[:, 1]).max() >= 5000 or np.ptp(points[:, 1]) < 0.04
     ax.tick_params(axis="y", labelrotation=90 if long else 0)
@@ -115,7 +122,10 @@ def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
 
 
 def plain_label(name: object, most: int = 24) -> str:
-    """A user's name for something, cut to fit, and never taken for mathematics."""
+    """Return a user's name for something as a label that fits in `most` letter widths.
+
+    Dollar signs are escaped, so that Matplotlib never reads the name as mathematics.
+    """
     text = str(name)
     used = np.cumsum([text_width(character) for character in text])
     if used.size and used[-1] > most:  # from the middle: names tend to differ at their ends
@@ -127,12 +137,12 @@ def plain_label(name: object, most: int = 24) -> str:
 
 
 def text_width(text: str) -> int:
-    """A Chinese character is as wide as two letters."""
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
+    """Return the width of the text in letters. A Chinese character is as wide as two letters."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def axis_limits(values: Data, margin: float = 0.08) -> tuple[float, float]:
-    """Axis limits that hold all the values."""
+    """Return axis limits that hold all the values, with a margin at each end."""
     low, high = float(np.min(values)), float(np.max(values))
     width = high - low
     if width == 0:
@@ -142,5 +152,8 @@ def axis_limits(values: Data, margin: float = 0.08) -> tuple[float, float]:
 
 
 def mesh(across: FloatArray, up: FloatArray) -> FloatArray:
-    """Every point of a grid. A value for each reshapes to (len(up), len(across))."""
+    """Return every point of a grid, one in each row.
+
+    An array with a value for each point can be reshaped to (len(up), len(across)).
+    """
     return np.column_stack([axis.ravel() for axis in np.meshgrid(across, up)])

@@ -21,7 +21,7 @@ from labcore.explore.style import styled
 from labcore.explore.table_findings import class_name
 from labcore.language import bad_input, tr
 
-STEPS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])  # of the colours, up to the top
+STEPS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])  # colour levels, from 0 to the top
 COLOURS = colormaps["viridis"]
 BANDS = COLOURS(np.linspace(0, 1, len(STEPS) - 1))
 
@@ -33,26 +33,29 @@ def parzen_surface(
     y: Data = None,
     yours: Function | None = None,
 ) -> Explorer:
-    """Slide h over two features. With `y`, choose the class and the features too."""
-    surface, theirs = _Surface(X, y), StudentFunction(yours)
-    size = surface.ground().size
+    """Show a Parzen estimate of two features, with a slider for h.
+
+    If `y` is given, the reader can choose the class and the features too.
+    """
+    surface, student = _Surface(X, y), StudentFunction(yours)
+    size = surface.grid().size
     width = controls.bandwidth_slider(size / 8.6, size / 30, size / 2)
 
     @functools.cache
-    def first_top(ground: _Ground) -> float:
-        fit = model(width.value).fit(ground.samples)
-        return _rounded_up(ground.peak(fit, ground.heights(fit)))
+    def first_top(grid: _Grid) -> float:
+        fit = model(width.value).fit(grid.samples)
+        return _rounded_up(grid.peak(fit, grid.heights(fit)))
 
     def draw(h: float, angle: int, **choice: Any) -> str:
-        ground = surface.ground(**choice)
-        fit = model(h).fit(ground.samples)
-        heights = ground.heights(fit)
-        peak = ground.peak(fit, heights)
+        grid = surface.grid(**choice)
+        fit = model(h).fit(grid.samples)
+        heights = grid.heights(fit)
+        peak = grid.peak(fit, heights)
         # The scale stands still as h grows, so that the hills are seen to sink.
-        top = max(first_top(ground), _rounded_up(peak))
-        surface.draw(ground, heights, top, angle)
+        top = max(first_top(grid), _rounded_up(peak))
+        surface.draw(grid, heights, top, angle)
         readout = tr("Highest density: <b>{peak}</b>.", peak=format(peak, ".3g"))
-        return readout + surface.add(ground, theirs, fit, h, top)
+        return readout + surface.draw_student_contours(grid, student, fit, h, top)
 
     explorer = Explorer(surface.figure, draw, h=width, **surface.controls)
     return explorer.on_a_page(h=width.value * 2 ** (np.arange(-6, 9) / 4), **surface.on_a_page)
@@ -65,22 +68,25 @@ def knn_surface(
     y: Data = None,
     yours: Function | None = None,
 ) -> Explorer:
-    """Slide k, and switch the metric. Its peaks are sharp and unequal, so the scale follows k."""
-    surface, theirs = _Surface(X, y), StudentFunction(yours)
+    """Show a k-nearest-neighbour density of two features, with controls for k and the metric.
+
+    Its peaks are sharp and unequal, so the scale of the heights changes with k.
+    """
+    surface, student = _Surface(X, y), StudentFunction(yours)
 
     def draw(k: int, metric: str, angle: int, **choice: Any) -> str:
-        ground = surface.ground(**choice)
-        fit = model(k, metric).fit(ground.samples)
-        heights = ground.heights(fit)
-        top = _top_for(heights)
-        surface.draw(ground, heights, top, angle)
+        grid = surface.grid(**choice)
+        fit = model(k, metric).fit(grid.samples)
+        heights = grid.heights(fit)
+        top = _height_limit(heights)
+        surface.draw(grid, heights, top, angle)
         readout = tr("The height axis runs to <b>{top:g}</b>, and follows k.", top=top)
         if np.isinf(heights).any():
             readout += " " + tr("At a sample the density is infinite.")
         if heights.max() > top:
             readout += " " + tr("The surface is cut off at {top:g}.", top=top)
         if metric == "euclidean":
-            readout += surface.add(ground, theirs, fit, k, top)
+            readout += surface.draw_student_contours(grid, student, fit, k, top)
         return readout
 
     names = [(name, metric) for metric, name in style.metric_names().items()]
@@ -92,14 +98,14 @@ def knn_surface(
 
 @styled
 def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
-    """A few estimates of two features, side by side, each to its own scale."""
+    """Plot a few density estimates of two features side by side, each on its own scale."""
     figure = Figure(figsize=(10, 3.5), dpi=96)
-    ground = _Ground(X)
+    grid = _Grid(X)
     for place, (name, model) in enumerate(models.items()):
-        ax = _solid_axes(figure, (place / len(models), 0.08, 0.82 / len(models), 0.84))
-        heights = ground.heights(model.fit(ground.samples))
-        top = _top_for(heights)
-        ground.draw(ax, heights, top)
+        ax = _add_3d_axes(figure, (place / len(models), 0.08, 0.82 / len(models), 0.84))
+        heights = grid.heights(model.fit(grid.samples))
+        top = _height_limit(heights)
+        grid.draw(ax, heights, top)
         name = style.plain_label(name)
         if heights.max() > top:
             name = tr("{name} (cut off)", name=name)
@@ -107,18 +113,18 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
     return Picture(figure, tr("Density surfaces for {names}.", names=", ".join(models)))
 
 
-def _top_for(heights: FloatArray) -> float:
-    """A height that all of the surface stays under, but for its spikes."""
+def _height_limit(heights: FloatArray) -> float:
+    """Return a limit for the height axis that only the spikes of the surface go above."""
     return _rounded_up(np.quantile(np.minimum(heights, 1e300), 0.99, method="lower"))
 
 
 def _rounded_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
+    """Round the value up to 1, 2 or 5 times a power of ten."""
     unit = 10 ** np.floor(np.log10(value or 1))
     return float(next(step * unit for step in (1, 2, 5, 10) if step * unit >= value))
 
 
-def _solid_axes(figure: Figure, box: tuple[float, float, float, float]) -> Any:
+def _add_3d_axes(figure: Figure, box: tuple[float, float, float, float]) -> Any:
     ax: Any = figure.add_axes(box, projection="3d", proj_type="ortho")
     ax.zaxis.set_rotate_label(False)  # or a short label would lie flat
     ax.set_zlabel(tr("density"), rotation=90)
@@ -132,15 +138,15 @@ def _solid_axes(figure: Figure, box: tuple[float, float, float, float]) -> Any:
 
 
 class _Surface:
-    """The figure of an explorer, and the controls that choose what it stands on."""
+    """The figure of an explorer, and the controls for its view angle, class and features."""
 
     def __init__(self, X: pd.DataFrame, y: Data) -> None:
         self.figure = Figure(figsize=(10, 4.2), dpi=96)
-        self._solid = _solid_axes(self.figure, (0.02, 0.07, 0.44, 0.93))
-        self._flat = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
-        self._bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
-        self._bar.pcolormesh(BANDS[:, None])
-        self._bar.yaxis.tick_right()
+        self._surface_ax = _add_3d_axes(self.figure, (0.02, 0.07, 0.44, 0.93))
+        self._contour_ax = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
+        self._colour_bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
+        self._colour_bar.pcolormesh(BANDS[:, None])
+        self._colour_bar.yaxis.tick_right()
         self.controls: dict[str, Control] = {
             "angle": controls.integer_slider(tr("view angle"), -60, -180, 180, 10)
         }
@@ -155,69 +161,81 @@ class _Surface:
             self.on_a_page["code"] = self.controls["code"].few(4)
 
         @functools.cache
-        def ground(code: int = start, pair: tuple[Any, ...] = tuple(X.columns[:2])) -> _Ground:
+        def grid(code: int = start, pair: tuple[Any, ...] = tuple(X.columns[:2])) -> _Grid:
             if y is None:
-                return _Ground(X)
+                return _Grid(X)
             title = style.plain_label(class_name(classes.tolist()[code]))
-            return _Ground(X.loc[codes == code, list(pair)], title)
+            return _Grid(X.loc[codes == code, list(pair)], title)
 
-        self.ground = ground
+        self.grid = grid
 
-    def draw(self, ground: "_Ground", heights: FloatArray, top: float, angle: int) -> None:
-        self._solid.view_init(elev=30, azim=angle)
-        ground.draw(self._solid, heights, top)
+    def draw(self, grid: "_Grid", heights: FloatArray, top: float, angle: int) -> None:
+        """Draw the heights as a surface on the left, and as a contour map on the right."""
+        self._surface_ax.view_init(elev=30, azim=angle)
+        grid.draw(self._surface_ax, heights, top)
         # An axis that points at the reader lies under the height axis, with no room for numbers.
         toward = np.radians(angle)
         for axis, across in (
-            (self._solid.xaxis, np.sin(toward)),
-            (self._solid.yaxis, np.cos(toward)),
+            (self._surface_ax.xaxis, np.sin(toward)),
+            (self._surface_ax.yaxis, np.cos(toward)),
         ):
             is_end_on = abs(across) < 0.4
             axis.set_major_formatter("" if is_end_on else "{x:g}")
             axis.label.set_visible(not is_end_on)
         is_square_on = abs(np.sin(2 * toward)) < 0.73
-        self._solid.tick_params(axis="z", pad=10 if is_square_on else 4)
-        self._solid.zaxis.labelpad = 20 if is_square_on else 9
+        self._surface_ax.tick_params(axis="z", pad=10 if is_square_on else 4)
+        self._surface_ax.zaxis.labelpad = 20 if is_square_on else 9
         levels = top * STEPS
-        self._flat.set(
-            title=tr("From above: {name}", name=ground.title).strip(":： "), **ground.frame
+        self._contour_ax.set(
+            title=tr("From above: {name}", name=grid.title).strip(":： "), **grid.frame
         )
-        self._bar.set_yticks(range(len(STEPS)), [f"{level:.3g}" for level in levels], size=11)
+        self._colour_bar.set_yticks(
+            range(len(STEPS)), [f"{level:.3g}" for level in levels], size=11
+        )
         shown = np.minimum(heights, top)
-        self._flat.contourf(ground.across, ground.up, shown, levels, colors=BANDS)
-        self._flat.plot(*ground.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)
+        self._contour_ax.contourf(grid.across, grid.up, shown, levels, colors=BANDS)
+        self._contour_ax.plot(*grid.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)
 
-    def add(
-        self, ground: "_Ground", yours: StudentFunction, fit: Density, size: float, top: float
+    def draw_student_contours(
+        self, grid: "_Grid", student: StudentFunction, fit: Density, size: float, top: float
     ) -> str:
-        """The contours of their `function(x, X, size)`. Right ones follow the colours' edges."""
-        if yours.function is None:
+        """Draw the contours of the student's `function(x, X, size)`, and return a message.
+
+        If the function is correct, its contours follow the edges between the colours.
+        """
+        if student.function is None:
             return ""
-        across, up = (np.linspace(x[0], x[-1], 32) + 1e-7 for x in (ground.across, ground.up))
+        across, up = (np.linspace(x[0], x[-1], 32) + 1e-7 for x in (grid.across, grid.up))
         points = style.mesh(across, up)
-        right = fit.density(points)
+        expected = fit.density(points)
 
         def job(function: Function) -> list[Any]:
-            return [function(x, ground.samples.copy(), size) for x in points.copy()]
+            return [function(x, grid.samples.copy(), size) for x in points.copy()]
 
-        heights, line = yours.try_out(job, right)
+        heights, message = student.try_out(job, expected)
         if heights is None:
-            return line
+            return message
         look = dict(colors=LOOK["color"], linestyles="--", linewidths=1.5)
-        contours = self._flat.contour(across, up, heights.reshape(32, 32), top * STEPS[1:], **look)
+        contours = self._contour_ax.contour(
+            across, up, heights.reshape(32, 32), top * STEPS[1:], **look
+        )
         contours.set_gid("yours")
         if np.nanmax(heights) < top * STEPS[1]:
-            return f"{line} " + tr("It lies below the lowest contour.")
-        return f"{line} " + tr("Its contours are dashed.") + off_the_scale_note(heights, right, top)
+            return f"{message} " + tr("It lies below the lowest contour.")
+        return (
+            f"{message} "
+            + tr("Its contours are dashed.")
+            + off_the_scale_note(heights, expected, top)
+        )
 
 
 class _Projected(QuadMesh):
     def do_3d_projection(self) -> float:
-        """3-D axes ask each collection to project itself. This one is flat already."""
+        """Do nothing. 3-D axes ask each collection to project itself, but this one is flat."""
         return 0
 
 
-class _Ground:
+class _Grid:
     """The grid under a surface."""
 
     def __init__(self, X: pd.DataFrame, title: str = "") -> None:
@@ -236,16 +254,23 @@ class _Ground:
         }
 
     def _grid_lines(self, feature: FloatArray) -> FloatArray:
-        """Both features get the same span, so that round windows look round."""
+        """Return the positions of the grid lines along one feature.
+
+        Both features get the same span, so that round windows look round.
+        """
         middle = (feature.min() + feature.max()) / 2
         evenly = middle + self.size * np.linspace(-0.8, 0.8, 52)
         return np.union1d(evenly, feature[:30])  # spikes stand on the samples
 
     def heights(self, fit: Density) -> FloatArray:
+        """Return the density at every point of the grid."""
         return fit.density(self.points).reshape(len(self.up), -1)
 
     def peak(self, fit: Density, heights: FloatArray) -> float:
-        """The top of a smooth surface lies between the grid's points, so look closer."""
+        """Return the highest density, found on a finer grid around the highest grid point.
+
+        The top of a smooth surface lies between the points of the ordinary grid.
+        """
         steps = self.size / 30 * np.linspace(-1, 1, 15)
         return float(fit.density(self.points[heights.argmax()] + style.mesh(steps, steps)).max())
 

@@ -16,7 +16,10 @@ from labcore.tables.read import describe_table
 
 
 def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data) -> Data:
-    """Print lab 3's results for this table. Give `case`, or the medians if it does not fit."""
+    """Print lab 3's results for this table, and return the case that was diagnosed.
+
+    That is `case`, or the table's medians if `case` has different features.
+    """
     classes, codes = as_labels(y, len(X))
     target = place_of(positive, classes)
     if len(X) < 3:
@@ -31,14 +34,15 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
         )
         print(warning.format(n=repeats))
     print()
-    _every_third_row(X, codes, classes)
+    _print_holdout_score(X, codes, classes)
     print()
-    k = _leave_one_out(X, codes, target, positive)
+    k = _print_leave_one_out(X, codes, target, positive)
     print()
-    return _new_case(X, y, k, case)
+    return _print_new_case(X, y, k, case)
 
 
 def place_of(positive: object, classes: Labels) -> int:
+    """Return the index of the label `positive` among the classes, or raise TableError."""
     labels = classes.tolist()
     if positive not in labels:
         raise TableError(
@@ -48,12 +52,12 @@ def place_of(positive: object, classes: Labels) -> int:
 
 
 def class_name(label: object) -> str:
-    """A label in a sentence. A bare number would read as a count."""
+    """Return a label as it is written in a sentence. A bare number would look like a count."""
     return label if isinstance(label, str) else tr("class {label}", label=label)
 
 
 def rates(true: IntArray, found: IntArray, target: int, label: object) -> str:
-    """A sentence with the sensitivity and the specificity for the class `target`."""
+    """Return a sentence with the sensitivity and the specificity for the class `target`."""
 
     def share(right: Any) -> str:
         return f"{right.sum()}/{len(right)} = {right.mean():.1%}" if len(right) else "0/0"
@@ -66,15 +70,16 @@ def rates(true: IntArray, found: IntArray, target: int, label: object) -> str:
     )
 
 
-def _every_third_row(X: pd.DataFrame, codes: IntArray, classes: Labels) -> None:
+def _print_holdout_score(X: pd.DataFrame, codes: IntArray, classes: Labels) -> None:
+    """Hold out every third row, and print how many of them are predicted correctly."""
     held = np.arange(1, len(X) + 1) % 3 == 0
     k = min(5, int((~held).sum()))
-    found = KNNClassifier(k).fit(X[~held], codes[~held]).predict(X[held])
+    predicted = KNNClassifier(k).fit(X[~held], codes[~held]).predict(X[held])
     commonest = np.bincount(codes[~held]).argmax()
     finding = tr(
         "Every third row held out, k = {k}: {right} of {n} right. Always {label}: {guessed}.",
         k=k,
-        right=(found == codes[held]).sum(),
+        right=(predicted == codes[held]).sum(),
         n=held.sum(),
         label=class_name(classes[commonest]),
         guessed=(codes[held] == commonest).sum(),
@@ -86,11 +91,11 @@ def _every_third_row(X: pd.DataFrame, codes: IntArray, classes: Labels) -> None:
         )
 
 
-def _leave_one_out(X: pd.DataFrame, codes: IntArray, target: int, positive: object) -> int:
-    """Print the scores, and give the k for which the rates are told."""
+def _print_leave_one_out(X: pd.DataFrame, codes: IntArray, target: int, positive: object) -> int:
+    """Print the leave-one-out scores. Return the k used for the sensitivity and specificity."""
     ks = [k for k in (1, 3, 5, 7, 9, 15) if k < len(X)]
-    found = leave_one_out_by_k(KNNClassifier(), X, codes, ks)
-    scaled = (found == codes).sum(axis=1)
+    predicted = leave_one_out_by_k(KNNClassifier(), X, codes, ks)
+    scaled = (predicted == codes).sum(axis=1)
     unscaled = (leave_one_out_by_k(KNNClassifier(scale=False), X, codes, ks) == codes).sum(axis=1)
     print(tr("Right by leave-one-out, of {n}, at k = {ks}:", n=len(X), ks=ks))
     print(tr("with scaling {a}, and without {b}.", a=scaled.tolist(), b=unscaled.tolist()))
@@ -98,12 +103,13 @@ def _leave_one_out(X: pd.DataFrame, codes: IntArray, target: int, positive: obje
         print(tr("Scaling helps at k = {ks}.", ks=helps))
     if hurts := np.compress(scaled < unscaled, ks).tolist():
         print(tr("Scaling hurts at k = {ks}.", ks=hurts))
-    k = max(each for each in ks if each <= 5)
-    print(rates(codes, found[ks.index(k)], target, positive), f"(k = {k})")
+    k = max(k for k in ks if k <= 5)
+    print(rates(codes, predicted[ks.index(k)], target, positive), f"(k = {k})")
     return k
 
 
-def _new_case(X: pd.DataFrame, y: Data, k: int, case: Data) -> Data:
+def _print_new_case(X: pd.DataFrame, y: Data, k: int, case: Data) -> Data:
+    """Print the diagnosis of `case`, or of the medians if its features differ. Return that case."""
     by_name = {normalise_heading(name): value for name, value in case.items()}
     if by_name.keys() == set(map(normalise_heading, X.columns)):
         case = {name: by_name[normalise_heading(name)] for name in X.columns}
@@ -111,6 +117,6 @@ def _new_case(X: pd.DataFrame, y: Data, k: int, case: Data) -> Data:
     else:
         case = X.median()
         finding = tr("Task 4's case has other features. A case of this table's medians is {label}.")
-    label, _, strays = diagnoses(X, y, k, case).iloc[0]
-    print(finding.format(label=class_name(label), strays=strays))
+    label, _, out_of_range = diagnoses(X, y, k, case).iloc[0]
+    print(finding.format(label=class_name(label), strays=out_of_range))
     return case

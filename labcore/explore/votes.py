@@ -1,4 +1,4 @@
-"""What a vote is, and what a threshold on it trades."""
+"""Explorers for the neighbours' vote, and for what a threshold on that vote gains and loses."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -30,7 +30,10 @@ def vote(
     point: tuple[float, float],
     model: Callable[[int, bool], KNNClassifier],
 ) -> Explorer:
-    """Move a point over two features, and see its neighbours vote. `model` takes k and `scale`."""
+    """Show how the neighbours of a point vote, with sliders that move it over two features.
+
+    `model` takes k and `scale`.
+    """
     samples = as_samples(X)
     if samples.shape[1] != 2:
         raise bad_input("this picture needs two features; X has {d}", d=samples.shape[1])
@@ -57,7 +60,7 @@ def vote(
         near = fit.neighbours(x)
         units = np.ptp(samples, axis=0) if scale else np.ones(2)
         _draw_region(plane, x, near.distances[-1] * units, region)
-        _join(plane, x, samples[near.rows], codes[near.rows])
+        _draw_neighbour_lines(plane, x, samples[near.rows], codes[near.rows])
         _list_weights(plane, near.weights, codes[near.rows])
         plane.plot(*x, **star)
         sums = _draw_tally(tally, near, codes[near.rows], len(classes))
@@ -82,13 +85,17 @@ def vote(
 
 
 def _draw_region(ax: Axes, x: FloatArray, radii: FloatArray, look: Look) -> None:
-    """A ball on the model's axes is an ellipse on ours, perhaps far taller than they are."""
+    """Draw the region that reaches the k-th neighbour.
+
+    A ball on the model's axes is an ellipse on the plot's axes, and may be far taller than the
+    plot.
+    """
     spans = np.array([np.ptp(ax.get_xlim()), np.ptp(ax.get_ylim())])
     width, height = 2 * np.minimum(radii, 20 * spans)
     ax.add_artist(Ellipse(tuple(x), width, height, gid="region", **look))
 
 
-def _join(ax: Axes, x: FloatArray, neighbours: FloatArray, codes: IntArray) -> None:
+def _draw_neighbour_lines(ax: Axes, x: FloatArray, neighbours: FloatArray, codes: IntArray) -> None:
     """Draw a line to each neighbour, and number them from the nearest, which lies on top."""
     for place, (neighbour, code) in enumerate(zip(neighbours, codes, strict=True)):
         ax.plot(*np.transpose([x, neighbour]), color=style.class_colour(code), lw=2, gid="line")
@@ -96,7 +103,7 @@ def _join(ax: Axes, x: FloatArray, neighbours: FloatArray, codes: IntArray) -> N
 
 
 def _list_weights(ax: Axes, weights: FloatArray, codes: IntArray) -> None:
-    """The neighbours crowd together, so their weights are listed at the side."""
+    """List the weights at the side of the panel, because the neighbours are too close to label."""
     line_height = min(0.09, 0.94 / len(weights))  # ties can make them more than k
     height = line_height * len(weights) + 0.02
     backing: Look = dict(transform=ax.transAxes, facecolor="white", edgecolor=GREY, zorder=8)
@@ -115,7 +122,7 @@ def _draw_numbered(ax: Axes, at: Any, number: int, code: int, **look: Any) -> No
 
 
 def _draw_tally(ax: Axes, near: Neighbours, codes: IntArray, classes: int) -> FloatArray:
-    """Stack each neighbour's weight on its class, and give the sums."""
+    """Stack each neighbour's weight on the bar of its class, and return the sums."""
     sums = np.zeros(classes)
     ax.set_ylim(0, 1.15 * near.weights.sum())
     for code, weight in zip(codes, near.weights, strict=True):
@@ -137,25 +144,28 @@ def _draw_tally(ax: Axes, near: Neighbours, codes: IntArray, classes: int) -> Fl
 
 @styled
 def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) -> Explorer:
-    """Slide the number of the model's k votes that is enough to call a row `positive`."""
+    """Show the errors and the ROC curve, with a slider for the threshold on the vote.
+
+    The threshold is how many of the model's k votes are enough to call a row `positive`.
+    """
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
     target = place_of(positive, classes)
     k = model.k
-    ill = codes == target
-    votes = _held_out_votes(samples, ill, model)
+    is_positive = codes == target
+    votes = _held_out_votes(samples, is_positive, model)
     # Row t of `called` says which rows are called positive when t votes are enough.
     called = votes >= np.arange(k + 2)[:, None]
-    sensitivity = called[:, ill].mean(axis=1)
-    specificity = 1 - called[:, ~ill].mean(axis=1)
+    sensitivity = called[:, is_positive].mean(axis=1)
+    specificity = 1 - called[:, ~is_positive].mean(axis=1)
 
     figure, (counts, roc) = style.panels(1.5, 1, height=4.6)
     name = style.plain_label(class_name(positive), 14)
-    dots = _stacked(votes, ill)
-    ill_look = style.class_style(target, 6.5)
-    well_look = style.class_style(0 if target else 1, 6.5)
-    counts.plot(*dots[ill].T, **ill_look)
-    counts.plot(*dots[~ill].T, **well_look)
+    dots = _dot_positions(votes, is_positive)
+    positive_look = style.class_style(target, 6.5)
+    negative_look = style.class_style(0 if target else 1, 6.5)
+    counts.plot(*dots[is_positive].T, **positive_look)
+    counts.plot(*dots[~is_positive].T, **negative_look)
     counts.axhline(0, color=GREY, lw=1)
     counts.set(xlim=(-0.8, k + 0.8), ylim=(dots[:, 1].min() - 3.5, dots[:, 1].max() + 1.5))
     counts.set(xlabel=tr("votes for {label}, of {k}", label=name, k=k))
@@ -167,20 +177,20 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     wrong: Look = dict(marker="o", ms=10, mfc="none", mec=INK, mew=1.3, ls="")
     here: Look = dict(marker="o", ms=13, color=ACCENT, ls="")
     entries = {
-        tr("truly {label}", label=name): ill_look,
-        tr("truly not {label}", label=name): well_look,
+        tr("truly {label}", label=name): positive_look,
+        tr("truly not {label}", label=name): negative_look,
         tr("called wrongly"): wrong,
         tr("this threshold"): here,
     }
     style.legend(figure, entries)
 
     def draw(enough: int) -> str:
-        missed = np.sum(ill & ~called[enough])
-        alarms = np.sum(~ill & called[enough])
+        missed = np.sum(is_positive & ~called[enough])
+        alarms = np.sum(~is_positive & called[enough])
         counts.axvspan(enough - 0.5, k + 1, color=ACCENT, alpha=0.1, lw=0)
         counts.axvline(enough - 0.5, color=ACCENT)
         counts.set_title(tr("Called {label} from {n} votes up", label=name, n=enough))
-        counts.plot(*dots[called[enough] != ill].T, gid="wrong", **wrong)
+        counts.plot(*dots[called[enough] != is_positive].T, gid="wrong", **wrong)
         note: Look = dict(transform=counts.transAxes, backgroundcolor="white", size=12)
         counts.text(0.03, 0.9, tr("missed: {n}", n=missed), **note)
         counts.text(0.97, 0.06, tr("false alarms: {n}", n=alarms), ha="right", **note)
@@ -198,25 +208,28 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     return Explorer(figure, draw, enough=enough).on_a_page(enough=range(k + 2))
 
 
-def _stacked(votes: IntArray, ill: BoolArray) -> FloatArray:
-    """A place for each row: piled over its number of votes if it is ill, and otherwise below."""
-    abreast = int(np.ceil(np.bincount(votes).max() / 18))
+def _dot_positions(votes: IntArray, is_positive: BoolArray) -> FloatArray:
+    """Return the position of each row's dot.
+
+    The dots pile up at their number of votes: positive rows above the axis, and the others below.
+    """
+    dots_per_level = int(np.ceil(np.bincount(votes).max() / 18))
     piled: Counter[tuple[int, bool]] = Counter()
-    places = []
-    for count, is_ill in zip(votes, ill, strict=True):
-        level, side = divmod(piled[count, is_ill], abreast)
-        piled[count, is_ill] += 1
-        across = count + 0.8 * ((side + 0.5) / abreast - 0.5)
-        places.append((across, level + 1 if is_ill else -level - 1))
-    return np.array(places)
+    positions = []
+    for count, row_is_positive in zip(votes, is_positive, strict=True):
+        level, side = divmod(piled[count, row_is_positive], dots_per_level)
+        piled[count, row_is_positive] += 1
+        across = count + 0.8 * ((side + 0.5) / dots_per_level - 0.5)
+        positions.append((across, level + 1 if row_is_positive else -level - 1))
+    return np.array(positions)
 
 
-def _held_out_votes(samples: FloatArray, ill: BoolArray, model: KNNClassifier) -> IntArray:
-    """For each row, how many of its k votes are positive, when it is itself left out."""
+def _held_out_votes(samples: FloatArray, is_positive: BoolArray, model: KNNClassifier) -> IntArray:
+    """Return, for each row, how many of its k votes are positive when it is itself left out."""
     votes = np.zeros(len(samples), int)
     for row, x in enumerate(samples):
         others = np.arange(len(samples)) != row
-        near = model.fit(samples[others], ill[others]).neighbours(x)
-        share = near.weights[ill[others][near.rows]].sum() / near.weights.sum()
+        near = model.fit(samples[others], is_positive[others]).neighbours(x)
+        share = near.weights[is_positive[others][near.rows]].sum() / near.weights.sum()
         votes[row] = round(share * model.k)
     return votes

@@ -1,4 +1,4 @@
-"""A notebook's functions, as they stand now and as they stood once their cells had run."""
+"""Call a notebook's functions, as they are now or as they were just after their cells ran."""
 
 import builtins
 import contextlib
@@ -22,20 +22,27 @@ CLASH = N_(
 
 
 class Answers:
+    """The student's functions in one notebook. `names` holds the notebook's global variables."""
+
     def __init__(self, names: Names, seconds: float = SECONDS) -> None:
         self.names, self.seconds = names, seconds
-        # By exercise: all the names just after its cell, and those of them that it uses.
+        # For each exercise: all the variables just after its cell ran, and the names that it uses.
         self._at_definition: dict[str, Names] = {}
         self._helpers: dict[str, set[str]] = {}
 
     def note_definitions(self, exercises: Iterable[str]) -> None:
-        """Call this after each cell. A later cell may reuse the name of an answer's helper."""
+        """Save the notebook's variables for each exercise that has just been defined.
+
+        Call this after each cell, because a later cell may reuse the name of an answer's helper.
+        """
         for name in exercises:
             function = self.names.get(name)
             is_new = function is not self._at_definition.get(name, {}).get(name)
             if callable(function) and is_new:
-                self._at_definition[name] = {key: _kept(each) for key, each in self.names.items()}
-                self._helpers[name] = _used_by(function, self.names)
+                self._at_definition[name] = {
+                    key: _snapshot(value) for key, value in self.names.items()
+                }
+                self._helpers[name] = _names_used_by(function, self.names)
 
     def call(
         self,
@@ -55,11 +62,11 @@ class Answers:
 
         # A later `len = 3` must not break an answer that came before it.
         shadowed = self.names.keys() & vars(builtins).keys()
-        for_now = {key: vars(builtins)[key] for key in shadowed}
-        for_now.update(names)
-        for_now.update({key: _unwatched(each) for key, each in stand_ins.items()})
-        given = [from_plain(each) for each in arguments]
-        with self._having(for_now):
+        overrides = {key: vars(builtins)[key] for key in shadowed}
+        overrides.update(names)
+        overrides.update({key: _untraced(stand_in) for key, stand_in in stand_ins.items()})
+        given = [from_plain(argument) for argument in arguments]
+        with self._temporary_names(overrides):
             tried = attempt(lambda: function(*given), delegates, self.seconds)
             tried.clash = self.clash_among(tried.names)
         for place, (before, after) in enumerate(zip(arguments, given, strict=True)):
@@ -68,29 +75,32 @@ class Answers:
         return tried
 
     def clash_among(self, used: Iterable[str]) -> str:
-        """One of these names that was an answer's helper, and is now another kind of thing."""
-        clashes = self._displaced(self.names).keys() & used
+        """Return one of these names that was an answer's helper and now has another type, or ""."""
+        clashes = self._overwritten_helpers(self.names).keys() & used
         return min(clashes, default="")
 
     def _as_defined(self, exercise: str) -> Names:
-        """The names after its cell, with the helpers that the other answers had after theirs."""
-        names = self._at_definition.get(exercise, self.names)
-        return names | self._displaced(names)
+        """Return the notebook's variables as they were just after this exercise's cell.
 
-    def _displaced(self, names: Names) -> Names:
-        """The answers' helpers whose names stand for another kind of thing in `names`."""
+        An overwritten helper of another answer gets back the value it had after that answer's cell.
+        """
+        names = self._at_definition.get(exercise, self.names)
+        return names | self._overwritten_helpers(names)
+
+    def _overwritten_helpers(self, names: Names) -> Names:
+        """Return the original values of the helpers that have another type in `names`."""
         found = {}
-        for exercise, then in self._at_definition.items():
-            if names.get(exercise) is not then[exercise]:
+        for exercise, at_definition in self._at_definition.items():
+            if names.get(exercise) is not at_definition[exercise]:
                 continue  # it has been defined again since
             for helper in self._helpers[exercise] & names.keys():
-                if type(names[helper]) is not type(then[helper]):
-                    found[helper] = then[helper]
+                if type(names[helper]) is not type(at_definition[helper]):
+                    found[helper] = at_definition[helper]
         return found
 
     @contextlib.contextmanager
-    def _having(self, names: Names) -> Iterator[None]:
-        """Give the notebook these names for a while."""
+    def _temporary_names(self, names: Names) -> Iterator[None]:
+        """Set these variables in the notebook inside a `with` block, and then restore them."""
         before = dict(self.names)
         self.names.update(names)
         try:
@@ -103,42 +113,48 @@ class Answers:
                     self.names[key] = before[key]
 
 
-def _used_by(function: Any, names: Names) -> set[str]:
-    """The notebook's names that a function uses, itself or through its other functions."""
+def _names_used_by(function: Any, names: Names) -> set[str]:
+    """Return the notebook's names that a function uses, itself or through other functions."""
     found: set[str] = set()
     waiting = [function]
     while waiting:
-        each = waiting.pop()
-        if isinstance(each, FunctionType) and each.__globals__ is names:
-            new = (names_in(each.__code__) & names.keys()) - found
+        value = waiting.pop()
+        if isinstance(value, FunctionType) and value.__globals__ is names:
+            new = (names_in(value.__code__) & names.keys()) - found
             found |= new
             waiting += [names[name] for name in new]
     return found
 
 
-def _of_the_notebook() -> Answers:
+def _notebook_answers() -> Answers:
     shell = None
     if "IPython" in sys.modules:  # outside a notebook, there is no need to load it
         shell = sys.modules["IPython"].get_ipython()
     return Answers(shell.user_ns if shell else {})
 
 
-def _kept(value: Any) -> Any:
-    """A copy of a small table, since a later cell may change the original in place."""
-    is_table = type(value) in (list, dict, set, np.ndarray)
-    if is_table and sys.getsizeof(value) < 10**5:
+def _snapshot(value: Any) -> Any:
+    """Return a copy of a small list, dict, set or array, and any other value as it is.
+
+    A later cell may change the original in place.
+    """
+    is_container = type(value) in (list, dict, set, np.ndarray)
+    if is_container and sys.getsizeof(value) < 10**5:
         return copy.copy(value)
     return value
 
 
-def _unwatched(stand_in: Callable[..., Any]) -> Callable[..., Any]:
-    """A stand-in uses labcore, and that must not count against the answer that calls it."""
+def _untraced(stand_in: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a stand-in so that it runs without tracing.
+
+    A stand-in uses labcore, and that must not count against the answer that calls it.
+    """
 
     def call(*arguments: Any, **named: Any) -> Any:
         tracer = sys.gettrace()
         sys.settrace(None)
         try:
-            plain_named = {key: to_plain(each) for key, each in named.items()}
+            plain_named = {key: to_plain(argument) for key, argument in named.items()}
             value = stand_in(*map(to_plain, arguments), **plain_named)
             return np.array(value)[()]  # an array, or a number if it has no axes
         finally:
@@ -147,4 +163,4 @@ def _unwatched(stand_in: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-NOTEBOOK = _of_the_notebook()  # the one that has imported us, if any has
+NOTEBOOK = _notebook_answers()  # of the notebook that imported labcore, if there is one

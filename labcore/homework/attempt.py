@@ -42,18 +42,21 @@ class TooSlow(Stopped):
 
 @dataclass
 class Attempt:
-    """Its texts are not translated yet, since it may come from the grader's confined process."""
+    """What happened in one call of a student's code.
+
+    Its texts are not translated yet, since it may come from the grader's confined process.
+    """
 
     value: Any = None
     error: str = ""
-    function: str = ""  # the student's own, in which the error was raised,
-    line: str = ""  # and the number and the text of that line
-    caller: str = ""  # the line of theirs that led there, if it is another
-    ending: str = ""  # of a special kind: undefined, blank, leftover (a raise line) or stopped
-    obstacle: str = ""  # how the computer, and not the code, may be at fault,
-    cause: str = ""  # and what fills the {cause} in that text
-    delegate: str = ""  # the package that it handed the job to
-    changed: str = ""  # the place of an argument that it changed
+    function: str = ""  # the student's function in which the error was raised
+    line: str = ""  # the number and the text of the line that raised it
+    caller: str = ""  # the student's line that led there, if it is in another call
+    ending: str = ""  # "", "undefined", "blank", "leftover" (a raise line) or "stopped"
+    obstacle: str = ""  # how the computer, and not the code, may be at fault
+    cause: str = ""  # the value for {cause} in the text of `obstacle`
+    delegate: str = ""  # the package that it called in place of writing the formula
+    changed: str = ""  # the index of an argument that it changed
     clash: str = ""  # a helper's name that it used, and that a later cell has reused
     printed: str = ""
     names: list[str] = field(default_factory=list)  # the notebook's names that it relies on
@@ -66,7 +69,10 @@ def attempt(
     clock: Callable[[], float] = time.process_time,
     traced: bool = True,
 ) -> Attempt:
-    """Run the job. Only if it is `traced` do we learn which names and packages it uses."""
+    """Run the job under a time limit, and return what happened.
+
+    The names and packages that it uses are recorded only if `traced` is true.
+    """
     result = Attempt()
     log = _ShortLog()
     tracer = sys.gettrace()
@@ -79,10 +85,10 @@ def attempt(
             return
         if frame.f_code.co_qualname in _REFUSED:
             raise Stopped(NO_KEYBOARD)
-        if f"{_module(frame)}.".startswith(prefixes) and not result.delegate:
-            callers = (_module(caller) for caller, _ in traceback.walk_stack(frame))
+        if f"{_module_name(frame)}.".startswith(prefixes) and not result.delegate:
+            callers = (_module_name(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller.startswith("importlib") for caller in callers):
-                result.delegate = _module(frame).partition(".")[0]
+                result.delegate = _module_name(frame).partition(".")[0]
             return
         harmless[id(frame.f_code)] = frame.f_code
         if is_student_frame(frame):
@@ -104,7 +110,10 @@ def attempt(
 
 
 def to_plain(value: Any) -> Any:
-    """Numbers and text in nested lists. Any other value becomes its own description."""
+    """Convert a value to numbers and text in nested lists.
+
+    None stays None. Any other value that cannot be converted becomes its `repr`.
+    """
 
     def single(item: Any) -> Any:
         item = item.item() if isinstance(item, np.ndarray | np.generic) else item
@@ -122,18 +131,22 @@ def to_plain(value: Any) -> Any:
 
 
 def from_plain(value: Any) -> Any:
-    """The way back from `to_plain`: a list becomes a new array."""
+    """Undo `to_plain`: return a list as a new array, and any other value as it is."""
     return np.array(value) if isinstance(value, list) else value
 
 
 def is_student_frame(frame: FrameType) -> bool:
-    package, file = _module(frame).partition(".")[0], frame.f_code.co_filename
+    """Return whether the frame runs the student's code, and not Python's or a package's."""
+    package, file = _module_name(frame).partition(".")[0], frame.f_code.co_filename
     return not (package in sys.stdlib_module_names or package == "labcore" or "-packages" in file)
 
 
 @contextlib.contextmanager
 def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
-    """A second thread raises TooSlow in this one. Signals would not work on Windows."""
+    """Raise TooSlow inside the `with` block once `seconds` have passed on `clock`.
+
+    A second thread raises it in this one, because signals would not work on Windows.
+    """
     thread = ctypes.c_ulong(threading.get_ident())
     end = clock() + seconds
     done = threading.Event()
@@ -160,18 +173,20 @@ def record_error(error: BaseException, result: Attempt) -> None:
         result.obstacle = N_("ran out of time")
     elif isinstance(error, ImportError | OSError | MemoryError):
         result.obstacle, result.cause = N_("met {cause}"), result.error
-    own = []  # the student's code that it passed through, with the line in each
+    student_frames = []  # the student's code that it passed through, with the line in each
     for frame, line_number in traceback.walk_tb(error.__traceback__):
         if is_student_frame(frame):
-            own.append((frame.f_code, line_number))
-    if not own:
+            student_frames.append((frame.f_code, line_number))
+    if not student_frames:
         return
-    code, number = own[-1]
-    result.names = sorted({name for each, _ in own for name in names_in(each)})
+    code, number = student_frames[-1]
+    result.names = sorted(
+        {name for student_code, _ in student_frames for name in names_in(student_code)}
+    )
     result.function = code.co_name
     result.line = f"{number}: {_line_of(code, number)}"
-    if len(own) > 1:
-        result.caller = _line_of(*own[0])
+    if len(student_frames) > 1:
+        result.caller = _line_of(*student_frames[0])
     if isinstance(error, NotImplementedError):
         result.ending = "leftover" if _has_more_than_a_raise(code) else "blank"
 
@@ -181,7 +196,7 @@ def _line_of(code: CodeType, number: int | None) -> str:
 
 
 def error_location(tried: Attempt) -> str:
-    """The student's line at which it went wrong."""
+    """Return text that shows the line of the student's code at which the error happened."""
     lines = []
     if tried.line:
         number, _, code = tried.line.partition(": ")
@@ -202,7 +217,7 @@ def _has_more_than_a_raise(code: CodeType) -> bool:
 
 @functools.lru_cache(1000)
 def names_in(code: CodeType) -> frozenset[str]:
-    """The global names that some code reads, in its own lines or in a comprehension's."""
+    """Return the global names that some code reads, in its own lines or in a comprehension."""
     steps = dis.get_instructions(code)
     names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     for constant in code.co_consts:
@@ -211,7 +226,7 @@ def names_in(code: CodeType) -> frozenset[str]:
     return frozenset(names)
 
 
-def _module(frame: FrameType) -> str:
+def _module_name(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", ""))
 
 

@@ -13,7 +13,7 @@ from labcore.homework.exercise import Exercise
 from labcore.homework.judge import Judge, Result
 from labcore.language import bad_input, tr, tr_all
 
-_checked: dict[str, Exercise] = {}  # the teacher's own, which this notebook has checked
+_checked: dict[str, Exercise] = {}  # the teacher's exercises that this notebook has checked
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +45,7 @@ def check(function: Callable[..., Any]) -> Result:
     names = [own_name, *(name for name, value in caller.items() if value is function)]
     declared = course.exercises()
     if declared.keys().isdisjoint(names):
-        declared = _with_the_teachers()
+        declared = _all_exercises()
     name = next((name for name in names if name in declared), None)
     if name is None or not callable(function):
         hint = tr_all(
@@ -57,7 +57,7 @@ def check(function: Callable[..., Any]) -> Result:
         _checked[name] = declared[name]
     if caller.get(name) is not function:
         caller = caller | {name: function}
-    related = [each for each in (declared | _checked).values() if each.name in caller]
+    related = [exercise for exercise in (declared | _checked).values() if exercise.name in caller]
     for lab in course.labs().values():
         if declared[name] in lab.exercises:
             related = list(dict.fromkeys(lab.exercises + related))
@@ -67,9 +67,9 @@ def check(function: Callable[..., Any]) -> Result:
 def progress(lab: int, *names: str) -> Progress:
     """Check the exercises named, and any others of this lab that the notebook defines."""
     caller = inspect.stack(0)[1].frame.f_globals
-    of_the_lab = [each.name for each in course.lab_numbered(lab).exercises]
+    of_the_lab = [exercise.name for exercise in course.lab_numbered(lab).exercises]
     defined = [name for name in [*of_the_lab, *_checked] if name in caller]
-    exercises = _named(dict.fromkeys([*names, *defined]))
+    exercises = _exercises_named(dict.fromkeys([*names, *defined]))
     judge = Judge(exercises, _answers_in(caller).call, look_back=True)
     return Progress([judge.result(exercise) for exercise in exercises])
 
@@ -78,12 +78,13 @@ def _answers_in(names: dict[str, Any]) -> Answers:
     return NOTEBOOK if names is NOTEBOOK.names else Answers(names)
 
 
-def _named(names: Iterable[str]) -> list[Exercise]:
+def _exercises_named(names: Iterable[str]) -> list[Exercise]:
+    """Return the exercises that have these names. Raise ValueError for an unknown name."""
     declared = course.exercises()
     found = []
     for name in names:
         if name not in declared:
-            declared = _with_the_teachers()
+            declared = _all_exercises()
         if name not in declared:
             raise bad_input(
                 "{name} is not declared in an exercises.py beside this notebook", name=name
@@ -92,8 +93,11 @@ def _named(names: Iterable[str]) -> list[Exercise]:
     return found
 
 
-def _with_the_teachers() -> dict[str, Exercise]:
-    """All the exercises. The file is read each time, so that a teacher's edit counts at once."""
+def _all_exercises() -> dict[str, Exercise]:
+    """Return all the exercises, including those in the teacher's exercises.py.
+
+    The file is read each time, so that a teacher's edit counts at once.
+    """
     path = Path(course.OWN_FILE)
     if not path.is_file():
         return course.exercises()

@@ -33,12 +33,13 @@ class Lab:
         return [*self.in_the_lesson, *self.in_the_experiment]
 
     def notebook(self, language: str = "en") -> Path:
+        """Return the path of this lab's notebook in the given language."""
         return shipped.NOTEBOOKS / self.notebooks[language]
 
 
 @functools.cache
 def labs() -> dict[int, Lab]:
-    """Every lab, by its number."""
+    """Return every lab, by its number."""
     package = importlib.import_module("labcore.labs")
     found = {}
     for entry in pkgutil.iter_modules(package.__path__, "labcore.labs."):
@@ -49,6 +50,7 @@ def labs() -> dict[int, Lab]:
 
 
 def lab_numbered(number: int) -> Lab:
+    """Return the lab that has this number. Raise ValueError if there is none."""
     if number not in labs():
         raise bad_input("lab must be one of {all}; got {lab!r}", all=list(labs()), lab=number)
     return labs()[number]
@@ -56,19 +58,19 @@ def lab_numbered(number: int) -> Lab:
 
 @functools.cache
 def exercises() -> dict[str, Exercise]:
-    """Every lab's exercises by name, in the order of their columns in the grades."""
-    of_lessons = [each for lab in labs().values() for each in lab.in_the_lesson]
-    of_experiments = [each for lab in labs().values() for each in lab.in_the_experiment]
-    return {each.name: each for each in of_lessons + of_experiments}
+    """Return every lab's exercises by name, in the order of their columns in the grades."""
+    of_lessons = [exercise for lab in labs().values() for exercise in lab.in_the_lesson]
+    of_experiments = [exercise for lab in labs().values() for exercise in lab.in_the_experiment]
+    return {exercise.name: exercise for exercise in of_lessons + of_experiments}
 
 
 @functools.cache
 def own_exercises(source: bytes) -> dict[str, Exercise]:
-    """Run a teacher's exercises.py, and give the exercises in its list EXERCISES."""
+    """Run a teacher's exercises.py, and return the exercises in its list EXERCISES, by name."""
     names: dict[str, Any] = {"__name__": "exercises"}
     exec(compile(source, OWN_FILE, "exec"), names)
     declared = names.get("EXERCISES")
-    if not isinstance(declared, list) or not all(isinstance(each, Exercise) for each in declared):
+    if not isinstance(declared, list) or not all(isinstance(item, Exercise) for item in declared):
         raise bad_input("exercises.py needs a list: EXERCISES = [Exercise(...), ...]")
     found = {}
     for exercise in declared:

@@ -17,19 +17,21 @@ from labcore.language import N_
 Arguments = dict[str, Any]
 Draw = Callable[[Generator, int, int], Arguments]
 
-_DRAWING = threading.Lock()
+_DRAW_LOCK = threading.Lock()
 SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), smallest first
 NAMES = ([0, 1], [7, -2, 5], ["良性", "恶性"], ["B", "C", "A"])
 
 
 class Case(NamedTuple):
+    """One input for an exercise, with its right result. `trap` is the hint for a special input."""
+
     arguments: Arguments
     expected: Any
     trap: str = ""
 
     @property
     def sizes(self) -> dict[str, int]:
-        """Those of d, n and k that this input has."""
+        """The sizes d, n and k of this input, as far as it has them."""
         sizes = {}
         for value in self.arguments.values():
             if np.ndim(value) == 2:  # of several tables, the last
@@ -58,9 +60,9 @@ class Exercise:
     _drawn: dict[int, list[Case]] = field(default_factory=dict, init=False, repr=False)
 
     def cases(self, seed: int) -> list[Case]:
-        """Inputs of several sizes, on which the answer and all known mistakes differ."""
+        """Return inputs of several sizes, on which the answer and all known mistakes differ."""
         if seed not in self._drawn:
-            with _DRAWING:  # or each of the grader's threads would draw the same ones
+            with _DRAW_LOCK:  # or each of the grader's threads would draw the same ones
                 self._drawn[seed] = self._drawn.get(seed) or self._draw_cases(seed)
         return self._drawn[seed]
 
@@ -72,7 +74,10 @@ class Exercise:
         return [Case(arguments, self.answer(**arguments)) for arguments in drawn]
 
     def answer_to(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Any:
-        """The answer to a call from a student's code, which may have its own parameter names."""
+        """Return the right result for a call made by a student's code.
+
+        That call may use the student's own parameter names.
+        """
         keys = self.cases(0)[0].arguments
         in_order = [*arguments, *(value for key, value in named.items() if key not in keys)]
         ours = {}
@@ -87,10 +92,10 @@ class Exercise:
             traps = [self._case(random, SIZES[2], hint) for hint in self.traps]
             return [self._case(random, size) for size in SIZES[1:5]] + traps
         cases = [self._case(random, size) for size in SIZES[:4] * 2]  # small, to show a student
-        cases = self._with_telling_cases(cases, random)
+        cases = self._add_distinguishing_cases(cases, random)
         cases += [self._case(random, size) for size in SIZES[4:] * 2]
         for hint in self.traps:
-            # Start again, so that a trap differs from an ordinary input in its one respect only.
+            # Restart the generator, so that a trap differs from an ordinary input in one way only.
             random = np.random.default_rng(seed)
             cases += [self._case(random, size, hint) for size in SIZES[:4]]
         return cases
@@ -100,10 +105,10 @@ class Exercise:
         arguments = draw(random, *size)
         return Case(arguments, self.answer(**arguments), trap)
 
-    def _with_telling_cases(self, cases: list[Case], random: Generator) -> list[Case]:
+    def _add_distinguishing_cases(self, cases: list[Case], random: Generator) -> list[Case]:
         """Add inputs until no two of the answer and the mistakes agree on them all."""
         functions = {"the right answer": self.answer, **self.mistakes}
-        values = {hint: [value_of(f, each) for each in cases] for hint, f in functions.items()}
+        values = {hint: [value_of(f, case) for case in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
             if not all(map(is_close, values[first], values[second])):
                 continue
@@ -122,12 +127,16 @@ class Exercise:
 
 
 def value_of(mistake: Callable[..., Any], case: Case) -> Any:
+    """Return what a function gives for this case, with NumPy's warnings turned off."""
     with np.errstate(all="ignore"):
         return mistake(**case.arguments)
 
 
 def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
-    """Equal to about five digits, in any container, whatever axes of length 1 it has."""
+    """Return whether two values are equal to about five digits.
+
+    The type of container does not matter, and neither do axes of length 1.
+    """
     try:
         given, expected = np.asarray(given).squeeze(), np.asarray(expected).squeeze()
         if given.shape != expected.shape:
@@ -144,7 +153,10 @@ def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
 
 
 def table(random: Generator, n: int, d: int) -> FloatArray:
-    """Short numbers, easy to work by hand, away from 0, with spread in every column."""
+    """Return a random (n, d) table of short numbers, which are easy to work with by hand.
+
+    The numbers are centred away from 0, and no column is constant.
+    """
     while True:
         X = random.normal(random.uniform(1, 3, d), random.uniform(0.7, 2, d), (n, d)).round(1)
         if np.ptp(X, axis=0).all():
@@ -152,14 +164,21 @@ def table(random: Generator, n: int, d: int) -> FloatArray:
 
 
 def edge_cases(draw: Draw, places: Sequence[str], **powers: int) -> dict[str, Draw]:
-    """The traps that most exercises share. `places` are the arguments that hold positions, and
-    `powers` says how each other argument grows with the unit: a covariance by its square."""
+    """Return the traps that most exercises share: negative, tiny and large values.
+
+    `places` are the arguments that hold positions. `powers` says how each other argument grows with
+    the unit: for example, a covariance grows with its square.
+    """
 
     def in_units(unit: float, origin: float = 0) -> Draw:
         def changed(random: Generator, n: int, d: int) -> Arguments:
-            a = draw(random, n, d)
-            moved = {key: (a[key] - origin) * unit for key in places}
-            return a | moved | {key: a[key] * unit**power for key, power in powers.items()}
+            arguments = draw(random, n, d)
+            moved = {key: (arguments[key] - origin) * unit for key in places}
+            return (
+                arguments
+                | moved
+                | {key: arguments[key] * unit**power for key, power in powers.items()}
+            )
 
         return changed
 
@@ -173,11 +192,13 @@ def edge_cases(draw: Draw, places: Sequence[str], **powers: int) -> dict[str, Dr
 
 
 def table_shapes(draw: Draw, fewest: int = 2) -> dict[str, Draw]:
-    """The traps for a table X that is not tall, or whose rows are not all different."""
+    """Return the traps for a table X that has few rows, or has repeated rows."""
 
     def repeated(random: Generator, n: int, d: int) -> Arguments:
-        a = draw(random, n, d)
-        return a | {"X": np.vstack([a["X"], a["X"][:2], a["X"][:1]])}
+        arguments = draw(random, n, d)
+        return arguments | {
+            "X": np.vstack([arguments["X"], arguments["X"][:2], arguments["X"][:1]])
+        }
 
     return {
         N_("There may be few samples and many features. Rows are always the samples."): (
@@ -188,6 +209,7 @@ def table_shapes(draw: Draw, fewest: int = 2) -> dict[str, Draw]:
 
 
 def covariance_matrix(random: Generator, d: int) -> FloatArray:
+    """Return a random (d, d) covariance matrix of short numbers. It is never singular."""
     factor = random.choice([-1.0, -0.5, 0.5, 1.0, 1.5], (d, d))
     covariance: FloatArray = factor @ factor.T + np.diag(random.choice([0.5, 1.5, 2.0], d))
     return covariance

@@ -26,15 +26,18 @@ STOPPED = N_("The experiment stopped.")
 
 
 class NoNumber(ValueError):
-    pass
+    """The student has not typed a student number yet."""
 
 
 @contextlib.contextmanager
 def experiment() -> Iterator[None]:
-    """If a function is blank or fails, say so in a line, and let the rest of the lab run."""
+    """Run an experiment in a `with` block, so that an error does not stop the rest of the lab.
+
+    If a function is blank or fails, a short message is printed in place of the traceback.
+    """
     try:
         with (
-            contextlib.redirect_stdout(_Bounded(sys.stdout)),
+            contextlib.redirect_stdout(_LimitedOutput(sys.stdout)),
             time_limit(LONGER * SECONDS, time.process_time),
         ):
             yield
@@ -48,6 +51,7 @@ def experiment() -> Iterator[None]:
 
 
 def why_it_stopped(tried: Attempt) -> str:
+    """Return the message that tells the student why the experiment stopped."""
     if tried.ending == "blank":
         return tr(WAITING, name=tried.function)
     lines = [tr(STOPPED), tr(tried.error), error_location(tried)]
@@ -56,8 +60,12 @@ def why_it_stopped(tried: Attempt) -> str:
     return "\n".join(lines)
 
 
-class _Bounded(io.TextIOBase):
-    """Passes on only so much text. A function's prints cannot use up the room for the results."""
+class _LimitedOutput(io.TextIOBase):
+    """An output stream that passes on only a limited amount of text.
+
+    The cell and the functions it calls have separate limits, so that a function's prints cannot use
+    up the room for the results.
+    """
 
     def __init__(self, output: TextIO) -> None:
         self._output = output
@@ -74,5 +82,5 @@ class _Bounded(io.TextIOBase):
         return len(text)
 
     def flush(self) -> None:
-        """Jupyter calls this before it shows a figure, so that the text above stays above it."""
+        """Flush the output. Jupyter does this before a figure, so earlier text stays above it."""
         self._output.flush()

@@ -6,30 +6,33 @@ from labcore.homework.attempt import Attempt
 from labcore.homework.exercise import Case, Exercise, is_close, value_of
 from labcore.language import Translations, tr_all
 
-CLOSE = 5e-3  # as close as 3.14 for π leaves a result
+CLOSE = 5e-3  # a tolerance wide enough for a result computed with 3.14 for π
 
 
 def hint_for(
     exercise: Exercise, tries: list[tuple[Case, Attempt]], right: list[bool]
 ) -> Translations:
-    """The hint for the first input that went wrong. An error that explains itself gets none."""
+    """Return the hint for the first input that went wrong.
+
+    An error that explains itself gets no hint.
+    """
     case, tried = tries[right.index(False)]
     if tried.ending == "leftover":
         return tr_all("Remove the raise line, and end with a return.")
     if case.trap:  # ordinary inputs come first, so all of those were right
         return tr_all(case.trap)
-    ordinary = [(each, given) for each, given in tries if not each.trap]
-    sizes = _sizes_that_pass([each for each, _ in ordinary], right)
+    ordinary = [(case, tried) for case, tried in tries if not case.trap]
+    sizes = _sizes_that_pass([case for case, _ in ordinary], right)
     if tried.error:
         return {} if tried.ending else sizes
-    values = [(each, given.value) for each, given in ordinary if not given.error]
+    values = [(case, tried.value) for case, tried in ordinary if not tried.error]
     for tolerance in (1e-5, CLOSE):
-        if tolerance == CLOSE and all(is_close(v, each.expected, CLOSE) for each, v in values):
+        if tolerance == CLOSE and all(is_close(v, case.expected, CLOSE) for case, v in values):
             return tr_all(
                 "Very close. Use np.pi, do not round, and add no small number for safety."
             )
         for hint, mistake in exercise.mistakes.items():
-            if all(is_close(value, value_of(mistake, each), tolerance) for each, value in values):
+            if all(is_close(value, value_of(mistake, case), tolerance) for case, value in values):
                 return tr_all(hint)
     if sizes:
         return sizes
@@ -50,6 +53,7 @@ def hint_for(
 
 
 def _sizes_that_pass(cases: list[Case], right: list[bool]) -> Translations:
+    """Return a hint if the answer is right only for some sizes of d, n or k."""
     for symbol in cases[0].sizes:
         sizes = [case.sizes[symbol] for case in cases]
         good = [size for size, ok in zip(sizes, right, strict=False) if ok]

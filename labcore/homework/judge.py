@@ -26,17 +26,21 @@ STATUS_STYLES = {  # best first
 
 @dataclass(frozen=True, repr=False)
 class Result:
-    """`hint` is the one sentence that matters; `details` has the input and the values."""
+    """The verdict on one exercise.
+
+    `hint` is the one sentence that matters most. `details` has the input and the values.
+    """
 
     name: str
     status: Status
     hints: Translations
     listings: Translations = field(default_factory=dict)
-    at_fault: Sequence[str] = ()  # the other exercises for which right ones stood in
-    changes_its_argument: bool = False  # its own values are right, but not those of its callers
+    at_fault: Sequence[str] = ()  # faulty exercises that it uses, replaced by correct ones
+    changes_its_argument: bool = False  # its values are right, but it can break its callers
 
     @property
     def is_sound(self) -> bool:
+        """Whether other answers can rely on this one: it passes, and changes no argument."""
         return self.status == "passed" and not self.changes_its_argument
 
     @property
@@ -77,31 +81,38 @@ class Result:
 
 
 class Judge:
-    """Judges a lab's exercises, each once. With `look_back`, an answer that was right once its
-    cell had run passes, whatever later cells did to its helpers."""
+    """Judges a lab's exercises, each one only once.
+
+    With `look_back`, an answer passes if it was right just after its cell ran, whatever later cells
+    did to its helpers.
+    """
 
     def __init__(
         self, exercises: Sequence[Exercise], call: Call, look_back: bool, seed: int = 0
     ) -> None:
         self._exercises, self._call, self._seed = list(exercises), call, seed
-        self._moments = (True, False) if look_back else (False,)
+        self._as_defined_choices = (True, False) if look_back else (False,)
         self._results: dict[str, Result] = {}
-        self._under_way: set[str] = set()
-        self.attempts: dict[str, list[Attempt]] = {each.name: [] for each in exercises}
+        self._in_progress: set[str] = set()
+        self.attempts: dict[str, list[Attempt]] = {exercise.name: [] for exercise in exercises}
 
     def result(self, exercise: Exercise) -> Result:
+        """Return the verdict on an exercise. It is computed once, and then remembered."""
         if exercise.name not in self._results:
-            self._under_way.add(exercise.name)
-            self._results[exercise.name] = self._with_the_others_right(exercise)
-            self._under_way.remove(exercise.name)
+            self._in_progress.add(exercise.name)
+            self._results[exercise.name] = self._judge_with_stand_ins(exercise)
+            self._in_progress.remove(exercise.name)
         return self._results[exercise.name]
 
-    def _with_the_others_right(self, exercise: Exercise) -> Result:
-        """One mistake costs one exercise: a right function stands in for each faulty one."""
-        alone = self._best(exercise, {})
+    def _judge_with_stand_ins(self, exercise: Exercise) -> Result:
+        """Judge an exercise, with a correct function in place of each faulty one that it uses.
+
+        In this way, one mistake costs the student only one exercise.
+        """
+        alone = self._best_result(exercise, {})
         if alone.status == "passed":
             return alone
-        faulty = [each for each in self._relied_on(exercise) if not self.result(each).is_sound]
+        faulty = [other for other in self._relied_on(exercise) if not self.result(other).is_sound]
         if not faulty:
             return alone
         called: set[str] = set()
@@ -113,7 +124,7 @@ class Judge:
 
             return answer
 
-        helped = self._best(exercise, {each.name: stand_in(each) for each in faulty})
+        helped = self._best_result(exercise, {other.name: stand_in(other) for other in faulty})
         if not called:
             return alone
         for clash in sorted({tried.clash for tried in self.attempts[exercise.name]} - {""}):
@@ -121,34 +132,35 @@ class Judge:
         return replace(helped, at_fault=sorted(called))
 
     def _relied_on(self, exercise: Exercise) -> list[Exercise]:
-        """The other exercises that this answer uses, or may use once those are right."""
+        """Return the other exercises that this answer uses, or may use once those are right."""
         attempts = self.attempts[exercise.name]
         names = {name for tried in attempts for name in tried.names}
-        others = [each for each in self._exercises if each.name not in self._under_way]
-        used = [each for each in others if each.name in names]
+        others = [other for other in self._exercises if other.name not in self._in_progress]
+        used = [other for other in others if other.name in names]
         crashed = attempts[-1].ending == "stopped" and not names
         if not used and not crashed:
             return []
         earlier = self._exercises[: self._exercises.index(exercise)]
-        return [each for each in others if each in earlier or each in used]
+        return [other for other in others if other in earlier or other in used]
 
-    def _best(self, exercise: Exercise, stand_ins: StandIns) -> Result:
-        """The better of its verdicts as it was defined, and as it stands now."""
+    def _best_result(self, exercise: Exercise, stand_ins: StandIns) -> Result:
+        """Return the better of two verdicts: on the answer as it was defined, and as it is now."""
         results = []
-        for as_defined in self._moments:
-            tries = self._tries(exercise, exercise.cases(self._seed), stand_ins, as_defined)
+        for as_defined in self._as_defined_choices:
+            tries = self._run_cases(exercise, exercise.cases(self._seed), stand_ins, as_defined)
             if _is_seldom_wrong(tries):
-                more = self._tries(exercise, exercise.more_cases, stand_ins, as_defined)
+                more = self._run_cases(exercise, exercise.more_cases, stand_ins, as_defined)
                 answered = [(case, tried) for case, tried in more if not tried.error]
-                tries = sorted(tries + answered, key=lambda each: bool(each[0].trap))
+                tries = sorted(tries + answered, key=lambda pair: bool(pair[0].trap))
             results.append(result_of(exercise, tries))
             if results[-1].status == "passed" or tries[-1][1].ending == "stopped":
                 break
         return min(results, key=lambda result: list(STATUS_STYLES).index(result.status))
 
-    def _tries(
+    def _run_cases(
         self, exercise: Exercise, cases: list[Case], stand_ins: StandIns, as_defined: bool
     ) -> Tries:
+        """Call the answer on each case, and return the pairs of case and attempt."""
         tries = []
         for case in cases:
             arguments = list(map(to_plain, case.arguments.values()))
@@ -161,7 +173,7 @@ class Judge:
 
 
 def _is_seldom_wrong(tries: Tries) -> bool:
-    """Whether it gives wrong values, but too few to tell which mistake is behind them."""
+    """Return whether the answer gives wrong values, but too few to show which mistake it has."""
     if any(tried.error or tried.delegate for _, tried in tries):
         return False
     wrong = [case for case, tried in tries if not is_close(tried.value, case.expected)]
@@ -169,6 +181,7 @@ def _is_seldom_wrong(tries: Tries) -> bool:
 
 
 def result_of(exercise: Exercise, tries: Tries) -> Result:
+    """Return the verdict on an answer, from what it did on each case."""
     name, last = exercise.name, tries[-1][1]
     if last.delegate:
         hint = tr_all("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
@@ -180,7 +193,7 @@ def result_of(exercise: Exercise, tries: Tries) -> Result:
 
     right = [not tried.error and is_close(tried.value, case.expected) for case, tried in tries]
     if all(right):
-        return _if_it_does_no_harm(name, tries)
+        return _passing_result(name, tries)
     case, tried = tries[right.index(False)]
     hint = tr_all(CLASH, name=tried.clash) if tried.clash else hint_for(exercise, tries, right)
     listing = in_each_language(lambda: _listing(case, tried))
@@ -192,8 +205,11 @@ def result_of(exercise: Exercise, tries: Tries) -> Result:
     return Result(name, "error", error, listing)
 
 
-def _if_it_does_no_harm(name: str, tries: Tries) -> Result:
-    """The verdict on an answer whose values are all right."""
+def _passing_result(name: str, tries: Tries) -> Result:
+    """Return the verdict on an answer whose values are all right.
+
+    It passes, with a warning if it changes one of its arguments.
+    """
     for case, tried in tries:
         for place, argument in enumerate(case.arguments):
             if tried.changed == str(place):
@@ -207,6 +223,7 @@ def _if_it_does_no_harm(name: str, tries: Tries) -> Result:
 
 
 def _listing(case: Case, tried: Attempt) -> str:
+    """Return text that shows a case's input, and what the student's function did with it."""
     values = dict(case.arguments)
     if not tried.error:
         values |= {tr("expected"): case.expected, tr("you gave"): from_plain(tried.value)}

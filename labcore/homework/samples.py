@@ -13,11 +13,15 @@ from labcore.tables.read import load
 
 
 def own_sample(lab: int, student_number: str | int) -> tuple[Any, Any]:
-    """The same sample for the same number, and a different one for each student."""
+    """Return the student's own sample for a lab.
+
+    The same student number always gives the same sample, and each student gets a different one.
+    """
     return draw_sample(lab, student_number, load)
 
 
 def draw_sample(lab: int, student_number: str | int, tables: Load) -> tuple[Any, Any]:
+    """Return the same sample as `own_sample`, but load the tables with the function `tables`."""
     number = "".join(unicodedata.normalize("NFKC", str(student_number)).split())
     if not number:
         raise NoNumber(tr(NO_NUMBER))

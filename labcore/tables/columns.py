@@ -1,4 +1,4 @@
-"""Each column's role. Where there are two readings, the caller must choose."""
+"""Decide each column's role: id, label or measurement. If it is unclear, the caller chooses."""
 
 import re
 import unicodedata
@@ -23,10 +23,13 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal, from which a label
 
 
 def column_named(columns: Columns, name: str) -> str:
+    """Return the heading that matches `name`: exactly, or else ignoring case and punctuation."""
     found = (
         [name]
         if name in columns
-        else [each for each in columns if normalise_heading(each) == normalise_heading(name)]
+        else [
+            heading for heading in columns if normalise_heading(heading) == normalise_heading(name)
+        ]
     )
     if len(found) != 1:
         raise bad_input("{name!r} is not one of the columns {all}", name=name, all=list(columns))
@@ -34,29 +37,44 @@ def column_named(columns: Columns, name: str) -> str:
 
 
 def is_id(name: str, cells: list[Cell]) -> bool:
+    """Return whether this column only identifies the rows, judging by its name and its cells."""
     if heading_means(ID, name):
         return True
-    is_nitric_oxide = name.casefold() == "no"  # perhaps: only "No." is surely a number
-    if heading_means(NUMBERING, name) and not is_nitric_oxide and _all_differ(cells):
+    is_nitric_oxide = name.casefold() == "no"  # "NO" may be the gas; "No." is a row number
+    if heading_means(NUMBERING, name) and not is_nitric_oxide and _are_distinct_integers(cells):
         return True
     return heading_means(LIKE_ID, name) and _counts_rows(cells)
 
 
 def find_label(columns: Columns) -> str:
-    """The one column that is named as a label; if none is, the one that could hold classes."""
-    could = [name for name, cells in columns.items() if _could_be_classes(name, cells)]
-    if any(heading_means(LABEL, name) for name in could):
-        could = [name for name in could if heading_means(LIKE_LABEL, name)]
-    if len(could) == 1 and (heading_means(LIKE_LABEL, could[0]) or is_text(columns[could[0]])):
-        return could[0]
-    raise bad_input("cannot tell the label: pass label= one of {all}", all=could or list(columns))
+    """Return the name of the label column. Raise ValueError if it is unclear.
+
+    It is the only column that is named like a label, or else the only one that could hold classes.
+    """
+    candidates = [name for name, cells in columns.items() if _could_be_classes(name, cells)]
+    if any(heading_means(LABEL, name) for name in candidates):
+        candidates = [name for name in candidates if heading_means(LIKE_LABEL, name)]
+    if len(candidates) == 1 and (
+        heading_means(LIKE_LABEL, candidates[0]) or is_text(columns[candidates[0]])
+    ):
+        return candidates[0]
+    raise bad_input(
+        "cannot tell the label: pass label= one of {all}", all=candidates or list(columns)
+    )
 
 
 def check_is_measurement(name: str, cells: list[Cell], labels: list[Any]) -> None:
-    """Ask about a column of numbers that may only name the rows, date them, or code a class."""
+    """Raise ValueError if a column of numbers may be only an id, a date or a class's code."""
     is_padded = int_if_whole(cells[0]) is not None and _has_leading_zeros(cells)
-    names_the_rows = _counts_rows(cells) or (heading_means(LIKE_ID, name) and _all_differ(cells))
-    if is_padded or names_the_rows or heading_means(WHEN_OR_WHO, name) or _codes(cells, labels):
+    names_the_rows = _counts_rows(cells) or (
+        heading_means(LIKE_ID, name) and _are_distinct_integers(cells)
+    )
+    if (
+        is_padded
+        or names_the_rows
+        or heading_means(WHEN_OR_WHO, name)
+        or _encodes_labels(cells, labels)
+    ):
         raise bad_input(
             "column {name!r} may be a measurement, or only an id, a date or a class's code. "
             "Pass ignore=[{name!r}], or name the measurements: features=[{name!r}, ...].",
@@ -65,7 +83,10 @@ def check_is_measurement(name: str, cells: list[Cell], labels: list[Any]) -> Non
 
 
 def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
-    """Numbers if all are; otherwise each label in its commonest spelling. A gap is None."""
+    """Return the labels, with None for each missing one.
+
+    They are whole numbers if all the cells are. Otherwise each label gets its commonest spelling.
+    """
     counts = Counter(cells)
     for cell in list(counts):
         if is_gap(cell) or re.match(r"#[A-Z/0]+[!?]", str(cell)):  # or a spreadsheet's #DIV/0!
@@ -77,9 +98,9 @@ def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
 
 
 def _commonest_spellings(counts: Counter[Cell], match_case: bool | None) -> dict[Cell, str]:
-    """For each cell, the commonest way in which its label is written."""
+    """Map each cell to the commonest way in which its label is written."""
     meaning = {}
-    spellings: dict[str, dict[str, str]] = {}  # by label, and then by its capitals
+    spellings: dict[str, dict[str, str]] = {}  # by label, then by upper and lower case
     for cell, _ in counts.most_common():
         text = " ".join(str(cell).split())
         plain = _COLOUR_CODE.sub("", unicodedata.normalize("NFKC", text)).rstrip(".。")
@@ -100,7 +121,7 @@ def _commonest_spellings(counts: Counter[Cell], match_case: bool | None) -> dict
 
 
 def tidy_ids(cells: list[Cell]) -> list[Any]:
-    """Whole numbers, unless that would lose something, such as the zeros of 007."""
+    """Return the ids as whole numbers, or as text if a number would lose something, as in 007."""
     texts = list(map(str, cells))
     if int_if_whole(cells[0]) is None or _has_leading_zeros(cells):
         return texts
@@ -111,7 +132,7 @@ def tidy_ids(cells: list[Cell]) -> list[Any]:
 
 
 def _could_be_classes(name: str, cells: list[Cell]) -> bool:
-    """Whether the cells repeat, and are words or a few whole numbers."""
+    """Return whether the cells repeat, and are either words or a few whole numbers."""
     if any(is_number(cell) and int_if_whole(cell) is None for cell in cells[:20]):
         return False  # most columns are settled by their first few cells
     values = {cell for cell in set(cells) if not is_gap(cell)}
@@ -123,8 +144,8 @@ def _could_be_classes(name: str, cells: list[Cell]) -> bool:
     return len(values) > 1 or heading_means(LIKE_LABEL, name)
 
 
-def _codes(cells: list[Cell], labels: list[Any]) -> bool:
-    """Whether each label has one value of this column, and each value one label."""
+def _encodes_labels(cells: list[Cell], labels: list[Any]) -> bool:
+    """Return whether each label has one value of this column, and each value has one label."""
     label_of: dict[Cell, Any] = {}
     cell_of: dict[Any, Cell] = {}
     for cell, label in zip(cells, labels, strict=True):
@@ -134,7 +155,7 @@ def _codes(cells: list[Cell], labels: list[Any]) -> bool:
 
 
 def _counts_rows(cells: list[Cell]) -> bool:
-    """Whether the cells go up one by one. Fewer than five could do that by chance."""
+    """Return whether the cells go up one by one. Fewer than five could do that by chance."""
     start = int_if_whole(cells[0]) or 0
     return len(cells) >= 5 and all(
         int_if_whole(cell) == start + step for step, cell in enumerate(cells)
@@ -145,5 +166,6 @@ def _has_leading_zeros(cells: list[Cell]) -> bool:
     return bool(re.search(r"\n0\d", "\n" + "\n".join(map(str, cells))))
 
 
-def _all_differ(cells: list[Cell]) -> bool:
+def _are_distinct_integers(cells: list[Cell]) -> bool:
+    """Return whether the cells are whole numbers that are all different."""
     return len(set(cells)) == len(cells) and None not in map(int_if_whole, cells)

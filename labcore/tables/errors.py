@@ -7,23 +7,25 @@ from pathlib import Path
 from labcore.language import tr
 
 
-class _Alone:
+class _NoTraceback:
+    """A base class for errors that a notebook shows as a message only."""
+
     def _render_traceback_(self) -> list[str]:
-        """IPython shows these lines in place of the traceback."""
+        """Return the lines that IPython shows in place of the traceback."""
         return [str(self)]
 
 
-class TableError(_Alone, ValueError):
-    pass
+class TableError(_NoTraceback, ValueError):
+    """A problem with a user's table, or with the options given for it."""
 
 
-class NoSuchFile(_Alone, FileNotFoundError):
-    pass
+class NoSuchFile(_NoTraceback, FileNotFoundError):
+    """The file that the user named does not exist."""
 
 
 @contextlib.contextmanager
 def name_file_in_errors(path: str | Path) -> Iterator[None]:
-    """Whatever is wrong with this file, say so under its name."""
+    """Add the file's name to any ValueError or FileNotFoundError raised inside this block."""
     try:
         yield
     except FileNotFoundError:

@@ -24,11 +24,11 @@ _XLS_START, _XLSX_START = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
 Sheets = dict[str, Rows]
 
 
-class _KeptText(str):
+class _TextWithOriginal(str):
     original: OriginalCell
 
 
-class _KeptFloat(float):
+class _FloatWithOriginal(float):
     original: OriginalCell
 
 
@@ -37,7 +37,7 @@ class NotThatEncoding(ValueError):
 
 
 def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[Rows, str]:
-    """One table's rows that are not empty, and the separator ("" in a workbook)."""
+    """Return the non-empty rows of the file's one table, and the separator ("" in a workbook)."""
     sheets, separator = read_sheets(path, encoding, sheet)
     if separator:
         return sheets[""], separator
@@ -51,7 +51,10 @@ def read_rows(path: Path, encoding: str, sheet: str | None) -> tuple[Rows, str]:
 
 
 def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[Sheets, str]:
-    """The sheet that is wanted, or else all the visible ones. Text is one sheet, named ""."""
+    """Return the wanted sheet, or else all the visible sheets, and the separator.
+
+    A text file is returned as one sheet whose name is "".
+    """
     if path.stat().st_size > MOST_BYTES:
         raise bad_input("the file is over the limit of {size:g} MB", size=MOST_BYTES / 1e6)
     suffix = path.suffix.lower()
@@ -59,14 +62,16 @@ def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[S
         raise bad_input("{kind} files are not read: save it as .xlsx", kind=path.suffix)
     content = path.read_bytes()
     if content.startswith(_XLS_START):
-        return _workbook(_xls_sheets, content, wanted), ""
+        return _read_workbook(_xls_sheets, content, wanted), ""
     if content.startswith(_XLSX_START) or suffix in (".xlsx", ".xlsm"):
-        return _workbook(_xlsx_sheets, content, wanted), ""
+        return _read_workbook(_xlsx_sheets, content, wanted), ""
     try:
         text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
         if text.lstrip().startswith("<"):
             raise bad_input("it is a web page: open it in Excel or WPS, and save it as .xlsx")
-        separator = max(SEPARATORS, key=lambda each: _set_free(text[:100_000], each))
+        separator = max(
+            SEPARATORS, key=lambda candidate: _separator_score(text[:100_000], candidate)
+        )
         return {"": _text_rows(text, separator)}, separator
     except UnicodeError:
         advice = tr(
@@ -82,8 +87,8 @@ def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[S
 
 
 def is_a_percentage(cell: Cell) -> bool:
-    """Whether it is shown with a % sign."""
-    if isinstance(cell, _KeptFloat):
+    """Return whether the cell is shown with a % sign."""
+    if isinstance(cell, _FloatWithOriginal):
         return "%" in cell.original.number_format
     return str(cell).endswith(("%", "％"))
 
@@ -92,49 +97,58 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterable[list[str
     return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _set_free(text: str, separator: str) -> tuple[int, int]:
-    """How many numbers and rows this separator gives. To count separators fails on `1,5;2,5`."""
+def _separator_score(text: str, separator: str) -> tuple[int, int]:
+    """Return how many numbers and how many rows this separator gives.
+
+    Simply counting the separators would choose the wrong one for `1,5;2,5`.
+    """
     rows = [row for row in islice(_split(text, separator), 100) if len(row) > 1]
     return sum(is_number(cell.strip()) for row in rows for cell in row), len(rows)
 
 
 def _looks_like_a_table(rows: Rows) -> bool:
-    """Whether a row of several cells has one with a number below it. One case is a table too."""
+    """Return whether there is a row of several cells, and below it another that has a number.
+
+    So a header with a single case counts as a table too.
+    """
     wide = [row for row in rows.first(100) if len(row.filled) > 1]
     return any(is_number(cell) for row in wide[1:] for cell in row.filled)
 
 
 def _text_rows(text: str, separator: str) -> Rows:
-    lines = _split(_visible(text), separator, strict=True)
+    lines = _split(_remove_invisible(text), separator, strict=True)
     return rows_of([cell.strip() for cell in line] for line in lines)
 
 
-def _visible(text: str) -> str:
+def _remove_invisible(text: str) -> str:
     for character in _INVISIBLE:
         text = text.replace(character, "")
     return text
 
 
 def _workbook_cell(value: object, number_format: str) -> Cell:
-    """A cell as text or as a float. If it was neither, it remembers what it was."""
+    """Return a workbook's value as text or as a float.
+
+    Unless the value was text or empty, the result keeps the original value and format.
+    """
     if value is None:
         return ""
     if isinstance(value, str):
-        return _visible(value).strip()
-    cell: _KeptFloat | _KeptText
+        return _remove_invisible(value).strip()
+    cell: _FloatWithOriginal | _TextWithOriginal
     if isinstance(value, float):
-        cell = _KeptFloat(value)
+        cell = _FloatWithOriginal(value)
     else:
-        cell = _KeptText(displayed_value(value, number_format))
+        cell = _TextWithOriginal(displayed_value(value, number_format))
     cell.original = OriginalCell(value, number_format)
     return cell
 
 
-def _workbook(
+def _read_workbook(
     read: Callable[[bytes, str | None], Sheets], content: bytes, wanted: str | None
 ) -> Sheets:
     try:
-        with warnings.catch_warnings(action="ignore"):  # about styles
+        with warnings.catch_warnings(action="ignore"):  # openpyxl warns about styles
             return read(content, wanted)
     except TooLarge:
         raise
@@ -152,14 +166,14 @@ def _xlsx_sheets(content: bytes, wanted: str | None) -> Sheets:
             raise TooLarge(tr("it unpacks to over {size:g} MB", size=MOST_UNPACKED_BYTES / 1e6))
     sheets = {}
     book: Any = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    for page in book.worksheets:
-        if page.title == wanted or (wanted is None and page.sheet_state == "visible"):
-            page.reset_dimensions()  # writers misstate them
+    for sheet in book.worksheets:
+        if sheet.title == wanted or (wanted is None and sheet.sheet_state == "visible"):
+            sheet.reset_dimensions()  # some programs save the wrong dimensions
             lines = (
                 [_workbook_cell(cell.value, cell.number_format) for cell in row]
-                for row in page.rows
+                for row in sheet.rows
             )
-            sheets[page.title] = rows_of(lines)
+            sheets[sheet.title] = rows_of(lines)
     return sheets
 
 
@@ -183,7 +197,7 @@ def _xls_sheets(content: bytes, wanted: str | None) -> Sheets:
         )
 
     sheets = {}
-    for page in book.sheets():
-        if page.name == wanted or (wanted is None and not page.visibility):
-            sheets[page.name] = rows_of(list(map(read, row)) for row in page.get_rows())
+    for sheet in book.sheets():
+        if sheet.name == wanted or (wanted is None and not sheet.visibility):
+            sheets[sheet.name] = rows_of(list(map(read, row)) for row in sheet.get_rows())
     return sheets

@@ -11,7 +11,7 @@ from labcore.tables.rows import Row, Rows
 
 class Table(NamedTuple):
     columns: dict[str, list[Cell]]
-    places: dict[str, int]  # of each column, in a row of the file
+    places: dict[str, int]  # each column's index in a row of the file
     row_numbers: list[int]
 
 
@@ -22,6 +22,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(rows: Rows, label: str | None) -> Layout:
+    """Split the rows into the titles, the header, and the body below it."""
     if not rows:
         raise bad_input("the file is empty")
     top = _header_position(rows.first(100), label)
@@ -29,23 +30,23 @@ def find_layout(rows: Rows, label: str | None) -> Layout:
 
 
 def non_data_rows(layout: Layout, named: list[Row]) -> list[Row]:
-    """The rows that look like no data: the header again, totals, units and footnotes.
+    """Return the rows that do not look like data: repeated headers, totals, units and footnotes.
 
-    `named` are the rows that are named as totals.
+    `named` are the rows that begin with a word such as Total.
     """
-    headers = _repeats(layout.header, layout.body)
+    headers = _repeated_headers(layout.header, layout.body)
     body = layout.body.without(headers)
     totals = _totals(body, [row for row in named if row not in headers])
     body = body.without(totals)
     units = []
-    if len(body) > 1 and _is_aside(body[0], body):
+    if len(body) > 1 and _is_note(body[0], body):
         units.append(body[0])
     body = body.without(units)
     return headers + totals + units + _footnotes(body)
 
 
 def table_of(layout: Layout, body: Rows, label: str | None) -> Table:
-    """These rows, as columns under the header's names."""
+    """Return the rows of `body` as a table of columns, named by the header."""
     if not body:
         raise bad_input("there are no rows of data below the header")
     header = layout.header
@@ -53,7 +54,7 @@ def table_of(layout: Layout, body: Rows, label: str | None) -> Table:
     for place, cells in enumerate(body.columns):
         name = " ".join(str(header.cells[place]).split())
         above = layout.titles[-1].cells[place] if layout.titles else ""
-        if not name and _is_known(above, label):
+        if not name and _is_label_or_id_heading(above, label):
             name = str(above)  # a header cell merged with the one above it
         if name in table.columns:
             raise bad_input("row {row} names two columns {name!r}", row=header.number, name=name)
@@ -76,26 +77,30 @@ def table_of(layout: Layout, body: Rows, label: str | None) -> Table:
 
 
 def _header_position(rows: list[Row], label: str | None) -> int:
-    """Of the rows of names above the first full row of data, the one with the most names."""
+    """Return the position of the header among the rows.
+
+    Of the rows of names above the first full row of data, it is the one with the most names.
+    """
     widths = Counter(len(row.filled) for row in rows if any(map(is_number, row.cells)))
-    width = max(widths, key=lambda each: (widths[each], each), default=1)
+    width = max(widths, key=lambda count: (widths[count], count), default=1)
     candidates = {}
     for position, row in enumerate(rows):
-        known = {cell for cell in row.filled if _is_known(cell, label)}
+        known = {cell for cell in row.filled if _is_label_or_id_heading(cell, label)}
         below = (cell for other in rows[position + 1 :] for cell in other.cells)
-        # A header may name columns by year or wavelength, but then its label is not a value.
+        # A header may name columns by year or wavelength, but its label heading never recurs below.
         has_numbers = any(map(is_number, row.cells))
         if not has_numbers or (known and known.isdisjoint(below)):
             candidates[position] = (len(set(row.filled)), bool(known))
         elif len(row.filled) >= width:
             break
-    best = max(candidates, key=lambda each: candidates[each], default=None)
+    best = max(candidates, key=lambda position: candidates[position], default=None)
     if best is None or 2 * len(rows[best].filled) < width:
         raise bad_input("the header is missing: add a row of column names above the data")
     return best
 
 
-def _is_known(name: Cell, label: str | None) -> bool:
+def _is_label_or_id_heading(name: Cell, label: str | None) -> bool:
+    """Return whether this is the label that the caller gave, or a usual name for a label or id."""
     given = (
         label is not None
         and not is_number(name)
@@ -104,14 +109,15 @@ def _is_known(name: Cell, label: str | None) -> bool:
     return given or heading_means(LABEL, name) or heading_means(ID, name)
 
 
-def _repeats(header: Row, body: Rows) -> list[Row]:
+def _repeated_headers(header: Row, body: Rows) -> list[Row]:
+    """Return the rows of the body that repeat the header."""
     name = header.filled[0]
     alike = body.having(header.cells.index(name), name)
     return [row for row in alike if row.cells == header.cells]
 
 
 def total_rows(body: Rows) -> list[Row]:
-    """The rows that begin with a word such as Total or 平均值."""
+    """Return the rows that begin with a word such as Total or 平均值."""
     firsts = set(body.columns[0]) | {row.filled[0] for row in body.having(0, "")}
     firsts.discard("")
     words = {cell for cell in firsts if not str(cell)[-1].isdigit() and heading_means(TOTAL, cell)}
@@ -121,7 +127,7 @@ def total_rows(body: Rows) -> list[Row]:
 
 
 def _totals(body: Rows, named: list[Row]) -> list[Row]:
-    """The rows of totals and means.
+    """Return those of the `named` rows that really are totals or means.
 
     A word such as "average" can be a class, so the row must also be unlike a row of data.
     """
@@ -142,7 +148,7 @@ def _totals(body: Rows, named: list[Row]) -> list[Row]:
 
 
 def _footnotes(body: Rows) -> list[Row]:
-    """The lone cells at the foot of a table of several columns."""
+    """Return the rows with a single cell at the foot of a table of several columns."""
     found: list[Row] = []
     if not body or len(body[0].filled) == 1:
         return found
@@ -151,14 +157,18 @@ def _footnotes(body: Rows) -> list[Row]:
         # A lone word straight below the data could be a row that was cut short.
         follows_a_gap = row.number > body.numbers[position - 1] + 1
         is_set_apart = follows_a_gap or not str(row.filled[0]).isalnum()
-        if not (len(row.filled) == 1 and is_set_apart and _is_aside(row, body)):
+        if not (len(row.filled) == 1 and is_set_apart and _is_note(row, body)):
             break
         found.append(row)
     return found
 
 
-def _is_aside(row: Row, body: Rows) -> bool:
-    """A row with no numbers and no gap marks, whose words no other row has in the same column."""
+def _is_note(row: Row, body: Rows) -> bool:
+    """Return whether the row looks like a note, such as a row of units or a footnote.
+
+    Such a row has no numbers and no missing-value marks, and no other row has one of its words in
+    the same column.
+    """
     is_data = any(is_number(c) or is_gap(c) or str(c)[0].isdigit() for c in row.filled)
     if is_data:
         return False

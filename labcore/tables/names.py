@@ -11,7 +11,7 @@ ID = (
     rf"(.* )?id|id [a-z]+|id号|mrn|unnamed[ \d]*|{_THING} ?(id|no|nr|num|number|code|index)"
     r"|.*(序|编|学|行|考|工|病历|病例|病人|患者|样本|样品|住院|门诊|身份证)号|.*编码|.*[^\x00-\x7f]id"
 )
-NUMBERING = r"no|nr|idx|[a-z]id|"  # of ids, if whole and all different; "#" folds to nothing
+NUMBERING = r"no|nr|idx|[a-z]id|"  # ids, if distinct integers; "#" is normalised to ""
 LIKE_ID = rf"{_THING}|no|num|number|code|key|index|.*号|.*码|.*id"
 WHEN_OR_WHO = r"(.* )?(date|phone|telephone)( .*)?|.*(日期|年月|电话|手机).*"
 NOTES = r"notes?|remarks?|comments?|备注|说明"
@@ -22,10 +22,14 @@ TOTAL = (
 
 
 def normalise_heading(text: object) -> str:
-    """`Patient_ID`, `patientID` and `patient id` all become `patient id`."""
+    """Return a heading as lower-case words, with single spaces and no punctuation.
+
+    `Patient_ID`, `patientID` and `patient id` all become `patient id`.
+    """
     words = re.sub(r"(?<=[a-z])(?=ID$|Id$)", " ", unicodedata.normalize("NFKC", str(text)))
     return " ".join(re.findall(r"[^\W_]+", words.casefold()))
 
 
 def heading_means(kind: str, name: object) -> bool:
+    """Return whether a heading matches `kind`, which is one of the patterns above."""
     return bool(re.fullmatch(kind, normalise_heading(name)))

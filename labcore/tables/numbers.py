@@ -1,4 +1,4 @@
-"""Numbers as people write them. One that can be read in two ways is never guessed."""
+"""Read numbers as people write them. If a number can be read in two ways, never guess."""
 
 import math
 import re
@@ -11,11 +11,11 @@ from labcore.estimators.inputs import FloatArray
 
 Cell = str | float
 
-_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "/", "—"}
+_MISSING_MARKS = {"", "na", "n/a", "#n/a", "nan", "null", "?", "/", "—"}
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _FAULTY = re.compile(r"(?!\d{4}\.\d\d?\.\d\d?$)[<>≤≥~$¥￥€£ +-]*\d[\d.,]*\D*[23]?")  # not a date
 # For each decimal mark: a number with its thousands set apart, if at all, by the other mark.
-_WRITTEN = {
+_NUMBER_PATTERNS = {
     mark: re.compile(
         rf"[+-]?(?:[0-9]*|[1-9][0-9]{{0,2}}(?:[{other} '][0-9]{{3}})+)"
         rf"(?:[{mark}][0-9]*)?(?:[eE][+-]?[0-9]+)? ?%?"
@@ -25,14 +25,17 @@ _WRITTEN = {
 
 
 def possible_values(cell: Cell) -> dict[str, float]:
-    """The cell's value under each decimal mark that fits it. `1,234` has two; `1,5` has one."""
+    """Return the cell's value for each decimal mark that fits it.
+
+    For example, `1,234` has two possible values, and `1,5` has one.
+    """
     if isinstance(cell, float):
         return {".": cell, ",": cell}
     # Only width and spaces are normalised: 10² must not become 102.
     text = re.sub(r"[！-～\s]", lambda c: unicodedata.normalize("NFKC", c[0]), cell)
     text = text.replace("−", "-")
     found = {}
-    for mark, pattern in _WRITTEN.items():
+    for mark, pattern in _NUMBER_PATTERNS.items():
         if pattern.fullmatch(text):
             plain = re.sub(rf"[^0-9eE+\-{mark}]", "", text).replace(mark, ".")
             if _PLAIN.fullmatch(plain) and math.isfinite(value := float(plain)):
@@ -45,11 +48,12 @@ def is_number(cell: Cell) -> bool:
 
 
 def is_gap(cell: Cell) -> bool:
-    return isinstance(cell, str) and cell.casefold() in _GAPS
+    """Return whether the cell is blank, or marks a missing value as `NA` does."""
+    return isinstance(cell, str) and cell.casefold() in _MISSING_MARKS
 
 
 def is_text(cells: Sequence[Cell]) -> bool:
-    """Whether a column holds words. `12 mm` and `$12` are faulty numbers, not words."""
+    """Return whether a column holds words. `12 mm` and `$12` are faulty numbers, not words."""
     words: set[Cell] = set()
     for cell in cells:
         if cell in words or is_gap(cell) or str(cell).startswith("#"):
@@ -61,7 +65,7 @@ def is_text(cells: Sequence[Cell]) -> bool:
 
 
 def decimal_marks_used(cells: Sequence[Cell], are_plain: bool) -> set[str]:
-    """The decimal marks that some cell shows beyond doubt."""
+    """Return the decimal marks that at least one cell uses beyond doubt."""
     marks: set[str] = set()
     for cell in cells:
         if isinstance(cell, str) and ("," in cell or ("." in cell and "." not in marks)):
@@ -74,7 +78,7 @@ def decimal_marks_used(cells: Sequence[Cell], are_plain: bool) -> set[str]:
 
 
 def plain_values(cells: Sequence[Cell]) -> FloatArray | None:
-    """A whole column at once, if each cell is as plain as -1.5e3."""
+    """Convert a whole column at once if every cell is as plain as -1.5e3, or else return None."""
     try:
         if re.fullmatch(r"[-+.0-9eE]*", "".join(cells)):  # type: ignore[arg-type]
             return np.fromiter(map(float, cells), float, len(cells))
@@ -84,7 +88,10 @@ def plain_values(cells: Sequence[Cell]) -> FloatArray | None:
 
 
 def value_of(cell: Cell, mark: str | None) -> float | None:
-    """The cell's value, NaN if it has none, or None if that depends on an unknown decimal mark."""
+    """Return the cell's value, or NaN if it is not a number.
+
+    Return None if the value depends on the decimal mark, and `mark` is None.
+    """
     if isinstance(cell, float) or (mark == "." and _PLAIN.fullmatch(cell)):
         return float(cell)
     found = possible_values(cell)
@@ -94,6 +101,7 @@ def value_of(cell: Cell, mark: str | None) -> float | None:
 
 
 def int_if_whole(cell: Cell) -> int | None:
+    """Return the cell as an int if it is a whole number, and None otherwise."""
     if match := re.fullmatch(r"([+-]?\d{1,18})(?:[.,]0{1,2})?", str(cell)):
         return int(match[1])
     value = value_of(cell, None)

@@ -18,11 +18,11 @@ from labcore.tables.reader import TableReader
 from labcore.tables.rows import Row
 
 TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
-MOST_CLASSES = 100  # in which to look for a subtotal
+MOST_CLASSES = 100  # subtotals are looked for in at most this many classes
 
 
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
-    """One of the workbook's own tables, as (X, y)."""
+    """Return one of the workbook's own tables, as (X, y)."""
     check_choice(TABLES, "name", name)
     X, y = lesson_table(shipped.table(name).read_bytes())
     X.attrs["name"] = name
@@ -30,6 +30,7 @@ def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
 
 
 def lesson_table(content: bytes) -> "tuple[pd.DataFrame, pd.Series[Any]]":
+    """Return (X, y) from the bytes of a lesson's CSV file. After any id, the label comes first."""
     table = pd.read_csv(io.BytesIO(content))
     table = table.set_index("id") if "id" in table else table
     return table.iloc[:, 1:].astype(float), table.iloc[:, 0]
@@ -43,55 +44,62 @@ def read_table(
     match_case: bool | None = None,
     **options: Any,
 ) -> "tuple[pd.DataFrame, pd.Series[Any]]":
-    """A CSV, TSV or Excel table, as (X, y). An error asks for any option that it needs."""
+    """Read a CSV, TSV or Excel table, and return it as (X, y).
+
+    If an option is needed, the error says which one to pass.
+    """
     with name_file_in_errors(path):
-        reading = TableReader(path, encoding, label, **options)
-        named = layout.total_rows(reading.layout.body)
-        asides = layout.non_data_rows(reading.layout, named)
-        reading.skip(asides)
-        found = reading.table.columns
+        reader = TableReader(path, encoding, label, **options)
+        total_rows = layout.total_rows(reader.layout.body)
+        non_data = layout.non_data_rows(reader.layout, total_rows)
+        reader.skip(non_data)
+        cells_by_name = reader.table.columns
         if label is None:
             label = columns.find_label(
-                {n: found[n] for n in reading.undecided if not heading_means(NOTES, n)}
+                {n: cells_by_name[n] for n in reader.undecided if not heading_means(NOTES, n)}
             )
-        label = columns.column_named(found, label)
+        label = columns.column_named(cells_by_name, label)
 
         # Whatever a row looks like, it is data if it has a label.
-        place, header = reading.table.places[label], reading.layout.header
+        place, header = reader.table.places[label], reader.layout.header
         unlabelled = [
-            row for row in asides if is_gap(row.cells[place]) or row.cells == header.cells
+            row for row in non_data if is_gap(row.cells[place]) or row.cells == header.cells
         ]
-        if len(unlabelled) < len(asides):
-            reading.skip(unlabelled)
-            found = reading.table.columns
+        if len(unlabelled) < len(non_data):
+            reader.skip(unlabelled)
+            cells_by_name = reader.table.columns
 
-        labels = columns.tidy_labels(found[label], match_case)
-        X = reading.measurements([label], {label: np.array([each is None for each in labels])})
-        for name in X.columns.intersection(reading.undecided, sort=False):
-            columns.check_is_measurement(name, found[name], labels)
-        y = pd.Series(np.array(labels, object)[reading.kept].tolist(), X.index, name=label)
-        _ask_about_a_sum(X, reading)
-        _ask_about_subtotals(X, y, reading, named)
+        labels = columns.tidy_labels(cells_by_name[label], match_case)
+        X = reader.measurements([label], {label: np.array([value is None for value in labels])})
+        for name in X.columns.intersection(reader.undecided, sort=False):
+            columns.check_is_measurement(name, cells_by_name[name], labels)
+        y = pd.Series(np.array(labels, object)[reader.kept].tolist(), X.index, name=label)
+        _check_no_total_row(X, reader)
+        _check_no_subtotal_rows(X, y, reader, total_rows)
         return X, y
 
 
 def read_cases(path: str | Path, encoding: str = "utf-8-sig", **options: Any) -> pd.DataFrame:
-    """A table with no labels. Every row below its header is a case, or an error.
+    """Read a table that has no labels, and return its measurements.
 
-    A label column, or an empty one that waits for labels, is left out.
+    Every row below the header becomes a case, or causes an error. A label column is left out, and
+    so is an empty column that waits for labels.
     """
     with name_file_in_errors(path):
-        reading = TableReader(path, encoding, None, **options)
-        reading.skip([])
-        found = reading.table.columns
-        unused = [n for n in reading.undecided if heading_means(LABEL, n) or set(found[n]) == {""}]
-        X = reading.measurements(unused, {})
-        _ask_about_a_sum(X, reading)
+        reader = TableReader(path, encoding, None, **options)
+        reader.skip([])
+        cells_by_name = reader.table.columns
+        unused = [
+            n for n in reader.undecided if heading_means(LABEL, n) or set(cells_by_name[n]) == {""}
+        ]
+        X = reader.measurements(unused, {})
+        _check_no_total_row(X, reader)
         return X
 
 
-def _ask_about_a_sum(X: pd.DataFrame, reading: TableReader) -> None:
-    if len(X) > 3 and not reading.features and np.allclose(X.sum(), 2 * X.iloc[-1], atol=0):
+def _check_no_total_row(X: pd.DataFrame, reader: TableReader) -> None:
+    """Raise ValueError if the last row is the sum of the others, and so may be a total."""
+    if len(X) > 3 and not reader.features and np.allclose(X.sum(), 2 * X.iloc[-1], atol=0):
         raise bad_input(
             "the last row is the sum of the others. Delete it if it is a total. If it is "
             "data, name the measurements: features={names}.",
@@ -99,17 +107,20 @@ def _ask_about_a_sum(X: pd.DataFrame, reading: TableReader) -> None:
         )
 
 
-def _ask_about_subtotals(
-    X: pd.DataFrame, y: "pd.Series[Any]", reading: TableReader, named: list[Row]
+def _check_no_subtotal_rows(
+    X: pd.DataFrame, y: "pd.Series[Any]", reader: TableReader, total_rows: list[Row]
 ) -> None:
-    """A row with a label is data, unless its name and its numbers both say that it sums up."""
-    if reading.features or not named or X.shape[1] == 1:  # one number may agree by chance
+    """Raise ValueError if a row is named like a total, and is the sum or mean of other rows.
+
+    A row with a label is data unless both its name and its numbers say otherwise.
+    """
+    if reader.features or not total_rows or X.shape[1] == 1:  # one number may agree by chance
         return
-    numbers = np.array(reading.table.row_numbers)[reading.kept]
-    is_named = np.isin(numbers, [row.number for row in named])
+    numbers = np.array(reader.table.row_numbers)[reader.kept]
+    is_named = np.isin(numbers, [row.number for row in total_rows])
     data, labels = X.to_numpy()[~is_named], y.to_numpy()[~is_named]
     groups = [data, *(data[labels == label] for label in pd.unique(labels)[:MOST_CLASSES])]
-    for group in (each for each in groups if len(each) > 1):
+    for group in (rows for rows in groups if len(rows) > 1):
         for summary in (group.sum(axis=0), group.mean(axis=0)):
             is_equal = np.isclose(X.to_numpy(), summary, rtol=0.01, atol=0).all(axis=1)
             suspects = numbers[is_named & is_equal]
@@ -123,7 +134,7 @@ def _ask_about_subtotals(
 
 
 def describe_table(X: pd.DataFrame, y: "pd.Series[Any]") -> pd.DataFrame:
-    """What was read, and what was left out."""
+    """Return a summary of what was read from the file, and what was left out."""
     facts = {
         tr("rows"): [len(X)],
         tr("features"): X.columns,

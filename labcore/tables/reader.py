@@ -17,7 +17,7 @@ from labcore.tables.rows import Row
 
 
 class TableReader:
-    """A file's table. It has every row below the header, but those that `skip` is given."""
+    """A file's table. It has every row below the header, except those passed to `skip`."""
 
     def __init__(
         self,
@@ -43,36 +43,45 @@ class TableReader:
         """Make the table, without these rows, and find what each column is for."""
         self._skipped = sorted(row.number for row in [*self.layout.titles, *rows])
         self.table = layout.table_of(self.layout, self.layout.body.without(rows), self._label)
-        found = self.table.columns
-        self.features = [columns.column_named(found, name) for name in self._features]
-        ignored = [columns.column_named(found, name) for name in self._ignore]
-        rest = [name for name in found if name not in self.features + ignored]
+        cells_by_name = self.table.columns
+        self.features = [columns.column_named(cells_by_name, name) for name in self._features]
+        ignored = [columns.column_named(cells_by_name, name) for name in self._ignore]
+        rest = [name for name in cells_by_name if name not in self.features + ignored]
         self.ids = [
-            name for name in rest if name != self._label and columns.is_id(name, found[name])
+            name
+            for name in rest
+            if name != self._label and columns.is_id(name, cells_by_name[name])
         ]
         self.undecided = [name for name in rest if name not in self.ids]
 
     def measurements(self, others: list[str], gaps: dict[str, BoolArray]) -> pd.DataFrame:
-        """The complete rows, by their ids, or else by the numbers that a spreadsheet gives them.
+        """Return the measurements of the complete rows, as a DataFrame.
 
-        `others` are columns that hold no measurements. `gaps` marks the rows that lack a label.
+        Its index is the rows' ids, or else the numbers that a spreadsheet gives them. `others` are
+        columns that hold no measurements. `gaps` marks the rows that lack a label.
         """
-        found = self.table.columns
-        names = self.features or [name for name in self.undecided if self._measures(name, others)]
+        cells_by_name = self.table.columns
+        names = self.features or [
+            name for name in self.undecided if self._is_measurement(name, others)
+        ]
         if not names or set(names) & set(others):
-            raise bad_input("{names} must hold measurements beside a label", names=list(found))
-        plain = {name: numbers.plain_values(found[name]) for name in names}
+            raise bad_input(
+                "{names} must hold measurements beside a label", names=list(cells_by_name)
+            )
+        plain = {name: numbers.plain_values(cells_by_name[name]) for name in names}
         marks = {
-            name: numbers.decimal_marks_used(found[name], plain[name] is not None) for name in names
+            name: numbers.decimal_marks_used(cells_by_name[name], plain[name] is not None)
+            for name in names
         }
-        in_the_file = set().union(*marks.values())
+        marks_in_file = set().union(*marks.values())
         values = {
-            name: self._numbers(name, marks[name] or in_the_file, plain[name]) for name in names
+            name: self._column_values(name, marks[name] or marks_in_file, plain[name])
+            for name in names
         }
         self.gaps = gaps | {name: ~np.isfinite(values[name]) for name in names}
         self.kept = ~np.any(list(self.gaps.values()), axis=0)
         if not self.kept.all():
-            self._complain_of_gaps(names)
+            self._report_gaps(names)
 
         X: pd.DataFrame = pd.DataFrame(values, self._index())[self.kept]
         X.attrs = dict(
@@ -80,11 +89,11 @@ class TableReader:
             path=str(self._path.resolve()),
             dropped=len(self.kept) - len(X),
             skipped_rows=self._skipped,
-            left_out=[name for name in found if name not in self.gaps],
+            left_out=[name for name in cells_by_name if name not in self.gaps],
         )
         return X
 
-    def _measures(self, name: str, others: list[str]) -> bool:
+    def _is_measurement(self, name: str, others: list[str]) -> bool:
         is_words = heading_means(NOTES, name) or numbers.is_text(self.table.columns[name])
         return name not in others and not is_words
 
@@ -94,12 +103,15 @@ class TableReader:
                 return pd.Index(columns.tidy_ids(self.table.columns[name]), name=name)
         return pd.Index(self.table.row_numbers, name=tr("row"))
 
-    def _numbers(self, name: str, marks: set[str], plain: FloatArray | None) -> FloatArray:
-        """A column's values. `marks` are the decimal marks that it, or else the file, shows."""
+    def _column_values(self, name: str, marks: set[str], plain: FloatArray | None) -> FloatArray:
+        """Return a column's values as floats.
+
+        `marks` are the decimal marks used in this column or, if it uses none, in the whole file.
+        """
         cells = self.table.columns[name]
         if self._decimal:
             marks = {self._decimal}
-        # With nothing else to go by, 1.234 is plain, except in a file with European separators.
+        # With no other clue, the dot in 1.234 is a decimal point, except in a European (;) file.
         if not marks and self.separator != ";" and "," not in "".join(map(str, cells)):
             marks = {"."}
         mark = next(iter(marks)) if len(marks) == 1 else None
@@ -108,26 +120,29 @@ class TableReader:
         values = [numbers.value_of(cell, mark) for cell in cells]
         if None in values:
             advice = tr('is ambiguous. Name the decimal mark: decimal="." or decimal=",".')
-            raise ValueError(f"{self._where(name, values.index(None))} {advice}")
+            raise ValueError(f"{self._describe_cell(name, values.index(None))} {advice}")
         found = np.array(values, float)
-        self._need_one_unit(name, found)
+        self._check_one_unit(name, found)
         return found
 
-    def _need_one_unit(self, name: str, values: FloatArray) -> None:
-        """Beside 35%, a plain 40 may mean 40% or 4000%."""
+    def _check_one_unit(self, name: str, values: FloatArray) -> None:
+        """Raise ValueError if a column mixes percentages and plain numbers.
+
+        Beside 35%, a plain 40 may mean 40% or 4000%.
+        """
         is_percent = np.array([is_a_percentage(cell) for cell in self.table.columns[name]])
         is_plain = ~is_percent & np.isfinite(values) & (values != 0)
         if is_percent.any() and is_plain.any():
             advice = tr("has no %, as other cells of its column have. Write them all one way.")
-            raise ValueError(f"{self._where(name, int(is_plain.argmax()))} {advice}")
+            raise ValueError(f"{self._describe_cell(name, int(is_plain.argmax()))} {advice}")
 
-    def _complain_of_gaps(self, features: list[str]) -> None:
-        """Name the first row with a gap: in an error or, if such rows may be dropped, a warning."""
+    def _report_gaps(self, features: list[str]) -> None:
+        """Raise ValueError for the first row with a gap, or only warn if it may be dropped."""
         count, place = int((~self.kept).sum()), int(self.kept.argmin())
         lacking = [name for name, gaps in self.gaps.items() if gaps[place]]
         name = max(lacking, key=lambda name: self.gaps[name].sum())
         fault = tr("is not a number.") if name in features else tr("is not a label.")
-        sentences = [self._where(name, place), fault]
+        sentences = [self._describe_cell(name, place), fault]
         if self._missing == "drop" and self.kept.any():
             sentences.append(tr("Left out {n} of {all} rows.", n=count, all=len(self.kept)))
             warnings.warn(" ".join(sentences), stacklevel=4)
@@ -139,7 +154,8 @@ class TableReader:
             sentences.append(tr("To leave out the column, pass ignore=[{name!r}].", name=name))
         raise ValueError(" ".join(sentences))
 
-    def _where(self, name: str, place: int) -> str:
+    def _describe_cell(self, name: str, place: int) -> str:
+        """Return a cell's row, column and content, for an error message."""
         row, cell = self.table.row_numbers[place], self.table.columns[name][place]
         shown = tr("a blank") if cell == "" else repr(cell)
         return tr("row {row}, column {name!r}: {cell}", row=row, name=name, cell=shown)

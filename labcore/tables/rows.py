@@ -21,6 +21,7 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> list[Cell]:
+        """The cells that are not blank."""
         return [cell for cell in self.cells if cell != ""]
 
 
@@ -41,19 +42,24 @@ class Rows:
         return (self[position] for position in range(len(self)))
 
     def first(self, count: int) -> list[Row]:
+        """Return the first `count` rows, or all of them if there are fewer."""
         return [self[position] for position in range(min(count, len(self)))]
 
     def below(self, position: int) -> "Rows":
+        """Return the rows that come after this position."""
         start = position + 1
         return Rows(self.numbers[start:], [column[start:] for column in self.columns])
 
     def having(self, place: int, cell: Cell) -> list[Row]:
-        """The rows that have this cell in this column."""
+        """Return the rows that have this cell in the column with index `place`."""
         if cell not in self.columns[place]:
             return []
-        return [self[position] for position, each in enumerate(self.columns[place]) if each == cell]
+        return [
+            self[position] for position, value in enumerate(self.columns[place]) if value == cell
+        ]
 
     def without(self, unwanted: list[Row]) -> "Rows":
+        """Return all the rows except the unwanted ones."""
         if not unwanted:
             return self
         numbers = {row.number for row in unwanted}
@@ -74,16 +80,16 @@ def rows_of(lines: Iterable[Sequence[Cell]]) -> Rows:
             widest = width
         if number * widest > MOST_CELLS:
             raise TooLarge(tr("the table spans more than the limit of {n:,} cells", n=MOST_CELLS))
-        if any(line) or 0 in line:  # a workbook's 0.0 is no blank
+        if any(line) or 0 in line:  # a workbook's 0.0 is not a blank
             numbers.append(number)
             widths.append(width)
             cells += line
     if len(cells) < len(numbers) * widest:
-        cells = _filled_up(cells, widths, widest)
+        cells = _pad_rows(cells, widths, widest)
     return Rows(numbers, [cells[place::widest] for place in range(widest)])
 
 
-def _filled_up(cells: list[Cell], widths: list[int], widest: int) -> list[Cell]:
+def _pad_rows(cells: list[Cell], widths: list[int], widest: int) -> list[Cell]:
     filled = []
     start = 0
     for width in widths:

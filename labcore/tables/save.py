@@ -1,4 +1,4 @@
-"""Write a table that Excel and WPS open rightly, and in which text stays text."""
+"""Write a table that Excel and WPS open correctly, and in which text stays text."""
 
 import csv
 import io
@@ -22,7 +22,7 @@ class OriginalCell(NamedTuple):
 
 
 def displayed_value(value: object, number_format: str) -> str:
-    """A workbook's value as a spreadsheet shows it, but with all its digits."""
+    """Return a workbook's value as a spreadsheet shows it, but with all its digits."""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int) and set(number_format) == {"0"}:
@@ -43,6 +43,7 @@ def save_table(table: pd.DataFrame, path: str | Path, *, overwrite: bool = False
 
 
 def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
+    """Return the content of a file that holds the table. `suffix` is ".csv" or ".xlsx"."""
     if table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table))):
         table = table.reset_index(allow_duplicates=True)
     rows = [
@@ -62,8 +63,9 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
 
 
 def csv_bytes(rows: Sequence[Sequence[object]]) -> bytes:
+    """Return the content of a CSV file that holds these rows, in a form that Excel can open."""
     text = io.StringIO()
-    csv.writer(text).writerows([_for_a_csv(value) for value in row] for row in rows)
+    csv.writer(text).writerows([_csv_value(value) for value in row] for row in rows)
     return text.getvalue().encode("utf-8-sig")  # the mark by which Excel knows UTF-8
 
 
@@ -79,7 +81,7 @@ def fill_sheet(sheet: Any, rows: Sequence[Sequence[object]]) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """Replace a file whole, or leave it as it was."""
+    """Write a file so that it is either replaced completely or left as it was."""
     draft = path.with_name(f".{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
@@ -107,7 +109,11 @@ def set_cell(cell: Any, value: object) -> None:
 
 
 def printable(value: object) -> object:
-    """Workbooks cannot hold control characters, and no encoding can hold half a character."""
+    """Return the value in a form that a workbook or a CSV file can store.
+
+    Workbooks cannot hold control characters, and no encoding can hold half a character (a lone
+    surrogate), so these are replaced.
+    """
     if isinstance(value, int) and abs(value) >= 10**15:
         return str(value)  # an id: as a number, a spreadsheet would keep only 15 digits of it
     is_infinite = isinstance(value, float) and math.isinf(value)
@@ -118,8 +124,11 @@ def printable(value: object) -> object:
     return re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", value)
 
 
-def _for_a_csv(value: object) -> object:
-    """Text that a spreadsheet would run gets a quote mark in front."""
+def _csv_value(value: object) -> object:
+    """Return the value to write in a CSV file.
+
+    Text that a spreadsheet would run as a formula gets a quote mark in front.
+    """
     if original := getattr(value, "original", None):
         return displayed_value(*original)
     starts_formula = isinstance(value, str) and re.match(r"(?!-[\d.]+$)\s*([=@]|[+-]+[^+-])", value)
