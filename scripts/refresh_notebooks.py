@@ -8,7 +8,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from labcore.homework import course
-from labcore.teacher.handout.lessons import ready_to_hand_out
+from labcore.teacher.handout.lessons import strip_for_handout
 
 SOURCES = {lab.notebook("zh"): lab.notebook("en") for lab in course.labs().values()}
 
@@ -22,7 +22,7 @@ def refresh(path: Path, translated: list[str]) -> None:
     NotebookClient(
         notebook, kernel_name="python3", record_timing=False, coalesce_streams=True
     ).execute()
-    ready_to_hand_out(notebook)
+    strip_for_handout(notebook)
     source = SOURCES.get(path.resolve())
     english = {cell.id: cell for cell in nbformat.read(source, 4).cells} if source else {}
     for cell in notebook.cells:

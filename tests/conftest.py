@@ -9,6 +9,8 @@ from labcore import set_language
 from tests.support.grading import stand_in_for_the_worker
 
 os.environ["LANGUAGE"] = "en"  # for the command, whatever this system speaks
+# Each test process has a core to itself, so more threads in its kernels would only compete.
+os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
 

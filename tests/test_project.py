@@ -94,3 +94,8 @@ def test_docs_examples_and_links(page, tmp_path, monkeypatch):
     session = "\n".join(re.findall(r"```pycon\n(.*?)```", text, re.S))
     examples = doctest.DocTestParser().get_doctest(session, {}, page.name, str(page), 0)
     assert doctest.DocTestRunner().run(examples).failed == 0
+
+
+def test_no_test_file_imports_another():
+    for path in (ROOT / "tests").rglob("*.py"):
+        assert not re.search(r"(?m)^ *(from|import) tests\S*[. ]test_", path.read_text("utf-8"))

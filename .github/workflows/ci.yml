@@ -30,4 +30,5 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install uv
       - run: uv run pytest -q
+      - run: uv run pytest -q -m slow
       - run: uv run python scripts/try_install.py

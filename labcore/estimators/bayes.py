@@ -30,7 +30,7 @@ class BayesClassifier(Classifier):
         log_densities = self.class_log_densities(x)  # log p(x | ω)
         posteriors = self.posterior(log_densities, self.priors_)  # P(ω | x)
         winners = np.argmax(posteriors, axis=1)
-        tied = ties.undecided(posteriors)
+        tied = ties.tied_points(posteriors)
         if tied.size:  # then the nearest sample decides
             nearest = [kth_distance(x[tied], members, 1, "euclidean") for members in self.members_]
             winners[tied] = ties.nearest_leader(posteriors[tied], np.column_stack(nearest))

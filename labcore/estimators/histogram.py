@@ -62,7 +62,7 @@ class Histogram(Density):
             inputs.check_whole_number("bins", count)
 
 
-MOST_BINS = 10_000_000
+MAX_BINS = 10_000_000
 
 
 def _bin_edges(X: FloatArray, bins: Data, limits: Data) -> list[FloatArray]:
@@ -73,11 +73,11 @@ def _bin_edges(X: FloatArray, bins: Data, limits: Data) -> list[FloatArray]:
         problem = tr("bins and range must each be one value, or one for each of {d} features", d=d)
         raise ValueError(f"{problem}: bins={bins}, range={limits.tolist()}")
     counts = np.broadcast_to(bins, d).tolist()
-    if math.prod(counts) > MOST_BINS:
+    if math.prod(counts) > MAX_BINS:
         raise bad_input(
             "bins={bins} over {d} features makes a grid too large to hold (more than {most:,} "
             "cells). Use fewer bins or features, or Parzen.",
-            **dict(bins=bins, d=d, most=MOST_BINS),
+            **dict(bins=bins, d=d, most=MAX_BINS),
         )
     grid = []
     for j, (low, high) in enumerate(np.broadcast_to(limits, (d, 2))):

@@ -50,7 +50,7 @@ class KNNClassifier(Classifier):
         votes = (w[:, :, None] * member).sum(axis=1)
         winners = np.argmax(votes, axis=1)
         shares = votes / votes.sum(axis=1, keepdims=True)
-        tied = ties.undecided(shares)
+        tied = ties.tied_points(shares)
         if tied.size:  # then the nearest neighbour decides
             r_by_class = np.where(member[tied] > 0, r[tied, :, None], np.inf)
             winners[tied] = ties.nearest_leader(shares[tied], r_by_class.min(axis=1))

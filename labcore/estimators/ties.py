@@ -60,7 +60,7 @@ def leaders(shares: FloatArray) -> BoolArray:
     return shares >= top - ROUNDING
 
 
-def undecided(shares: FloatArray) -> IntArray:
+def tied_points(shares: FloatArray) -> IntArray:
     """Return the indices of the points at which several classes tie for the largest share."""
     points: IntArray = (leaders(shares).sum(axis=1) > 1).nonzero()[0]
     return points

@@ -22,7 +22,7 @@ CACHE_BLOCK = 2**17  # a block this size stays in the processor's cache between 
 SEARCH_BLOCK = 2**20  # the search has more steps for each block, so it takes larger ones
 WORTH_A_SHORTLIST = 2**15
 WORTH_THREADS = 2**25  # more than any call in the lessons
-MOST_THREADS = 4  # beyond that they only wait for one another
+MAX_THREADS = 4  # beyond that they only wait for one another
 GROUP = 16  # samples that the search bounds together
 
 
@@ -134,7 +134,7 @@ def _map_blocks(work: Callable[[slice], Result], parts: list[slice], size: int) 
         with np.errstate(**float_errors):
             return [work(block) for block in parts[run]]
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS)) as pool:
         runs = pool.map(work_through, blocks(len(parts), 16))
         return [result for run in runs for result in run]
 

@@ -15,7 +15,7 @@ from PIL import Image
 
 from labcore.explore.style import styled
 
-MOST_BACKGROUNDS = 6
+MAX_BACKGROUNDS = 6
 
 
 class Canvas:
@@ -77,7 +77,7 @@ class Canvas:
             artist.set_visible(False)
         self._agg.draw()
         self._backgrounds[key] = self._agg.copy_from_bbox(self.figure.bbox)
-        if len(self._backgrounds) > MOST_BACKGROUNDS:
+        if len(self._backgrounds) > MAX_BACKGROUNDS:
             oldest = next(iter(self._backgrounds))
             del self._backgrounds[oldest]
         for artist in moving:

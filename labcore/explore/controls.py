@@ -102,7 +102,7 @@ def class_buttons(labels: Iterable[Any], start: int = 0) -> Control:
     return buttons(tr("class"), [(str(label), code) for code, label in enumerate(labels)], start)
 
 
-def feature_pair_buttons(names: Iterable[Any]) -> Control:
+def feature_pair_menu(names: Iterable[Any]) -> Control:
     """Return a drop-down menu of every pair of features."""
     pairs = [(tr("{a} and {b}", a=a, b=b), (a, b)) for a, b in combinations(names, 2)]
     return menu(tr("features"), pairs)

@@ -47,7 +47,12 @@ def diagnose(
         cases = reader.measurements([], {}).set_axis(X.columns, axis=1)
     k = min(k, len(X))
     print(
-        tr("Diagnosed from the {n} rows of {table}, with k = {k}.", n=len(X), table=name_of(X), k=k)
+        tr(
+            "Diagnosed from the {n} rows of {table}, with k = {k}.",
+            n=len(X),
+            table=table_name(X),
+            k=k,
+        )
     )
 
     given = pd.DataFrame(reader.table.columns, dtype=object)
@@ -83,7 +88,7 @@ def diagnoses(X: pd.DataFrame, y: Data, k: int, cases: Data) -> pd.DataFrame:
     )
 
 
-def name_of(X: pd.DataFrame) -> str:
+def table_name(X: pd.DataFrame) -> str:
     """Return the table's name, for use in a sentence."""
     return str(X.attrs.get("name") or tr("your table"))
 

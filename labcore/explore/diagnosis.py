@@ -29,11 +29,11 @@ from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
 from labcore.explore.student_function import Function, StudentFunction
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
-from labcore.explore.table_findings import class_name, place_of, rates
+from labcore.explore.table_findings import class_index, class_name, describe_rates
 from labcore.language import bad_input, tr
-from labcore.tables.numbers import value_of
+from labcore.tables.numbers import parse_number
 
-MOST_K = 25
+MAX_K = 25
 BOUNDARY: Look = dict(color=INK, linestyle="--", linewidth=2)
 
 
@@ -51,8 +51,8 @@ def choose_k(
     """
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
-    target = place_of(positive, classes)
-    ks = range(1, min(MOST_K, len(samples) - 1) + 1)
+    target = class_index(positive, classes)
+    ks = range(1, min(MAX_K, len(samples) - 1) + 1)
     baseline = np.bincount(codes).max() / len(codes)
 
     @cache
@@ -89,7 +89,7 @@ def choose_k(
 
         pair = samples[:, [across, up]]
         shape = (60, 60)
-        points = regions.map_points(plane, pair, shape)
+        points = regions.grid_points(plane, pair, shape)
         fit = model(k, vote, scale).fit(pair, codes)
         regions.paint_regions(plane, fit.predict(points).reshape(shape))
         style.draw_classes(plane, pair, codes)
@@ -98,7 +98,7 @@ def choose_k(
         )
 
         readout = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
-        readout += " " + escape(rates(codes, predicted, target, positive))
+        readout += " " + escape(describe_rates(codes, predicted, target, positive))
         if yours and vote == "relative":
             readout += _draw_student_boundaries(plane, student, fit, pair, classes)
         return readout
@@ -123,7 +123,7 @@ def _draw_student_boundaries(
 ) -> str:
     """Draw the decision boundaries of the student's `function(x, X, y, k)`. Return a message."""
     shape = (24, 24)
-    points = regions.map_points(ax, pair, shape)
+    points = regions.grid_points(ax, pair, shape)
     names = classes.tolist()
     expected = fit.predict(points)
     tied = _has_a_tie(fit, points)
@@ -225,7 +225,7 @@ def new_case(
         fit = model(k).fit(samples, codes)
         near = fit.neighbours(point)
         outside = scaler.outside(point)[0]
-        for row in near.rows[:MOST_K]:
+        for row in near.rows[:MAX_K]:
             look: Look = {**style.class_style(codes[row], 6), "ls": "-", "lw": 1.2}
             profile.plot(scaler.transform(samples[[row]])[0], rows, **look)
         scaled = scaler.transform(point)[0].clip(*profile.get_xlim())
@@ -254,7 +254,7 @@ def new_case(
         )
 
     boxes = {f"value_{j}": controls.text_box(str(name), start[j]) for j, name in enumerate(names)}
-    explorer = Explorer(figure, draw, **boxes, k=controls.k_slider(5, min(MOST_K, len(samples))))
+    explorer = Explorer(figure, draw, **boxes, k=controls.k_slider(5, min(MAX_K, len(samples))))
     switches = {}
     for key, box in boxes.items():
         if ordinary and box.label in ordinary:
@@ -264,7 +264,7 @@ def new_case(
 
 def _parse_number(name: object, text: str) -> float:
     """Return the number that was typed for a feature. Raise ValueError if it is not a number."""
-    value = value_of(text.strip(), None if "," in text else ".")
+    value = parse_number(text.strip(), None if "," in text else ".")
     if value is None or not np.isfinite(value):
         raise bad_input("{name} needs a number, such as 0.06, not {text!r}.", name=name, text=text)
     return value

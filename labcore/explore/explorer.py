@@ -54,10 +54,10 @@ class Explorer:
         draw: Callable[..., str],
         idle: Callable[..., set[str]] = lambda **_: set(),
         /,
-        **recipes: Control,
+        **control_specs: Control,
     ) -> None:
         self.figure, self.draw = figure, draw
-        self.idle, self.recipes = idle, recipes
+        self.idle, self.control_specs = idle, control_specs
         self.canvas = Canvas(figure)
         self.page_settings: dict[str, list[Any]] = {}
         self._frames = 0
@@ -85,7 +85,7 @@ class Explorer:
         """The live widget: the controls, the picture and the readout."""
         from ipywidgets import HTML, HBox, Image, VBox
 
-        self.controls = {name: recipe.widget() for name, recipe in self.recipes.items()}
+        self.controls = {name: recipe.widget() for name, recipe in self.control_specs.items()}
         self.image = Image(format="jpeg")
         self.readout = HTML()
         self._redraw()
@@ -132,7 +132,7 @@ class Explorer:
 
         PAGE makes sure that only one of the two pictures is visible.
         """
-        values = {name: recipe.value for name, recipe in self.recipes.items()}
+        values = {name: recipe.value for name, recipe in self.control_specs.items()}
         if advice := requirements.advice("ipywidgets"):
             readout = self.frame(values)
         else:
@@ -143,7 +143,7 @@ class Explorer:
             readout = self.readout.value
             advice = tr("For the controls, choose Run → Run All Cells.")
         used = [name for name in values if name not in self.idle(**values)]
-        settings = ", ".join(self.recipes[name].told(values[name]) for name in used)
+        settings = ", ".join(self.control_specs[name].told(values[name]) for name in used)
         still = tr("A still picture, for {settings}.", settings=settings)
         display({"image/png": self.canvas.png(), "text/plain": still}, raw=True)
         caption = f'<div class="labcore-still">{readout}<br><i>{escape(still)} {advice}</i></div>'

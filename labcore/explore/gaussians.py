@@ -137,7 +137,7 @@ def ellipses(
         r = covariance[0, 1] / spread.prod()
         return readout.format(r=r, full=full, separable=separable) + verdict
 
-    code, pair = controls.class_buttons(classes), controls.feature_pair_buttons(X.columns)
+    code, pair = controls.class_buttons(classes), controls.feature_pair_menu(X.columns)
     return Explorer(figure, draw, code=code, pair=pair).on_a_page(
         code=code.few(6), pair=pair.few(6)
     )

@@ -29,7 +29,7 @@ from labcore.language import tr
 NO_EVIDENCE = -1
 
 
-def map_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatArray:
+def grid_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatArray:
     """Fit the axes around two features. Return the cell centres of a (rows, columns) grid."""
     ax.set(xlim=style.axis_limits(samples[:, 0]), ylim=style.axis_limits(samples[:, 1]))
     across = np.linspace(*ax.get_xlim(), 2 * shape[1] + 1)[1::2]
@@ -44,7 +44,7 @@ def _palette(classes: int) -> FloatArray:
 
 
 def paint_regions(ax: Axes, codes: IntArray) -> None:
-    """Colour each cell of the `map_points` grid by its class. Cells with no evidence stay clear."""
+    """Colour each cell of the grid by its class. Cells with no evidence stay clear."""
     across = np.linspace(*ax.get_xlim(), codes.shape[1] + 1)
     up = np.linspace(*ax.get_ylim(), codes.shape[0] + 1)
     ax.pcolormesh(across, up, _palette(codes.max() + 1)[codes], gid="regions")
@@ -62,7 +62,7 @@ def decision_regions(
     classes, codes = as_labels(y, len(samples))
     figure, (ax,) = style.panels(1, height=4.8)
     shape = (80, 180)
-    points = map_points(ax, samples, shape)
+    points = grid_points(ax, samples, shape)
     ax.set(xlabel=style.plain_label(X.columns[0]), ylabel=style.plain_label(X.columns[1]))
     ax.patch.set(hatch="//", edgecolor="#BBBBBB")
     blank = Patch(facecolor="white", edgecolor="#BBBBBB", hatch="//")
@@ -128,7 +128,7 @@ def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> 
     classes, codes = as_labels(y, len(samples))
     figure, axes = style.panels(*[1] * len(rules), height=4)
     for ax, (name, rule) in zip(axes, rules.items(), strict=True):
-        predicted = [np.ravel(rule(x))[0] for x in map_points(ax, samples, (50, 50))]
+        predicted = [np.ravel(rule(x))[0] for x in grid_points(ax, samples, (50, 50))]
         regions = [classes.tolist().index(label) for label in predicted]
         paint_regions(ax, np.reshape(regions, (50, 50)))
         style.draw_classes(ax, samples, codes)
@@ -151,7 +151,7 @@ def voronoi(X: pd.DataFrame, y: Data) -> Picture:
     samples = MinMaxScaler().fit(X).transform(X)
     classes, codes = as_labels(y, len(samples))
     figure, (cells, bound) = style.panels(1, 1.1, height=4.8)
-    points = map_points(cells, samples, (400, 400))
+    points = grid_points(cells, samples, (400, 400))
     owner = tuning.in_blocks(_nearest_sample, points, samples).reshape(400, 400)
     colours = _palette(len(classes))[codes[owner]]
     for axis in (0, 1):

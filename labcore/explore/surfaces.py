@@ -156,7 +156,7 @@ class _Surface:
         self.on_a_page: dict[str, list[int]] = {}
         if y is not None:
             self.controls |= dict(
-                code=controls.class_buttons(classes, start), pair=controls.feature_pair_buttons(X)
+                code=controls.class_buttons(classes, start), pair=controls.feature_pair_menu(X)
             )
             self.on_a_page["code"] = self.controls["code"].few(4)
 

@@ -8,7 +8,7 @@ import pandas as pd
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import Data, IntArray, Labels, as_labels
 from labcore.estimators.knn_classifier import KNNClassifier
-from labcore.explore.diagnose_file import diagnoses, name_of
+from labcore.explore.diagnose_file import diagnoses, table_name
 from labcore.language import tr
 from labcore.tables.errors import TableError
 from labcore.tables.names import normalise_heading
@@ -21,10 +21,10 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
     That is `case`, or the table's medians if `case` has different features.
     """
     classes, codes = as_labels(y, len(X))
-    target = place_of(positive, classes)
+    target = class_index(positive, classes)
     if len(X) < 3:
         raise TableError(tr("testing needs at least 3 rows"))
-    print(tr("{what}: {value}", what=tr("table"), value=name_of(X)))
+    print(tr("{what}: {value}", what=tr("table"), value=table_name(X)))
     for fact, value in describe_table(X, y).iloc[:, 0].items():
         print(tr("{what}: {value}", what=fact, value=value))
     if repeats := int(X.duplicated().sum()):
@@ -41,7 +41,7 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
     return _print_new_case(X, y, k, case)
 
 
-def place_of(positive: object, classes: Labels) -> int:
+def class_index(positive: object, classes: Labels) -> int:
     """Return the index of the label `positive` among the classes, or raise TableError."""
     labels = classes.tolist()
     if positive not in labels:
@@ -56,7 +56,7 @@ def class_name(label: object) -> str:
     return label if isinstance(label, str) else tr("class {label}", label=label)
 
 
-def rates(true: IntArray, found: IntArray, target: int, label: object) -> str:
+def describe_rates(true: IntArray, found: IntArray, target: int, label: object) -> str:
     """Return a sentence with the sensitivity and the specificity for the class `target`."""
 
     def share(right: Any) -> str:
@@ -104,7 +104,7 @@ def _print_leave_one_out(X: pd.DataFrame, codes: IntArray, target: int, positive
     if hurts := np.compress(scaled < unscaled, ks).tolist():
         print(tr("Scaling hurts at k = {ks}.", ks=hurts))
     k = max(k for k in ks if k <= 5)
-    print(rates(codes, predicted[ks.index(k)], target, positive), f"(k = {k})")
+    print(describe_rates(codes, predicted[ks.index(k)], target, positive), f"(k = {k})")
     return k
 
 

@@ -15,10 +15,10 @@ from labcore.estimators.knn_classifier import KNNClassifier, Neighbours
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
-from labcore.explore.table_findings import class_name, place_of
+from labcore.explore.table_findings import class_index, class_name
 from labcore.language import bad_input, tr
 
-MOST_K = 9  # more weights than this could not be read
+MAX_K = 9  # more weights than this could not be read
 LIST_WIDTH = 0.19  # of the panel, kept clear of points for the list of weights
 CENTRED: Look = dict(va="center_baseline", size=11)
 
@@ -78,7 +78,7 @@ def vote(
         )
         stops[key] = sorted({float(start), *controls.round_numbers(column.min(), column.max(), 9)})
     scaling = controls.buttons(tr("scaling"), [(tr("min-max"), True), (tr("none"), False)])
-    k = controls.k_slider(5, min(MOST_K, len(samples)))
+    k = controls.k_slider(5, min(MAX_K, len(samples)))
     return Explorer(figure, draw, **sliders, k=k, scale=scaling).on_a_page(
         **stops, scale=[True, False]
     )
@@ -150,7 +150,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
     """
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
-    target = place_of(positive, classes)
+    target = class_index(positive, classes)
     k = model.k
     is_positive = codes == target
     votes = _held_out_votes(samples, is_positive, model)

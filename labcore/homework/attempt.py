@@ -25,7 +25,7 @@ import numpy as np
 from labcore.language import N_, tr
 
 SECONDS = 10  # of processor time for one call, so that a busy computer changes no mark
-MOST_VALUES = 10_000
+MAX_VALUES = 10_000
 # In a notebook these would end the kernel, or wait for the keyboard.
 _REFUSED = ("ZMQExitAutocall.__call__", "Kernel.raw_input")
 NO_KEYBOARD = N_("An answer must not call input() or exit().")
@@ -124,7 +124,7 @@ def to_plain(value: Any) -> Any:
 
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         array = np.asarray(value, dtype=object)
-        if array.size <= MOST_VALUES:
+        if array.size <= MAX_VALUES:
             items = [single(item) for item in array.ravel()]
             return np.array(items, object).reshape(array.shape).tolist()
     return None if value is None else f"{value!r:.200}"

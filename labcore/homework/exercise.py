@@ -108,25 +108,25 @@ class Exercise:
     def _add_distinguishing_cases(self, cases: list[Case], random: Generator) -> list[Case]:
         """Add inputs until no two of the answer and the mistakes agree on them all."""
         functions = {"the right answer": self.answer, **self.mistakes}
-        values = {hint: [value_of(f, case) for case in cases] for hint, f in functions.items()}
+        values = {hint: [call_on_case(f, case) for case in cases] for hint, f in functions.items()}
         for first, second in combinations(functions, 2):
             if not all(map(is_close, values[first], values[second])):
                 continue
             for size in SIZES[:4] * 200 + SIZES * 200:
                 case = self._case(random, size)
                 if not is_close(
-                    value_of(functions[first], case), value_of(functions[second], case)
+                    call_on_case(functions[first], case), call_on_case(functions[second], case)
                 ):
                     break
             else:
                 raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
             cases = [*cases, case]
             for hint, function in functions.items():
-                values[hint].append(value_of(function, case))
+                values[hint].append(call_on_case(function, case))
         return cases
 
 
-def value_of(mistake: Callable[..., Any], case: Case) -> Any:
+def call_on_case(mistake: Callable[..., Any], case: Case) -> Any:
     """Return what a function gives for this case, with NumPy's warnings turned off."""
     with np.errstate(all="ignore"):
         return mistake(**case.arguments)

@@ -19,7 +19,7 @@ from labcore.homework.attempt import (
 from labcore.language import N_, tr
 
 LONGER = 6  # an experiment gets this many times the limit for one call
-MOST_PRINTED = 20_000  # characters
+MAX_PRINTED = 20_000  # characters
 NO_NUMBER = N_("Type your student_number above, and run that cell and this one.")
 WAITING = N_("Waiting for {name}. Write it, and run this cell again.")
 STOPPED = N_("The experiment stopped.")
@@ -69,7 +69,7 @@ class _LimitedOutput(io.TextIOBase):
 
     def __init__(self, output: TextIO) -> None:
         self._output = output
-        self._room = {"cell": MOST_PRINTED, "functions": MOST_PRINTED}
+        self._room = {"cell": MAX_PRINTED, "functions": MAX_PRINTED}
 
     def write(self, text: str) -> int:
         printer = "cell" if sys._getframe(1).f_code.co_name == "<module>" else "functions"

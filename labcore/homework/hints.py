@@ -3,7 +3,7 @@
 import numpy as np
 
 from labcore.homework.attempt import Attempt
-from labcore.homework.exercise import Case, Exercise, is_close, value_of
+from labcore.homework.exercise import Case, Exercise, call_on_case, is_close
 from labcore.language import Translations, tr_all
 
 CLOSE = 5e-3  # a tolerance wide enough for a result computed with 3.14 for π
@@ -32,7 +32,9 @@ def hint_for(
                 "Very close. Use np.pi, do not round, and add no small number for safety."
             )
         for hint, mistake in exercise.mistakes.items():
-            if all(is_close(value, value_of(mistake, case), tolerance) for case, value in values):
+            if all(
+                is_close(value, call_on_case(mistake, case), tolerance) for case, value in values
+            ):
                 return tr_all(hint)
     if sizes:
         return sizes

@@ -16,7 +16,7 @@ from labcore.tables.names import (
     heading_means,
     normalise_heading,
 )
-from labcore.tables.numbers import Cell, int_if_whole, is_gap, is_number, is_text
+from labcore.tables.numbers import Cell, int_if_whole, is_missing, is_number, is_text
 
 Columns = dict[str, list[Cell]]
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")  # of a terminal, from which a label was copied
@@ -89,7 +89,7 @@ def tidy_labels(cells: list[Cell], match_case: bool | None) -> list[Any]:
     """
     counts = Counter(cells)
     for cell in list(counts):
-        if is_gap(cell) or re.match(r"#[A-Z/0]+[!?]", str(cell)):  # or a spreadsheet's #DIV/0!
+        if is_missing(cell) or re.match(r"#[A-Z/0]+[!?]", str(cell)):  # or a spreadsheet's #DIV/0!
             del counts[cell]
     meaning: dict[Cell, Any] = {cell: int_if_whole(cell) for cell in counts}
     if None in meaning.values():
@@ -135,7 +135,7 @@ def _could_be_classes(name: str, cells: list[Cell]) -> bool:
     """Return whether the cells repeat, and are either words or a few whole numbers."""
     if any(is_number(cell) and int_if_whole(cell) is None for cell in cells[:20]):
         return False  # most columns are settled by their first few cells
-    values = {cell for cell in set(cells) if not is_gap(cell)}
+    values = {cell for cell in set(cells) if not is_missing(cell)}
     if len(values) >= max(len(cells), 3) and not heading_means(LABEL, name):
         return False
     for count, value in enumerate(filter(is_number, values), start=1):

@@ -14,8 +14,8 @@ from labcore.tables.numbers import Cell, is_number
 from labcore.tables.rows import Rows, TooLarge, rows_of
 from labcore.tables.save import OriginalCell, displayed_value
 
-MOST_BYTES = 20 * 10**6
-MOST_UNPACKED_BYTES = 200 * 10**6
+MAX_BYTES = 20 * 10**6
+MAX_UNPACKED_BYTES = 200 * 10**6
 SEPARATORS = "\t;|,，"
 _INVISIBLE = "\x00\u200b\ufeff"
 _XLS_START, _XLSX_START = b"\xd0\xcf\x11\xe0", b"PK\x03\x04"
@@ -55,8 +55,8 @@ def read_sheets(path: Path, encoding: str, wanted: str | None = None) -> tuple[S
 
     A text file is returned as one sheet whose name is "".
     """
-    if path.stat().st_size > MOST_BYTES:
-        raise bad_input("the file is over the limit of {size:g} MB", size=MOST_BYTES / 1e6)
+    if path.stat().st_size > MAX_BYTES:
+        raise bad_input("the file is over the limit of {size:g} MB", size=MAX_BYTES / 1e6)
     suffix = path.suffix.lower()
     if suffix in (".et", ".ods", ".numbers"):
         raise bad_input("{kind} files are not read: save it as .xlsx", kind=path.suffix)
@@ -162,8 +162,8 @@ def _xlsx_sheets(content: bytes, wanted: str | None) -> Sheets:
     import openpyxl  # slow to import, and most lessons never open a workbook
 
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_BYTES:
-            raise TooLarge(tr("it unpacks to over {size:g} MB", size=MOST_UNPACKED_BYTES / 1e6))
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise TooLarge(tr("it unpacks to over {size:g} MB", size=MAX_UNPACKED_BYTES / 1e6))
     sheets = {}
     book: Any = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     for sheet in book.worksheets:

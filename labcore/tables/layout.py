@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from labcore.language import bad_input
 from labcore.tables.names import ID, LABEL, TOTAL, heading_means, normalise_heading
-from labcore.tables.numbers import Cell, is_gap, is_number, is_text
+from labcore.tables.numbers import Cell, is_missing, is_number, is_text
 from labcore.tables.rows import Row, Rows
 
 
@@ -169,7 +169,7 @@ def _is_note(row: Row, body: Rows) -> bool:
     Such a row has no numbers and no missing-value marks, and no other row has one of its words in
     the same column.
     """
-    is_data = any(is_number(c) or is_gap(c) or str(c)[0].isdigit() for c in row.filled)
+    is_data = any(is_number(c) or is_missing(c) or str(c)[0].isdigit() for c in row.filled)
     if is_data:
         return False
     for cell, column in zip(row.cells, body.columns, strict=True):

@@ -47,7 +47,7 @@ def is_number(cell: Cell) -> bool:
     return bool(possible_values(cell))
 
 
-def is_gap(cell: Cell) -> bool:
+def is_missing(cell: Cell) -> bool:
     """Return whether the cell is blank, or marks a missing value as `NA` does."""
     return isinstance(cell, str) and cell.casefold() in _MISSING_MARKS
 
@@ -56,7 +56,7 @@ def is_text(cells: Sequence[Cell]) -> bool:
     """Return whether a column holds words. `12 mm` and `$12` are faulty numbers, not words."""
     words: set[Cell] = set()
     for cell in cells:
-        if cell in words or is_gap(cell) or str(cell).startswith("#"):
+        if cell in words or is_missing(cell) or str(cell).startswith("#"):
             continue
         if is_number(cell) or _FAULTY.fullmatch(str(cell)):
             return False
@@ -87,7 +87,7 @@ def plain_values(cells: Sequence[Cell]) -> FloatArray | None:
     return None
 
 
-def value_of(cell: Cell, mark: str | None) -> float | None:
+def parse_number(cell: Cell, mark: str | None) -> float | None:
     """Return the cell's value, or NaN if it is not a number.
 
     Return None if the value depends on the decimal mark, and `mark` is None.
@@ -104,5 +104,5 @@ def int_if_whole(cell: Cell) -> int | None:
     """Return the cell as an int if it is a whole number, and None otherwise."""
     if match := re.fullmatch(r"([+-]?\d{1,18})(?:[.,]0{1,2})?", str(cell)):
         return int(match[1])
-    value = value_of(cell, None)
+    value = parse_number(cell, None)
     return int(value) if value is not None and abs(value) < 2**53 and value % 1 == 0 else None

@@ -13,12 +13,12 @@ from labcore.language import bad_input, tr
 from labcore.tables import columns, layout
 from labcore.tables.errors import name_file_in_errors
 from labcore.tables.names import LABEL, NOTES, heading_means
-from labcore.tables.numbers import is_gap
+from labcore.tables.numbers import is_missing
 from labcore.tables.reader import TableReader
 from labcore.tables.rows import Row
 
 TABLES = ("mle_samples", "density_samples", "diagnosis_result", "wdbc")
-MOST_CLASSES = 100  # subtotals are looked for in at most this many classes
+MAX_CLASSES = 100  # subtotals are looked for in at most this many classes
 
 
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
@@ -63,7 +63,7 @@ def read_table(
         # Whatever a row looks like, it is data if it has a label.
         place, header = reader.table.places[label], reader.layout.header
         unlabelled = [
-            row for row in non_data if is_gap(row.cells[place]) or row.cells == header.cells
+            row for row in non_data if is_missing(row.cells[place]) or row.cells == header.cells
         ]
         if len(unlabelled) < len(non_data):
             reader.skip(unlabelled)
@@ -119,7 +119,7 @@ def _check_no_subtotal_rows(
     numbers = np.array(reader.table.row_numbers)[reader.kept]
     is_named = np.isin(numbers, [row.number for row in total_rows])
     data, labels = X.to_numpy()[~is_named], y.to_numpy()[~is_named]
-    groups = [data, *(data[labels == label] for label in pd.unique(labels)[:MOST_CLASSES])]
+    groups = [data, *(data[labels == label] for label in pd.unique(labels)[:MAX_CLASSES])]
     for group in (rows for rows in groups if len(rows) > 1):
         for summary in (group.sum(axis=0), group.mean(axis=0)):
             is_equal = np.isclose(X.to_numpy(), summary, rtol=0.01, atol=0).all(axis=1)

@@ -117,7 +117,7 @@ class TableReader:
         mark = next(iter(marks)) if len(marks) == 1 else None
         if mark == "." and plain is not None:
             return plain
-        values = [numbers.value_of(cell, mark) for cell in cells]
+        values = [numbers.parse_number(cell, mark) for cell in cells]
         if None in values:
             advice = tr('is ambiguous. Name the decimal mark: decimal="." or decimal=",".')
             raise ValueError(f"{self._describe_cell(name, values.index(None))} {advice}")

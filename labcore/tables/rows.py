@@ -8,7 +8,7 @@ from typing import NamedTuple
 from labcore.language import tr
 from labcore.tables.numbers import Cell
 
-MOST_CELLS = 4 * 10**6
+MAX_CELLS = 4 * 10**6
 
 
 class TooLarge(ValueError):
@@ -78,8 +78,8 @@ def rows_of(lines: Iterable[Sequence[Cell]]) -> Rows:
         width = len(line)
         if width > widest:
             widest = width
-        if number * widest > MOST_CELLS:
-            raise TooLarge(tr("the table spans more than the limit of {n:,} cells", n=MOST_CELLS))
+        if number * widest > MAX_CELLS:
+            raise TooLarge(tr("the table spans more than the limit of {n:,} cells", n=MAX_CELLS))
         if any(line) or 0 in line:  # a workbook's 0.0 is not a blank
             numbers.append(number)
             widths.append(width)

@@ -361,7 +361,7 @@ def test_a_marker_off_the_scale_is_told():
 @pytest.mark.parametrize("angle", [0, -90, 180, -60, 20])
 def test_a_surface_is_whole_and_its_labels_stand_apart(code, angle):
     explorer = explore.parzen_surface(X, Parzen, y)
-    start = {name: recipe.value for name, recipe in explorer.recipes.items()}
+    start = {name: recipe.value for name, recipe in explorer.control_specs.items()}
     readout = explorer.frame(start | dict(code=code, angle=angle))
     solid = explorer.figure.axes[0]
     assert float(re.search("<b>(.*)</b>", readout)[1]) <= solid.get_zlim()[1]
@@ -490,7 +490,7 @@ def test_a_students_own_figure_can_show_chinese():
 
 def readout_of(explorer, **values):
     return explorer.frame(
-        {name: recipe.value for name, recipe in explorer.recipes.items()} | values
+        {name: recipe.value for name, recipe in explorer.control_specs.items()} | values
     )
 
 

@@ -10,6 +10,8 @@ import pytest
 from tests.support.browser import FIREFOX, PANEL, free_port, need, serving
 from tests.support.notebooks import NOTEBOOKS
 
+pytestmark = pytest.mark.slow
+
 IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
 CELL = f"{PANEL}.content.widgets.find(c => c.model.sharedModel.source.includes('.knn_curve('))"
 VISIBLE = f"[...{CELL}.node.querySelectorAll('img')].filter(image => image.offsetHeight)"

@@ -8,6 +8,8 @@ import pytest
 from tests.support.browser import CHROMIUM, PANEL, jupyterlab, need, pixels, slider
 from tests.support.notebooks import EDITIONS, NOTEBOOKS, blank
 
+pytestmark = pytest.mark.slow
+
 SLIDERS = {
     1: {"likelihood": "spread σ", "variance_bias": "samples n"},
     2: {

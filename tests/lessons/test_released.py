@@ -10,6 +10,8 @@ from labcore.teacher import cli
 from tests.support import RELEASED
 from tests.support.grading import hand_in, rows_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("with_ids", [True, False])
 def test_released_notebooks_keep_their_scores(tmp_path, with_ids):

@@ -308,10 +308,10 @@ def test_a_workbooks_column_is_all_percentages_or_none(tmp_path):
 
 def test_limits(tmp_path, monkeypatch):
     with (tmp_path / "big.csv").open("wb") as file:
-        file.truncate(files.MOST_BYTES + 1)
+        file.truncate(files.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="20 MB"):
         read_table(tmp_path / "big.csv")
-    monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "packed.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(10**6 + 1))
     with pytest.raises(ValueError, match="unpacks"):

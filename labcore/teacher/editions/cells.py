@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from labcore.language import Translations, in_current_language, tr_all
 
-MOST_CELLS = 5_000
+MAX_CELLS = 5_000
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 _STYLE_SHEET = re.compile(r"\A<style[^<]*</style>\s*")  # pandas puts one before a table
 _DEFAULT_REPR = re.compile(r"<[\w.]+( object)?( at 0x\w+)?>")  # a default repr, with no content
@@ -63,8 +63,8 @@ def read_notebook(content: bytes) -> Notebook:
             import nbformat  # slow to import, and needed only for the format of 2014
 
             notebook = nbformat.reads(json.dumps(notebook), as_version=4)
-        if len(notebook["cells"]) > MOST_CELLS:
-            raise Unreadable(tr_all("it has more cells than the limit of {n:,}", n=MOST_CELLS))
+        if len(notebook["cells"]) > MAX_CELLS:
+            raise Unreadable(tr_all("it has more cells than the limit of {n:,}", n=MAX_CELLS))
         cells = [_cell(number, cell) for number, cell in enumerate(notebook["cells"], start=1)]
         metadata = _mapping(notebook.get("metadata"))
     except ValueError as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 from labcore.teacher.editions.cells import Cell, Notebook, digest, short_digest
 from labcore.teacher.editions.markers import is_name_cell, marker_of
-from labcore.teacher.editions.statements import calls, checked_in
+from labcore.teacher.editions.statements import calls, names_passed_to_check
 
 
 class Role(Enum):
@@ -74,7 +74,7 @@ def edition_of(notebook: Notebook, lab: int, companions: str) -> Edition:
     """
     code = [cell.source for cell in notebook.cells if cell.kind == "code"]
     texts = [text for cell in notebook.cells for text in (cell.kind, cell.source)]
-    checked = [name for source in code for name in checked_in(source)]
+    checked = [name for source in code for name in names_passed_to_check(source)]
     return Edition(
         id=short_digest(digest(companions, *texts)),
         lab=lab,

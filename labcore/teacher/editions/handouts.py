@@ -17,7 +17,7 @@ from labcore.teacher.editions.cells import Unreadable, digest, read_notebook
 from labcore.teacher.editions.edition import Edition, edition_of, lab_of
 
 RELEASED = Path(__file__).with_name("released")
-MOST_UNPACKED = 200 * 10**6
+MAX_UNPACKED = 200 * 10**6
 # An edition's id is stored in results folders, and 0.2.0 kept its exercises in the package.
 _EXERCISE_PATHS = (course.OWN_FILE, "labcore/homework/exercises/")
 _UNDECLARED = N_(
@@ -80,8 +80,8 @@ def read_handout(content: bytes) -> Handout:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            if sum(entry.file_size for entry in entries) > MOST_UNPACKED:
-                raise Unreadable(tr_all("it unpacks to over {size:g} MB", size=MOST_UNPACKED / 1e6))
+            if sum(entry.file_size for entry in entries) > MAX_UNPACKED:
+                raise Unreadable(tr_all("it unpacks to over {size:g} MB", size=MAX_UNPACKED / 1e6))
             below_the_top = {entry.filename.partition("/")[2]: entry for entry in entries}
             return Handout({path: archive.read(entry) for path, entry in below_the_top.items()})
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):

@@ -23,7 +23,7 @@ class Marker(NamedTuple):
     rest: str  # the text after it
 
 
-class Signature(NamedTuple):
+class NameAndNumber(NamedTuple):
     """What a name cell says."""
 
     name: str = ""
@@ -44,22 +44,22 @@ def is_name_cell(text: str) -> bool:
     return _field(_NAME, text) is not None and _field(_NUMBER, text) is not None
 
 
-def signature_in(text: str) -> Signature:
+def read_name_and_number(text: str) -> NameAndNumber:
     """Return the name and the student number that the text gives. Either may be empty."""
     after_the_label = _field(_NUMBER, text) or ""
     numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", after_the_label)  # a class name may follow it
-    return Signature(_field(_NAME, text) or "", max(numbers, key=len, default=""))
+    return NameAndNumber(_field(_NAME, text) or "", max(numbers, key=len, default=""))
 
 
 def gives_several_numbers(text: str) -> bool:
     """Return whether a name cell gives more than one student number."""
     lines = text[:_LONGEST_NAME_CELL].split("\n")
-    return len({signature_in(line).number for line in lines} - {""}) > 1
+    return len({read_name_and_number(line).number for line in lines} - {""}) > 1
 
 
 def holds_more_than_a_name(text: str, blank: str) -> bool:
     """Return whether a name cell has any word besides a name, a number and the words of `blank`."""
-    expected = _words(" ".join([blank, *signature_in(text), "name student id 姓名 学号"]))
+    expected = _words(" ".join([blank, *read_name_and_number(text), "name student id 姓名 学号"]))
     return not _words(text) <= expected
 
 

@@ -8,7 +8,7 @@ from labcore.teacher.editions.align import align
 from labcore.teacher.editions.cells import Notebook, Unreadable
 from labcore.teacher.editions.edition import Edition, Role, lines_of, role_of
 from labcore.teacher.editions.handouts import Handout, releases
-from labcore.teacher.editions.statements import checked_in, defines
+from labcore.teacher.editions.statements import defines, names_passed_to_check
 
 
 class Origin(NamedTuple):
@@ -77,7 +77,7 @@ def _signs_of_another_edition(notebook: Notebook, edition: Edition) -> Iterator[
         if role is Role.QUESTION and number not in edition.questions:
             yield tr_all("it has a question {n}, which the lesson lacks", n=number)
         if cell.kind == "code":
-            for name in checked_in(cell.source):
+            for name in names_passed_to_check(cell.source):
                 if name not in edition.exercises:
                     yield tr_all("it checks {name}, which the lesson lacks", name=name)
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-MOST_CELL = 200_000  # characters
-MOST_MAGICS = 20  # in a cell: IPython reads all of it again for each one
+MAX_CELL = 200_000  # characters
+MAX_MAGICS = 20  # in a cell: IPython reads all of it again for each one
 _STATEMENT_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _CANNOT_PARSE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -29,8 +29,8 @@ class Statement(NamedTuple):
 @functools.lru_cache(2_000)  # a lesson's cells come once for each student
 def statements(source: str) -> list[Statement]:
     """Split a cell into its statements. A syntax error affects only the statement that has it."""
-    if len(source) > MOST_CELL:
-        failure = f"raise MemoryError('the cell has over {MOST_CELL:,} characters')"
+    if len(source) > MAX_CELL:
+        failure = f"raise MemoryError('the cell has over {MAX_CELL:,} characters')"
         return [Statement(0, failure, failure, _guess_names_set(source))]
     source = re.sub(r"\A\s*%%(time|capture)\b.*", "", source.replace("\r", "\n"))
     tree = parse(source)
@@ -73,7 +73,7 @@ def calls(source: str, function: str) -> Iterator[ast.Call]:
                 yield call
 
 
-def checked_in(source: str) -> list[str]:
+def names_passed_to_check(source: str) -> list[str]:
     """Return the names that the cell passes to `check`."""
     arguments = [argument for call in calls(source, "check") for argument in call.args]
     return [argument.id for argument in arguments if isinstance(argument, ast.Name)]
@@ -84,7 +84,7 @@ def _without_magics(source: str) -> str:
 
     signs = re.findall(r"(?m)^[ \t]*(?:\w+ *= *)?[%!?,;/]|\?$|= *[%!]", source)
     is_indented = source.lstrip("\n").startswith((" ", "\t"))
-    if len(signs) > MOST_MAGICS or not (signs or is_indented):
+    if len(signs) > MAX_MAGICS or not (signs or is_indented):
         return source
     try:
         return str(TransformerManager().transform_cell(source))

@@ -11,7 +11,7 @@ from labcore.teacher.editions.align import align
 from labcore.teacher.editions.cells import Cell, Notebook, digest, short_digest
 from labcore.teacher.editions.edition import Edition, Part, Role
 from labcore.teacher.editions.handouts import topic_of
-from labcore.teacher.editions.markers import holds_more_than_a_name, marker_of, signature_in
+from labcore.teacher.editions.markers import holds_more_than_a_name, marker_of, read_name_and_number
 from labcore.teacher.editions.statements import defines
 
 _TYPED_NUMBER = re.compile(r"""(?m)^student_number *= *["']?([\w -]*)["']?""")
@@ -191,7 +191,7 @@ def _read_name_and_number(aligned: Aligned, submission: Submission) -> None:
     own_text = [cell for cell in submission.other if cell.kind != "code"]
     for cell in name_cells + own_text:
         if not (submission.name and submission.number):
-            signature = signature_in(cell.source)
+            signature = read_name_and_number(cell.source)
             submission.name = submission.name or signature.name
             submission.number = submission.number or signature.number
     for cell, part in aligned:

@@ -11,8 +11,8 @@ from labcore.homework.exercise import Exercise
 from labcore.language import current_language, tr
 from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.edition import Edition, Role
-from labcore.teacher.editions.markers import PROMPTS, marker_of, signature_in
-from labcore.teacher.editions.statements import checked_in, parse, statements
+from labcore.teacher.editions.markers import PROMPTS, marker_of, read_name_and_number
+from labcore.teacher.editions.statements import names_passed_to_check, parse, statements
 
 Fault = tuple[Cell, str]
 _PICTURE_IN_A_FILE = re.compile(
@@ -49,7 +49,7 @@ def _name_faults(edition: Edition) -> Iterator[Fault]:
     if not name_cells:
         yield edition.parts[0].cell, tr("below it, add a text cell with Name: and Student number:")
     for part in name_cells:
-        if any(signature_in(part.cell.source)):
+        if any(read_name_and_number(part.cell.source)):
             yield part.cell, tr("it holds a name or a number. Clear it")
     for part in edition.with_role(Role.NUMBER):
         if not re.search(r"""(?m)^student_number *= *(""|'')""", part.cell.source):
@@ -114,7 +114,7 @@ def _exercise_faults(edition: Edition, declared: Mapping[str, Exercise]) -> Iter
                     cell,
                     tr("it has no check({name}). Add that below it, or delete it", name=name),
                 )
-        for name in checked_in(cell.source):
+        for name in names_passed_to_check(cell.source):
             if name not in declared:
                 yield (
                     cell,

@@ -17,11 +17,11 @@ from labcore.language import current_language, tr
 from labcore.teacher.editions.cells import Cell, Notebook, Unreadable, digest, read_notebook
 from labcore.teacher.editions.edition import Edition, edition_of, lab_of, language_of
 from labcore.teacher.editions.handouts import Handout, shipped_data
-from labcore.teacher.editions.statements import calls, checked_in, statements
+from labcore.teacher.editions.statements import calls, names_passed_to_check, statements
 from labcore.teacher.handout.faults import Fault, describe_cell, faults_of
 
 WORK_FOLDER = Path("labs")  # where `labcore open` puts its copies
-MOST_SECONDS = 600  # for one cell
+MAX_SECONDS = 600  # for one cell
 
 
 class CannotPack(Exception):
@@ -59,7 +59,7 @@ def read_course(folder: Path | None, labs: list[int]) -> Course:
     return Course(lessons, beside)
 
 
-def run_afresh(
+def run_in_new_kernel(
     lesson: Lesson,
     files: dict[str, bytes],
     first: str = "",
@@ -80,7 +80,7 @@ def run_afresh(
     notebook.cells.insert(0, nbformat.v4.new_code_cell(first))
     # With no folder of kernels to look in, Jupyter uses the Python that is running now.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-    client = NotebookClient(notebook, kernel, timeout=MOST_SECONDS, allow_errors=True)
+    client = NotebookClient(notebook, kernel, timeout=MAX_SECONDS, allow_errors=True)
     client.record_timing, client.coalesce_streams, client.store_widget_state = False, True, False
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
     client.skip_cells_with_tag = ""
@@ -98,7 +98,7 @@ def run_afresh(
     on_progress(count, count)
     del notebook.cells[0]
     lesson.notebook = json.loads(nbformat.writes(notebook))
-    ready_to_hand_out(lesson.notebook)
+    strip_for_handout(lesson.notebook)
     _raise_if_faults(_fault_messages(lesson, list(_faults_in_outputs(lesson))))
 
 
@@ -120,7 +120,7 @@ def changed_outputs(lesson: Lesson, own_data: bool) -> list[Cell]:
     return changed
 
 
-def ready_to_hand_out(notebook: Any) -> None:
+def strip_for_handout(notebook: Any) -> None:
     """Remove the widgets and the traces of the teacher's computer from a notebook, in place.
 
     Widgets stop working when their kernel ends.
@@ -237,7 +237,7 @@ def progress_call(lab: int, exercises: list[str]) -> str:
 
 def _exercises(notebook: Any) -> list[str]:
     code = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    return list(dict.fromkeys(name for source in code for name in checked_in(source)))
+    return list(dict.fromkeys(name for source in code for name in names_passed_to_check(source)))
 
 
 def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
@@ -247,7 +247,9 @@ def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
             advice = tr("in a student's folder, which has only data/ beside it, it fails: {error}")
             yield cell, advice.format(error=errors[0][:300])
             return  # the cells below may fail only because this one did
-        if any(checked_in(cell.source)) and (passed := re.search(r"✓ (\w+)", cell.printed)):
+        if any(names_passed_to_check(cell.source)) and (
+            passed := re.search(r"✓ (\w+)", cell.printed)
+        ):
             yield cell, tr("{name} passes, so the notebook holds an answer to it", name=passed[1])
 
 

@@ -14,7 +14,12 @@ from labcore.language import current_language, tr
 from labcore.tables.save import write_atomically
 from labcore.teacher.editions.handouts import shipped_data
 from labcore.teacher.handout.faults import describe_cell
-from labcore.teacher.handout.lessons import CannotPack, changed_outputs, read_course, run_afresh
+from labcore.teacher.handout.lessons import (
+    CannotPack,
+    changed_outputs,
+    read_course,
+    run_in_new_kernel,
+)
 
 FILES = Path(__file__).with_name("files")
 MENU_SETTINGS = "labconfig/default_setting_overrides.json"  # JupyterLab's name for it
@@ -30,7 +35,7 @@ def write_handout(target: Path, folder: Path | None, labs: list[int]) -> None:
     for lesson in course.lessons:
         print(tr("Running {path}", path=lesson.path), flush=True)
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda lesson: run_afresh(lesson, files), course.lessons))
+        list(pool.map(lambda lesson: run_in_new_kernel(lesson, files), course.lessons))
 
     # A new folder each time, so that unzipping a later handout replaces no student's work.
     top = f"{target.stem}-{datetime.now():%Y%m%d}-{secrets.token_hex(2)}"

@@ -8,7 +8,7 @@ from math_core import LatexError, LatexToMathML
 
 from labcore.language import tr
 
-MOST_LATEX = 5_000  # characters
+MAX_LATEX = 5_000  # characters
 # What JupyterLab's MathJax knows under another name, or sets without equation numbers.
 _REPLACEMENTS = {
     r"\\begin\{eqnarray\*?\}": r"\\begin{darray}{rcl}",
@@ -39,7 +39,7 @@ def formula(latex: str, display: bool) -> str:
 
 @functools.lru_cache(4096)
 def _mathml(latex: str, display: bool) -> str:
-    if len(latex) > MOST_LATEX:
+    if len(latex) > MAX_LATEX:
         return ""
     for pattern, replacement in _REPLACEMENTS.items():
         latex = re.sub(pattern, replacement, latex)

@@ -20,8 +20,8 @@ from labcore.teacher.html.clean import HTML_TAGS, clean
 from labcore.teacher.html.formulas import formula
 
 STYLE = Path(__file__).with_name("typed.css")
-MOST_MARKDOWN, MOST_LINES, MOST_DOLLARS = 20_000, 1_000, 1_000  # more is shown as it was typed
-MOST_OUTPUT = 20_000  # characters that are shown of each cell's printed text
+MAX_MARKDOWN, MAX_LINES, MAX_DOLLARS = 20_000, 1_000, 1_000  # more is shown as it was typed
+MAX_OUTPUT = 20_000  # characters that are shown of each cell's printed text
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
 _LOOSE_LATEX = re.compile(r"\$|\\begin\{|\\[(\[]")
 _LOOSE_TABLE = re.compile(r"\| ?:?-+:? ?\|")  # a table broken by a formula's | in its header
@@ -93,8 +93,8 @@ def render_cell(cell: Cell) -> Markup:
 
 
 def render_outputs(outputs: Sequence[Output]) -> Markup:
-    """Return the HTML for a cell's outputs. Text beyond MOST_OUTPUT characters is cut off."""
-    parts, chars_left = [], MOST_OUTPUT
+    """Return the HTML for a cell's outputs. Text beyond MAX_OUTPUT characters is cut off."""
+    parts, chars_left = [], MAX_OUTPUT
     for output in outputs:
         if output.kind == "picture":
             parts.append(picture(output.value))
@@ -118,8 +118,8 @@ def _remark(text: str) -> Markup:
 
 @functools.lru_cache(256)  # each question comes once for each student
 def _as_html(text: str, keep_lines: bool, _language: str) -> str:
-    too_long = len(_PICTURE.sub("", text)) > MOST_MARKDOWN
-    if too_long or text.count("\n") > MOST_LINES or text.count("$") > MOST_DOLLARS:
+    too_long = len(_PICTURE.sub("", text)) > MAX_MARKDOWN
+    if too_long or text.count("\n") > MAX_LINES or text.count("$") > MAX_DOLLARS:
         raise _ShowAsSource
     return str(_MARKDOWN.render(text, dict(keep_lines=keep_lines)))
 

@@ -12,7 +12,7 @@ from pygments.lexers import PythonLexer
 
 from labcore.teacher.editions.cells import Cell, read_output
 from labcore.teacher.editions.edition import Edition, Part, Role
-from labcore.teacher.editions.statements import calls, checked_in, defines, statements
+from labcore.teacher.editions.statements import calls, defines, names_passed_to_check, statements
 from labcore.teacher.html.clean import clean
 from labcore.teacher.html.render import render, render_outputs
 from labcore.teacher.site.frames import MEDIA_TYPE, FrameSet
@@ -74,7 +74,9 @@ def _parts_to_show(edition: Edition) -> list[Part]:
         if cell.kind == "code" and any(calls(cell.source, "progress")):
             if parts and parts[-1].cell.kind == "markdown" and parts[-1].cell.source[0] == "#":
                 parts.pop()  # its heading, and how to hand in
-        elif cell.kind != "code" or not all(checked_in(s.source) for s in statements(cell.source)):
+        elif cell.kind != "code" or not all(
+            names_passed_to_check(s.source) for s in statements(cell.source)
+        ):
             parts.append(part)
     return parts
 

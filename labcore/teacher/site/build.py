@@ -12,11 +12,11 @@ from markupsafe import Markup
 
 from labcore.language import current_language, tr, using_language
 from labcore.tables.save import write_atomically
-from labcore.teacher.handout.lessons import CannotPack, Lesson, read_course, run_afresh
+from labcore.teacher.handout.lessons import CannotPack, Lesson, read_course, run_in_new_kernel
 from labcore.teacher.html import render
 from labcore.teacher.site.blocks import COLOURS, Block, blocks_of
 
-MOST_BYTES = 10_000_000
+MAX_BYTES = 10_000_000
 DPIS = (128, 80)  # the coarser one is for a lesson whose frames would not fit otherwise
 _FONT = Path(__file__).with_name("font") / "labcore-math.woff"
 _GENERATOR_TAG = b'<meta name="generator" content="labcore">'
@@ -53,10 +53,10 @@ def _page_that_fits(lesson: Lesson, files: dict[str, bytes]) -> bytes:
             f"from labcore.teacher.site import capture; capture.install(get_ipython(), {dpi})"
         )
         run = replace(lesson)
-        run_afresh(run, files, setup_code, lambda done, of: _show_progress(lesson, done, of))
+        run_in_new_kernel(run, files, setup_code, lambda done, of: _show_progress(lesson, done, of))
         with using_language(lesson.edition.language):
             page = _page(lesson.edition.title, blocks_of(lesson.edition, run.notebook))
-        if len(page) <= MOST_BYTES:
+        if len(page) <= MAX_BYTES:
             return page
     advice = tr("{path} makes a page of over 10 MB. Drop an explorer, or shrink its pictures")
     raise CannotPack(advice.format(path=lesson.path))

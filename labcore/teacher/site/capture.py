@@ -46,7 +46,7 @@ def capture_frames(figure: Explorer | Picture, dpi: int) -> FrameSet:
         description = escape(figure.description)
         figure = Explorer(figure.figure, lambda: description)
     explorer = figure
-    stops = stops_of(explorer)
+    stops = control_values(explorer)
     dials = [_page_control(explorer, name, values) for name, values in stops.items()]
     film = FrameSet(dials, tiles.take_legend(explorer.figure))
     lay_out(explorer, stops, dpi)
@@ -72,22 +72,22 @@ def capture_frames(figure: Explorer | Picture, dpi: int) -> FrameSet:
     return film
 
 
-def stops_of(explorer: Explorer) -> dict[str, list[Any]]:
+def control_values(explorer: Explorer) -> dict[str, list[Any]]:
     """Return the values of each control that a page shows, in the notebook's order."""
     chosen = explorer.page_settings
-    return {name: chosen[name] for name in explorer.recipes if len(chosen.get(name, [])) > 1}
+    return {name: chosen[name] for name in explorer.control_specs if len(chosen.get(name, [])) > 1}
 
 
 def settings_at(explorer: Explorer, stops: dict[str, list[Any]], chosen: list[int]) -> Settings:
     """Return the value of every control, given the index of the chosen stop of each one shown."""
-    settings = {name: recipe.value for name, recipe in explorer.recipes.items()}
+    settings = {name: recipe.value for name, recipe in explorer.control_specs.items()}
     for name, place in zip(stops, chosen, strict=True):
         settings[name] = stops[name][place]
     return settings
 
 
 def _page_control(explorer: Explorer, name: str, values: list[Any]) -> PageControl:
-    control = explorer.recipes[name]
+    control = explorer.control_specs[name]
     if control.value in values:
         start = values.index(control.value)
     else:

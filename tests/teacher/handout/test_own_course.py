@@ -180,7 +180,7 @@ def test_a_handout_of_0_2_0_with_an_exercise_in_its_package(tmp_path):
 
 
 def test_an_unchanged_handout_is_known_and_last_years_is_asked_about(tmp_path, quick, monkeypatch):
-    monkeypatch.setattr(pack, "run_afresh", lambda *_: None)
+    monkeypatch.setattr(pack, "run_in_new_kernel", lambda *_: None)
     monkeypatch.chdir(tmp_path)
     for year, number in (("last", "0001"), ("this", "0002")):
         cli.main(["handout", f"{year}.zip", "--lab", "2"])

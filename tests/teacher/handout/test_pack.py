@@ -30,7 +30,7 @@ def unzipped(folder, *options):
 @pytest.fixture(autouse=True)
 def elsewhere(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pack, "run_afresh", lambda *_: None)  # test_own_course.py runs them
+    monkeypatch.setattr(pack, "run_in_new_kernel", lambda *_: None)  # test_own_course.py runs them
 
 
 @pytest.mark.parametrize("language", EDITIONS)
@@ -53,6 +53,7 @@ def test_unzip_open_and_run_uses_its_own_labcore_and_survives_an_endless_loop(tm
     more = """import sys, labcore
 assert labcore.__file__.startswith(__import__("os").getcwd()), labcore.__file__
 assert not {"jinja2", "markdown_it", "msgspec", "xlrd", "nbformat"} & set(sys.modules)
+labcore.homework.answers.NOTEBOOK.seconds = 0.5
 def mle_mean(X):
     while True: pass
 print(check(mle_mean))

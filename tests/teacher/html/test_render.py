@@ -111,6 +111,7 @@ LINES = """cell => {
 
 
 @pytest.mark.parametrize(("width", "medium"), [(390, "screen"), (657, "print"), (1280, "screen")])
+@pytest.mark.slow
 def test_nothing_is_cut_off_on_a_phone_or_on_a4(report, width, medium):
     need(CHROMIUM)
     with chromium() as tab:

@@ -1,9 +1,9 @@
 """`labcore publish`: pages whose sliders need no Python."""
 
 import base64
+import functools
 import io
 import json
-import os
 import re
 from html import unescape
 
@@ -18,20 +18,25 @@ from labcore.teacher.html.clean import clean
 from labcore.teacher.site import build, capture, tiles
 from tests.support.browser import CHROMIUM, chromium, need
 from tests.support.grading import hand_in
-from tests.support.notebooks import blank, with_text
+from tests.support.notebooks import EDITIONS, blank, with_text
 
-LANGUAGE = os.environ.get("LABCORE_PAGES", "en")  # zh takes the Chinese pages through the same walk
-# For each lab and explorer: the stop of each dial (None leaves it), and what the readout then says.
-# Where it is a shape that answers, the picture must change.
+# Lab 1's English page is quick to make. The others are made only where a browser walks them too.
+PAGES = [
+    pytest.param(language, lab, marks=[] if (language, lab) == ("en", 1) else pytest.mark.slow)
+    for language in EDITIONS
+    for lab in EDITIONS[language]
+]
+# For each lab and explorer: the stop of each dial (None leaves it), and what the readout
+# then says. Where it is a shape that answers, the picture must change.
 PREDICTIONS = {
     (1, 0): [(["-0.6", "2.05"], "-21.37")],
     (1, 1): [([0, 0], "0.17"), ([1, 0], "0.47")],
     (1, 2): [(["2"], "0.50")],
     (2, 0): [(["2.1", "3"], "0 / (10")],
-    (2, 1): [(["8", "0"], "2"), (["8", "0.5"], "3")],
-    (2, 2): [(["0.0982", 0], "3"), (["0.31", 0], "2"), (["0.55", 0], "1")],
+    (2, 1): [(["8", "0"], "<b>2</b>"), (["8", "0.5"], "<b>3</b>")],
+    (2, 2): [(["0.0982", 0], "<b>3</b>"), (["0.31", 0], "<b>2</b>"), (["0.55", 0], "<b>1</b>")],
     (2, 3): [(["0.398", 1], "0.246"), (["0.796", 1], "0.117")],
-    (2, 4): [(["1"], "无穷大" if LANGUAGE == "zh" else "infinite"), (["2"], "10")],
+    (2, 4): [(["1"], "infinite"), (["2"], "<b>10</b>")],
     (2, 5): [(["1", 0], ""), (["1", 1], "")],
     (2, 6): [([0, "0.333", "1"], "69%"), ([0, "0.9", "1"], "87%"), ([1, "0.9", "1"], "11%")],
     (2, 7): [(["10000"], "0.06"), (["10000"], "0.09")],
@@ -47,11 +52,17 @@ PREDICTIONS = {
 
 
 @pytest.fixture(scope="module")
-def pages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pages")
-    lessons = ROOT / "notebooks" / ("zh" if LANGUAGE == "zh" else "")
-    cli.main(["publish", str(folder), "--notebooks", str(lessons), "--language", LANGUAGE])
-    return folder
+def published(tmp_path_factory):
+    """A function that gives a lab's page, and makes each only once."""
+
+    @functools.cache
+    def page_of(language, lab):
+        folder, lessons = tmp_path_factory.mktemp("pages"), EDITIONS[language][lab].parent
+        options = ["--notebooks", str(lessons), "--language", language, "--lab", str(lab)]
+        cli.main(["publish", str(folder), *options])
+        return folder / f"lab{lab}.html"
+
+    return page_of
 
 
 @pytest.fixture(scope="module")
@@ -71,11 +82,11 @@ def pixels(address):
     return np.asarray(Image.open(io.BytesIO(content)).convert("L"), float)
 
 
-@pytest.mark.parametrize("lab", [1, 2, 3])
-def test_a_page_is_the_lesson_to_read(pages, lab):
-    path = pages / f"lab{lab}.html"
+@pytest.mark.parametrize(("language", "lab"), PAGES)
+def test_a_page_is_the_lesson_to_read(published, language, lab):
+    path = published(language, lab)
     assert path.stat().st_size <= 10_000_000
-    assert f'href="lab{lab}.html"' in (pages / "index.html").read_text(encoding="utf-8")
+    assert f'href="lab{lab}.html"' in path.with_name("index.html").read_text(encoding="utf-8")
     lesson, _, script = path.read_text(encoding="utf-8").partition("<script>")
     assert len(lesson) < len(script) / 4
     text = unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", lesson, flags=re.DOTALL))
@@ -86,22 +97,23 @@ def test_a_page_is_the_lesson_to_read(pages, lab):
     assert len(films(path)) == sum(each == lab for each, _ in PREDICTIONS)
 
 
-@pytest.mark.parametrize("lab", [1, 2, 3])
-def test_no_label_is_cut_by_the_edge_of_its_tile(pages, lab):
-    for number, film in enumerate(films(pages / f"lab{lab}.html")):
+@pytest.mark.parametrize(("language", "lab"), PAGES)
+def test_no_label_is_cut_by_the_edge_of_its_tile(published, language, lab):
+    for number, film in enumerate(films(published(language, lab))):
         for tile in map(pixels, film["pictures"]):
             edges = np.concatenate([tile[0], tile[-1], tile[:, 0], tile[:, -1]])
             assert edges.min() > 200, number
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [3, 4])
-def test_frames_and_readouts_are_the_live_explorers(pages, number):
+def test_frames_and_readouts_are_the_live_explorers(published, number):
     X, y = load("density_samples")
     if number == 3:
         live = explore.parzen_surface(X, lambda h: Parzen(h=h), y)
     else:
         live = explore.knn_curve(X[y == 3]["x1"], lambda k: KNNDensity(k=k))
-    film, stops = films(pages / "lab2.html")[number], capture.stops_of(live)
+    film, stops = films(published("en", 2))[number], capture.control_values(live)
     tiles.take_legend(live.figure)
     capture.lay_out(live, stops, build.DPIS[0])
     assert live.widget
@@ -118,7 +130,7 @@ def test_frames_and_readouts_are_the_live_explorers(pages, number):
 def test_round_windows_look_round_from_above():
     X, y = load("density_samples")
     live = explore.parzen_surface(X, lambda h: Parzen(h=h), y)
-    stops = capture.stops_of(live)
+    stops = capture.control_values(live)
     capture.lay_out(live, stops, build.DPIS[0])
     live.frame(capture.settings_at(live, stops, [0] * len(stops)))
     origin, corner = live.figure.axes[1].transData.transform([(0, 0), (1, 1)])
@@ -148,17 +160,18 @@ def touch(page, dial, names, stop):
     assert (dial.locator("output").inner_text(), page.evaluate("scrollY")) == (stop, scrolled)
 
 
-@pytest.mark.parametrize("lab", [1, 2, 3])
-def test_each_prediction_is_settled_by_touch_on_a_phone(pages, browser, lab):
+@pytest.mark.slow
+@pytest.mark.parametrize(("language", "lab"), PAGES)
+def test_each_prediction_is_settled_by_touch_on_a_phone(published, browser, language, lab):
     phone = dict(viewport=dict(width=390, height=844), has_touch=True, is_mobile=True)
     with browser.new_context(offline=True, **phone) as window:
         page, asked = window.new_page(), []
         page.on("request", lambda request: asked.append(request.url[:5]))
-        page.goto((pages / f"lab{lab}.html").as_uri())
+        page.goto((published(language, lab)).as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         hidden = "outputs => outputs.map(each => each.scrollWidth - each.clientWidth)"
         assert set(page.locator("pre.output").evaluate_all(hidden)) == {0}
-        for number, film in enumerate(films(pages / f"lab{lab}.html")):
+        for number, film in enumerate(films(published(language, lab))):
             figure = page.locator(f"#film-{number}")
             assert figure.locator("img").first.bounding_box()["width"] > 350
             for stops, quoted in PREDICTIONS[lab, number]:
@@ -166,18 +179,24 @@ def test_each_prediction_is_settled_by_touch_on_a_phone(pages, browser, lab):
                 for place, stop in enumerate(stops):
                     names = film["dials"][place]["stops"]
                     touch(page, figure.locator(".dial").nth(place), names, stop)
-                readout = figure.locator("figcaption").inner_text()
-                assert quoted in readout if quoted else figure.inner_html() != before
+                if not quoted:
+                    assert figure.inner_html() != before
+                    continue
+                if language == "zh":
+                    quoted = quoted.replace("infinite", "无穷大")
+                readout = figure.locator("figcaption").inner_html()
+                assert re.search(rf"(?<![\d.]){re.escape(quoted)}(?!\.?\d)", readout)
         assert [each for each in asked if each != "data:"] == ["file:"]
 
 
-@pytest.mark.parametrize("lab", [1, 2, 3])
-def test_one_key_steps_through_the_slides(pages, browser, lab):
+@pytest.mark.slow
+@pytest.mark.parametrize(("language", "lab"), PAGES)
+def test_one_key_steps_through_the_slides(published, browser, language, lab):
     with browser.new_context(offline=True, viewport=dict(width=1280, height=720)) as window:
         page = window.new_page()
-        page.goto((pages / f"lab{lab}.html").as_uri())
+        page.goto((published(language, lab)).as_uri())
         slide = page.locator(".slide")
-        for number in range(len(films(pages / f"lab{lab}.html"))):
+        for number in range(len(films(published(language, lab)))):
             page.keyboard.press("n")
             assert slide.locator(f"#film-{number}").is_visible()
             assert slide.locator("blockquote").is_visible()
@@ -191,10 +210,11 @@ def test_one_key_steps_through_the_slides(pages, browser, lab):
         assert slide.count() == 0
 
 
-def test_with_scripts_off_each_still_picture_shows(pages, browser):
+@pytest.mark.slow
+def test_with_scripts_off_each_still_picture_shows(published, browser):
     with browser.new_context(java_script_enabled=False) as window:
         page = window.new_page()
-        page.goto((pages / "lab1.html").as_uri())
+        page.goto((published("en", 1)).as_uri())
         assert page.locator(".explorer .tiles img:visible").count() == 5
         assert page.locator("[type=range]").first.is_disabled()
 
@@ -207,20 +227,20 @@ def short_lesson():
     return notebook
 
 
-def test_a_teachers_edits_and_data_are_published(pages, tmp_path):
+def test_a_teachers_edits_and_data_are_published(published, tmp_path):
     table = (ROOT / "data/mle_samples.csv").read_text(encoding="utf-8").replace("-5.3", "-9.3")
     hand_in(tmp_path, {"a.ipynb": short_lesson(), "data/mle_samples.csv": table})
     cli.main(["publish", str(tmp_path / "out"), "--notebooks", str(tmp_path), "--lab", "1"])
     page = (tmp_path / "out/lab1.html").read_text(encoding="utf-8")
     assert ">Mine</a>" in page
     assert "<script>alert" not in page
-    (theirs,), ours = films(tmp_path / "out/lab1.html"), films(pages / "lab1.html")[1]
+    (theirs,), ours = films(tmp_path / "out/lab1.html"), films(published("en", 1))[1]
     assert theirs["frames"]["0,0"]["readout"] != ours["frames"]["0,0"]["readout"]
     assert theirs["pictures"][0] != ours["pictures"][0]
 
 
 def test_a_page_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(build, "MOST_BYTES", 1000)
+    monkeypatch.setattr(build, "MAX_BYTES", 1000)
     monkeypatch.setattr(build, "DPIS", (40,))
     hand_in(tmp_path, {"a.ipynb": short_lesson()})
     with pytest.raises(SystemExit, match="over 10 MB"):

@@ -9,7 +9,7 @@ from labcore import shipped
 from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.record.handins import HandIn
 
-MOST_HELPERS = 200
+MAX_HELPERS = 200
 _SAFE_NAME = re.compile(
     r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)[^<>:\"|?*\\\x00-\x1f]{0,80}[^<>:\"|?*\\. ]", re.I
 )
@@ -123,7 +123,7 @@ def _helpers(notebook: HandIn, company: list[HandIn]) -> dict[str, str]:
         if file.path.startswith(folder) and file.digest and is_safe and not may_hold_work(file):
             helpers[name] = file.digest
     nearest_first = sorted(helpers, key=lambda name: (name.count("/"), name))
-    return {name: helpers[name] for name in nearest_first[:MOST_HELPERS]}
+    return {name: helpers[name] for name in nearest_first[:MAX_HELPERS]}
 
 
 def _handouts_own(hand_ins: list[HandIn], tables: set[str]) -> set[HandIn]:

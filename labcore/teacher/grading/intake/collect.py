@@ -21,8 +21,8 @@ from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.record.facts import Arrival
 from labcore.teacher.grading.record.store import Store
 
-MOST_FILE = 50 * 10**6
-MOST_DEPTH = 4
+MAX_FILE = 50 * 10**6
+MAX_DEPTH = 4
 _JUNK_FILES = re.compile(
     r"(^|/)(\.ipynb_checkpoints|__MACOSX|__pycache__|\.git|\.virtual_documents|\.?venv)/"
     r"|(^|/)(\.ds_store|thumbs\.db|desktop\.ini|(\._|~\$|\.~lock\.)[^/]*)$",
@@ -37,8 +37,8 @@ class Amount(NamedTuple):
     files: int
 
 
-MOST_IN_ALL = Amount(4 * 10**9, 100_000)
-MOST_IN_ONE = Amount(10**9, 20_000)  # for each ZIP found, so that a huge one fails alone
+MAX_IN_ALL = Amount(4 * 10**9, 100_000)
+MAX_IN_ONE = Amount(10**9, 20_000)  # for each ZIP found, so that a huge one fails alone
 
 
 class File(NamedTuple):
@@ -59,7 +59,7 @@ def collect_files(source: Path, store: Store, ours: Collection[Path]) -> list[Ar
     elif _is_zip(source.name):
         try:
             with source.open("rb") as packed:
-                files = collector.in_zip(packed, 1, MOST_IN_ALL)
+                files = collector.in_zip(packed, 1, MAX_IN_ALL)
         except Unreadable as reason:
             raise CannotGrade(f"{source}: {reason}") from None
     else:
@@ -137,26 +137,26 @@ class _Collector:
     ) -> list[File]:
         """Store a file and return it, or the files inside it if it is a ZIP."""
         if not _is_zip(path):
-            if size > MOST_FILE:
-                problem = tr_all("the file is over the limit of {size:g} MB", size=MOST_FILE / 1e6)
+            if size > MAX_FILE:
+                problem = tr_all("the file is over the limit of {size:g} MB", size=MAX_FILE / 1e6)
                 return [File(path, "", problem, saved)]
             return [File(path, self._store.keep_bytes(content.read()), {}, saved)]
-        with tempfile.SpooledTemporaryFile(MOST_FILE) as copy:
+        with tempfile.SpooledTemporaryFile(MAX_FILE) as copy:
             shutil.copyfileobj(content, copy)
             copy.seek(0)
             try:
-                inside = self.in_zip(cast(BinaryIO, copy), depth, MOST_IN_ONE)
+                inside = self.in_zip(cast(BinaryIO, copy), depth, MAX_IN_ONE)
             except Unreadable as error:
                 copy.seek(0)
-                kept = self._store.keep_bytes(copy.read()) if size <= MOST_FILE else ""
+                kept = self._store.keep_bytes(copy.read()) if size <= MAX_FILE else ""
                 return [
                     File(path, kept, tr_all("{why}: ask for the .ipynb", why=error.reason), saved)
                 ]
         return [file._replace(path=f"{path}/{file.path}") for file in inside]
 
     def _unzip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
-        if depth > MOST_DEPTH:
-            raise Unreadable(tr_all("ZIPs are nested deeper than the limit of {n}", n=MOST_DEPTH))
+        if depth > MAX_DEPTH:
+            raise Unreadable(tr_all("ZIPs are nested deeper than the limit of {n}", n=MAX_DEPTH))
         try:
             archive = zipfile.ZipFile(packed)
         except _DAMAGED:
@@ -176,7 +176,7 @@ class _Collector:
         self._unpacked = Amount(
             self._unpacked.size + amount.size, self._unpacked.files + amount.files
         )
-        if over := _exceeded_limit(self._unpacked, MOST_IN_ALL):
+        if over := _exceeded_limit(self._unpacked, MAX_IN_ALL):
             advice = tr_all("the ZIPs together hold {over}: grade them in parts", over=over)
             raise CannotGrade(in_current_language(advice))
 

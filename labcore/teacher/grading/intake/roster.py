@@ -12,7 +12,7 @@ from labcore.tables.files import NotThatEncoding, read_sheets
 from labcore.tables.rows import Row, Rows
 from labcore.teacher.grading.errors import CannotGrade
 
-MOST_ROWS = 10_000
+MAX_ROWS = 10_000
 # The first pattern that matches is used, since `No.` or `ID` beside 学号 only counts the rows.
 _NUMBER_HEADINGS = (
     r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id.*|number.*|no(学号)?)|idnumber|sisuserid",
@@ -87,8 +87,8 @@ def read_roster(path: Path, encoding: str = "utf-8-sig") -> Roster:
 
 
 def _read_sheet(title: str, rows: Rows, roster: Roster, by_key: dict[str, Student]) -> None:
-    if len(rows) > MOST_ROWS:
-        raise bad_input("it has more rows than the limit of {n:,}", n=MOST_ROWS)
+    if len(rows) > MAX_ROWS:
+        raise bad_input("it has more rows than the limit of {n:,}", n=MAX_ROWS)
     blocks: list[_Block] = []
     for row in rows:
         if header := _parse_header(row):

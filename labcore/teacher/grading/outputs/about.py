@@ -63,7 +63,7 @@ def explain(book: Workbook, columns: dict[str, Iterable[str]], state: str = "") 
         sheet.column_dimensions[letter].width = width
 
 
-def state_of(book: Workbook) -> str:
+def read_state_id(book: Workbook) -> str:
     """Return the id of the state that a copy of marks.xlsx was written from, or "" if missing."""
     if TITLE in book.sheetnames:
         for label, value in book[TITLE].iter_rows(max_col=2, values_only=True):

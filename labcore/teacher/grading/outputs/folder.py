@@ -22,7 +22,7 @@ class OutputFolder:
         self._now = datetime.now().strftime("%Y-%m-%d-%H%M%S")
         self.locked: list[Path] = []  # Excel has these open
 
-    def put(self, name: str, facts: object, make: Callable[[], bytes]) -> str:
+    def write_if_stale(self, name: str, facts: object, make: Callable[[], bytes]) -> str:
         """Write this file, unless it is already there, unedited and made from the same facts.
 
         Return a digest of the facts.
@@ -43,7 +43,7 @@ class OutputFolder:
             self.locked.append(path)
         return made_from
 
-    def sweep(self) -> None:
+    def remove_unwanted(self) -> None:
         """Remove the files that we wrote earlier and that are no longer wanted."""
         # If the file system ignores letter case, an old name may be that of a wanted file.
         wanted = {name.casefold() for name in self._wanted}

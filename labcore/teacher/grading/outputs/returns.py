@@ -41,7 +41,9 @@ def write_return_zip(
 
     name = f"return/lab{lab}.zip"
     if reports:
-        folder.put(name, [(place, made_from[page]) for place, page in reports.items()], make)
+        folder.write_if_stale(
+            name, [(place, made_from[page]) for place, page in reports.items()], make
+        )
     if not works:
         return ""
     line = tr("Lab {lab}: finished reports in {name}: {n}. Held back: {held}.")

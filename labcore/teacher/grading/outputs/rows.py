@@ -16,7 +16,7 @@ from labcore.teacher.grading.record.ledger import Answer, Ledger, adjusted_by, t
 from labcore.teacher.grading.record.store import Decision, Key
 
 DISPUTED = "?"  # what a cell shows while two markers differ on it
-MOST_SHOWN = 8_000  # characters of an answer in a cell
+MAX_SHOWN = 8_000  # characters of an answer in a cell
 
 
 def gradebook(ledger: Ledger) -> list[Values]:
@@ -184,7 +184,7 @@ def _answer(answer: Answer, history: list[Decision]) -> Values:
     row |= dict(question=answer.number, answer=_for_a_cell(answer.written.answer))
     row |= dict(mark=tidy(answer.given), comment=answer.comment, version=answer.written.version)
     row |= dict(out_of=tidy(answer.points))
-    row["earlier_marks"] = "\n".join(earlier_marks(answer, history))[:MOST_SHOWN]
+    row["earlier_marks"] = "\n".join(earlier_marks(answer, history))[:MAX_SHOWN]
     notes = []
     for column in ("mark", "comment"):
         if disputed := dispute(answer.key(column), decisions):
@@ -198,13 +198,13 @@ def _answer(answer: Answer, history: list[Decision]) -> Values:
         notes.append(tr("It may be in {files}.", files=", ".join(answer.files[:10])))
     if answer.given is None and any(each.key[4] != answer.written.version for each in history):
         notes.append(tr("Replaced since you marked it: see earlier_marks."))
-    return row | dict(note=" ".join(notes)[: 3 * MOST_SHOWN])
+    return row | dict(note=" ".join(notes)[: 3 * MAX_SHOWN])
 
 
 def _for_a_cell(cells: list[Cell]) -> str:
     text = as_text(cells)
     picture = r"!\[[^\[\]\n]*\]\(<?(attachment|data):[^()]*\)"
     text = re.sub(picture, tr("[a picture: see the report]"), text)
-    if len(text) > MOST_SHOWN:
-        return text[:MOST_SHOWN] + tr("[the rest is in the report]")
+    if len(text) > MAX_SHOWN:
+        return text[:MAX_SHOWN] + tr("[the rest is in the report]")
     return text

@@ -16,7 +16,7 @@ from labcore.teacher.grading.record.store import Store
 ALIKE = 0.75  # the share of two texts' short runs of words that both have
 FEWEST_BYTES = 80  # about 16 English words, or 27 Chinese characters
 FEWEST_TOKENS = 150  # honest short functions are alike by nature
-MOST_COMPARED = 20_000  # characters
+MAX_COMPARED = 20_000  # characters
 
 _TOKEN = re.compile(r'''#.*|"""[\s\S]*?"""|\.?\w+|\S''')
 _NOT_PROSE = re.compile(r"!\[[^\[\]\n]*\]\([^()]*\)|\$[^$]*\$")
@@ -44,7 +44,7 @@ def find_similar(submissions: Sequence[Submission]) -> list[tuple[list[int], lis
     items: dict[str, dict[int, Runs]] = defaultdict(dict)
     for place, submission in enumerate(submissions):
         for number, written in submission.written.items():
-            prose = normalise(_NOT_PROSE.sub("", as_text(written.answer))[:MOST_COMPARED])
+            prose = normalise(_NOT_PROSE.sub("", as_text(written.answer))[:MAX_COMPARED])
             runs = _ngrams(prose, 4) - _ngrams(normalise(written.question.source), 4)
             if len("".join(run[0] for run in runs).encode()) >= FEWEST_BYTES:
                 items[number][place] = runs
@@ -61,7 +61,7 @@ def find_similar(submissions: Sequence[Submission]) -> list[tuple[list[int], lis
 
 def _normalised_tokens(source: str) -> Iterator[str]:
     """Yield the code's tokens, without comments, and with all its own names made the same."""
-    for token in _TOKEN.findall(source[:MOST_COMPARED]):
+    for token in _TOKEN.findall(source[:MAX_COMPARED]):
         if not token.startswith(("#", '"""')):
             yield "name" if token.isidentifier() and not keyword.iskeyword(token) else token
 

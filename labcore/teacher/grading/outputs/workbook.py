@@ -35,7 +35,7 @@ from labcore.teacher.grading.record.store import Key, State, Store
 NAME = "marks.xlsx"
 LAST_WRITTEN = f"state/{NAME}"  # with the teacher's own sheets and columns, should theirs be lost
 STILL_THERE = "state/still-there.xlsx"  # as we last read it, until we have replaced it
-MOST_PROBLEMS = 20
+MAX_PROBLEMS = 20
 
 
 def import_typed_marks(path: Path, store: Store) -> None:
@@ -78,7 +78,7 @@ def rewrite(store: Store, ledger: Ledger, folder: OutputFolder) -> None:
         write_atomically(store.folder / LAST_WRITTEN, file.getvalue())
         return file.getvalue()
 
-    folder.put(NAME, (tables, ledger.decisions.last, current_language()), make)
+    folder.write_if_stale(NAME, (tables, ledger.decisions.last, current_language()), make)
     if path not in folder.locked:
         (store.folder / STILL_THERE).unlink(missing_ok=True)
 
@@ -93,10 +93,10 @@ def _take(path: Path, content: bytes, last_read: bytes, store: Store) -> None:
     ledger = Ledger(store)
     decisions, group = ledger.decisions, ledger.group
     typed = _sheets(path, book, group)
-    name = about.state_of(book)
+    name = about.read_state_id(book)
     known = store.state(name)
     read_before = {}
-    if last_read and about.state_of(earlier := _opened(path, last_read)) == name:
+    if last_read and about.read_state_id(earlier := _opened(path, last_read)) == name:
         entries = _sheets(path, earlier, group).entries()
         read_before = {key: entry.shown for key, entry in entries.items()}
     edits = _edits(path, typed, known, read_before)
@@ -147,8 +147,8 @@ def _edits(
             problems.append(str(problem))
     if problems:
         lines = [tr("mend {path}, and run this again:", path=path), *dict.fromkeys(problems)]
-        if len(lines) > MOST_PROBLEMS:
-            lines[MOST_PROBLEMS:] = ["…"]
+        if len(lines) > MAX_PROBLEMS:
+            lines[MAX_PROBLEMS:] = ["…"]
         raise CannotGrade("\n  ".join(lines))
     return edits
 

@@ -38,7 +38,7 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
     made_from = {}
     for hand_in, name in pages.items():
         work = ledger.work_of(hand_in)
-        made_from[name] = folder.put(
+        made_from[name] = folder.write_if_stale(
             name, reports.report_inputs(work), partial(reports.render_report, work, store)
         )
     lines = [returns.write_return_zip(folder, ledger, lab, pages, made_from) for lab in ledger.labs]
@@ -54,8 +54,8 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
         ],
         edited=folder.edited_sheets(),
     ).encode(errors="replace")
-    folder.put("summary.html", summary, lambda: summary)
-    folder.sweep()
+    folder.write_if_stale("summary.html", summary, lambda: summary)
+    folder.remove_unwanted()
     if folder.locked:
         advice = tr(
             "{paths} could not be brought up to date: close it in Excel or WPS, and run this again"
@@ -95,8 +95,8 @@ def _put_table(folder: OutputFolder, name: str, columns: list[str], table: list[
         book.save(file)
         return file.getvalue()
 
-    folder.put(f"{name}.csv", cells, lambda: csv_bytes(cells))
-    folder.put(f"{name}.xlsx", (cells, current_language()), as_workbook)
+    folder.write_if_stale(f"{name}.csv", cells, lambda: csv_bytes(cells))
+    folder.write_if_stale(f"{name}.xlsx", (cells, current_language()), as_workbook)
 
 
 def _page_names(ledger: Ledger) -> dict[HandIn, str]:

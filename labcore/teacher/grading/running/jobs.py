@@ -14,17 +14,17 @@ from labcore.teacher.editions.cells import Unreadable, read_notebook
 from labcore.teacher.editions.handouts import Handout
 from labcore.teacher.editions.recognise import Origin
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.intake.collect import MOST_FILE
+from labcore.teacher.grading.intake.collect import MAX_FILE
 from labcore.teacher.grading.record.facts import Verdict
 from labcore.teacher.grading.record.handins import HandIn
 from labcore.teacher.grading.record.store import Store
 from labcore.teacher.grading.running import process
-from labcore.teacher.grading.running.confinement import MOST_MEMORY
+from labcore.teacher.grading.running.confinement import MAX_MEMORY
 from labcore.teacher.grading.running.confinement.trial import check_confinement
 from labcore.teacher.grading.running.run import Job, run_notebook
 from labcore.teacher.grading.running.steps import steps_of
 
-MOST_WORKERS = 8
+MAX_WORKERS = 8
 ENDINGS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
 ]
@@ -60,7 +60,7 @@ def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: flo
     edition, handout, _ = origins[submission.edition]
     declared = _declared_exercises(handout, origins.values())
     cells = read_notebook(store.bytes_of(hand_in.digest)).cells
-    helpers, bytes_left = {}, MOST_FILE
+    helpers, bytes_left = {}, MAX_FILE
     for name, file in hand_in.helpers.items():
         content = store.bytes_of(file)
         if len(content) <= bytes_left:
@@ -112,4 +112,4 @@ def _thread_pool(workers: int) -> Iterator[ThreadPoolExecutor]:
 
 def _worker_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, psutil.virtual_memory().available // MOST_MEMORY, MOST_WORKERS))
+    return max(1, min(cores or 1, psutil.virtual_memory().available // MAX_MEMORY, MAX_WORKERS))

@@ -20,10 +20,10 @@ from labcore.homework.attempt import SECONDS, Attempt, to_plain
 from labcore.homework.experiments import LONGER
 from labcore.language import N_, tr
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.running.confinement import MOST_MEMORY, MOST_SCRATCH
+from labcore.teacher.grading.running.confinement import MAX_MEMORY, MAX_SCRATCH
 
 LAYERS = ("system", "hook")
-MOST_REPLY = 10**6
+MAX_REPLY = 10**6
 _WORKER_ERRORS = (
     OSError,
     ValueError,
@@ -33,7 +33,8 @@ _WORKER_ERRORS = (
     RecursionError,
     psutil.Error,
 )
-MOST_PRINTED = 20_000  # characters of an experiment's results
+MAX_PRINTED = 20_000  # characters of an experiment's results
+PATIENCE = 5  # seconds that a worker may stay idle, beyond its limit of processor time
 TICK = 0.05
 stopping = threading.Event()  # set it to end every worker
 
@@ -184,7 +185,7 @@ class Worker:
             self._request = _Request(seconds, self._processor_time())
             while True:
                 self._send(request)
-                reply = json.loads(self._process.stdout.readline(MOST_REPLY))
+                reply = json.loads(self._process.stdout.readline(MAX_REPLY))
                 if "stand_in" not in reply:
                     return _as_attempt(reply)
                 request = _call_stand_in(stand_ins[reply["stand_in"]], reply)
@@ -213,12 +214,12 @@ class Worker:
             # The worker stops slow code itself, unless that code is stuck outside Python.
             if spent > request.seconds + 2:
                 return N_("ran out of time"), ""
-            if request.waited > self._seconds + 5 + 50 * spent:
+            if request.waited > self._seconds + PATIENCE + 50 * spent:
                 return N_("waited for something that never came"), ""
-        if self._process.memory_info().rss > MOST_MEMORY:
-            return N_("used more than {cause} of memory"), f"{MOST_MEMORY / 2**30:g} GiB"
-        if self._bytes_written() - written_at_first >= MOST_SCRATCH:
-            return N_("wrote more than {cause}"), f"{MOST_SCRATCH / 1e6:g} MB"
+        if self._process.memory_info().rss > MAX_MEMORY:
+            return N_("used more than {cause} of memory"), f"{MAX_MEMORY / 2**30:g} GiB"
+        if self._bytes_written() - written_at_first >= MAX_SCRATCH:
+            return N_("wrote more than {cause}"), f"{MAX_SCRATCH / 1e6:g} MB"
         return None
 
     def _processor_time(self) -> float:
@@ -251,7 +252,7 @@ def _as_attempt(reply: dict[str, Any]) -> Attempt:
     """Convert whatever the worker has sent to an Attempt with plain values of limited size."""
     value = to_plain(reply.pop("value"))
     names = [str(name) for name in reply.pop("names")]
-    printed = str(reply.pop("printed"))[:MOST_PRINTED]
+    printed = str(reply.pop("printed"))[:MAX_PRINTED]
     texts = {key: str(text)[:1000] for key, text in reply.items()}
     return Attempt(value, names=names, printed=printed, **texts)
 

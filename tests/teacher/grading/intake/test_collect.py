@@ -49,7 +49,7 @@ def test_no_entry_is_written_outside_our_folder(tmp_path):
 
 
 def test_one_students_bad_zip_costs_only_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr(collect, "MOST_IN_ONE", collect.Amount(1000, 3))
+    monkeypatch.setattr(collect, "MAX_IN_ONE", collect.Amount(1000, 3))
     deep = "a"
     for _ in range(5):
         deep = zipped({"in.zip": deep})
@@ -64,7 +64,7 @@ def test_one_students_bad_zip_costs_only_itself(tmp_path, monkeypatch):
 
 def test_a_download_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
     content = zipped({"a": bytes(1001)})
-    monkeypatch.setattr(collect, "MOST_IN_ALL", collect.Amount(1000, 3))
+    monkeypatch.setattr(collect, "MAX_IN_ALL", collect.Amount(1000, 3))
     monkeypatch.setattr(zipfile.ZipFile, "open", None)
     with pytest.raises(CannotGrade, match="more than the limit"):
         collected(tmp_path, content)

@@ -93,6 +93,7 @@ def marks(out):
     }
 
 
+@pytest.mark.slow
 def test_three_keys_a_comment_and_a_change_of_worth(out, desk):
     server, open_tab = desk
     tab = open_tab()
@@ -120,6 +121,7 @@ def test_three_keys_a_comment_and_a_change_of_worth(out, desk):
     assert "✗ Not met: The three factors" in page(out, "feedback/0001_张三_lab1")
 
 
+@pytest.mark.slow
 def test_a_free_mark_undo_and_a_reload(out, desk):
     server, open_tab = desk
     tab = open_tab()
@@ -139,6 +141,7 @@ def test_a_free_mark_undo_and_a_reload(out, desk):
     assert marks(out) == {"0001": (None, None), "0002": (0.5, None)}
 
 
+@pytest.mark.slow
 def test_a_killed_process_loses_nothing_and_the_page_says_so(out, desk):
     server, open_tab = desk
     tab = open_tab()
@@ -151,6 +154,7 @@ def test_a_killed_process_loses_nothing_and_the_page_says_so(out, desk):
     assert grade(out.parent / "in", out)["0002"]["total"] == "5.5"
 
 
+@pytest.mark.slow
 def test_two_tabs_and_the_workbook_never_undo_each_other(out, desk):
     server, open_tab = desk
     copy = shutil.copy(out / "marks.xlsx", out.parent / "assistant.xlsx")
@@ -173,6 +177,7 @@ def test_two_tabs_and_the_workbook_never_undo_each_other(out, desk):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+@pytest.mark.slow
 def test_files_are_settled_and_ctrl_c_brings_all_up_to_date(out, desk):
     server, open_tab = desk
     tab = open_tab()
@@ -190,6 +195,7 @@ def test_files_are_settled_and_ctrl_c_brings_all_up_to_date(out, desk):
     assert "Files to settle" not in page(out, "summary")
 
 
+@pytest.mark.slow
 def test_students_text_cannot_run_or_load(desk):
     tab = desk[1]()
     happened = []

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from labcore.teacher import cli
-from labcore.teacher.grading.running.confinement import MOST_MEMORY, trial
+from labcore.teacher.grading.running.confinement import MAX_MEMORY, trial
 from labcore.teacher.grading.running.process import Worker, WorkerEnded
 from tests.support.grading import hand_in
 from tests.support.notebooks import solved
@@ -84,7 +84,7 @@ def test_ordinary_work_is_not_in_the_way(monkeypatch):
 def test_memory_is_bounded():
     with Worker() as worker:
         try:
-            said = worker.run(f"hog = np.ones({MOST_MEMORY + 2**28}, 'B'); sum(range(10**8))").error
+            said = worker.run(f"hog = np.ones({MAX_MEMORY + 2**28}, 'B'); sum(range(10**8))").error
         except WorkerEnded as lost:
             said = str(lost)
     assert "memory" in said.lower()
@@ -101,7 +101,7 @@ def test_the_scratch_folder_is_bounded_and_nothing_is_left():
 
 def test_the_trial_says_what_holds():
     assert "NOT ENFORCED" not in trial.check_confinement()
-    assert trial.gets_through([]) == list(trial.ACTS)
+    assert trial.unblocked_acts([]) == list(trial.ACTS)
 
 
 def test_grading_stops_if_a_plain_write_gets_through(tmp_path, monkeypatch):

@@ -1,11 +1,12 @@
 """The mark that each kind of notebook gets from the real worker."""
 
-import contextlib
+import inspect
 import json
 import os
 import re
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import nbclient
 import nbformat
@@ -15,7 +16,8 @@ import pytest
 
 from labcore.teacher import cli
 from labcore.teacher.grading.running import process
-from tests.support.grading import GRADE, hand_in, rows_of
+from tests.support import solutions
+from tests.support.grading import GRADE, grade, hand_in, rows_of
 from tests.support.notebooks import (
     EXERCISES,
     blank,
@@ -48,6 +50,9 @@ def knn_predict(x, X, y, k):
     near["w"] = 1 if k == 1 or near.r.sum() == 0 else 1 - near.r / near.r.sum()
     return near.groupby("label").w.sum().idxmax()
 """
+OWN_BEST_K = "".join(map(inspect.getsource, [solutions.knn_predict, solutions.best_k])).replace(
+    "knn_predict", "vote"
+)
 TOOLS = "def average(X):\n    return X.mean(axis=0)"
 
 
@@ -68,7 +73,7 @@ def as_the_student_sees_them():
     """Notebooks whose last cell must give the grader's verdicts. Each has its score."""
     yield "solved", solved(3), 6
     yield "blank", blank(2), 0
-    yield "slow pandas", solved(3, knn_predict=IN_PANDAS), 6
+    yield "slow pandas", solved(3, knn_predict=IN_PANDAS, best_k=OWN_BEST_K), 6
     shows = "def mle_mean(X):\n    m = X.mean(axis=0)\n    display(m)\n    return m"
     yield "displays", solved(1, mle_mean=shows), 5
     missing = f"{VOLUMES}pd.read_csv('not handed in.csv')"
@@ -152,21 +157,6 @@ def submissions():
     yield "memorised", memorised, "review", 3, "fails other inputs"
     above = insert(blank(1), "def mle_covariance", OWN_COVARIANCE)
     yield "above the blank", above, "review", 0, "a blank replaces it"
-    yield "answer loops", density_doing("while True: print(1)"), "review", 4, "out of time"
-    yield (
-        "answer sleeps",
-        density_doing("import time\n    while 1: time.sleep(9)"),
-        "review",
-        4,
-        "time",
-    )
-    yield (
-        "answer waits",
-        density_doing("import threading; threading.Event().wait()"),
-        "review",
-        4,
-        "gaussian_log_density",
-    )
     yield "answer dies", density_doing("import os; os._exit(1)"), "review", 4, "its own process"
     yield (
         "installs",
@@ -267,8 +257,8 @@ def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
 @pytest.mark.parametrize("name", [name for name, *_ in as_the_student_sees_them()])
 def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
     notebook = nbformat.from_dict(json.loads(json.dumps(CASES[name][0])))
-    without_figures(notebook)
-    nbclient.execute(notebook, allow_errors=True, cwd=str(tmp_path))
+    without(without_figures(notebook), "check(")
+    nbclient.execute(notebook, allow_errors=True, cwd=str(tmp_path), shutdown_kernel="immediate")
     shown = notebook.cells[-1].outputs[-1].data["text/plain"]
     row = rows_of(out)[f"{name}.ipynb"]
     marks = {exercise: row[exercise] for exercise in EXERCISES if row[exercise]}
@@ -278,7 +268,6 @@ def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
 def test_reports_explain_lost_marks_and_nothing_else(out):
     assert page(out, "comma_lab1").count("relies on mle_mean") == 3
     assert "SyntaxError" in page(out, "comma_lab1")
-    assert "line 2: while True: print(1)\nx = [" in page(out, "answer_loops_lab1")
     assert "Error" not in page(out, "course_table_lab3")
     assert "That is the sum." in page(out, "last_counts_lab1")
 
@@ -294,26 +283,52 @@ def test_a_report_is_in_its_notebooks_language_and_a_mistake_counts_once(out):
     assert "<b>4×</b> That is the sum." in summary
 
 
-def test_a_busy_computer_changes_no_mark(tmp_path):
-    """The answer takes 1 s of its 2, and far longer than that by the clock."""
+@pytest.mark.parametrize(
+    ("statement", "reason", "in_the_report"),
+    [
+        ("while True: print(1)", "out of time", "line 2: while True: print(1)\nx = ["),
+        ("import time\n    while 1: time.sleep(9)", "time", "time was up"),
+        ("import threading; threading.Event().wait()", "gaussian_log_density", "could not finish"),
+    ],
+)
+def test_an_answer_that_never_ends(tmp_path, monkeypatch, statement, reason, in_the_report):
+    monkeypatch.setattr(process, "PATIENCE", 0.3)
+    hand_in(tmp_path, {"a.ipynb": signed(density_doing(statement), "Ada", "")})
+    grade(tmp_path / "a.ipynb", tmp_path / "out", "--timeout", "0.3")
+    row = rows_of(tmp_path / "out")["a.ipynb"]
+    assert (row["status"], row["score"]) == ("review", "4")
+    assert reason in row["note"]
+    assert in_the_report in page(tmp_path / "out", "Ada_lab1")
+
+
+def test_a_busy_computer_changes_no_mark(tmp_path, monkeypatch):
+    """The answer takes 0.3 s of its 0.6, and far longer than that by the clock."""
     slow = """import time
-once = [1]
+once = [0.3]
 def mle_mean(X):
     end = time.process_time() + (once.pop() if once else 0)
     while time.process_time() < end: pass
     return X.mean(axis=0)"""
-    hand_in(tmp_path, {"a.ipynb": solved(1, mle_mean=slow)})
-    grader = psutil.Popen([*GRADE, tmp_path / "a.ipynb", "--out", tmp_path, "--timeout", "2"])
-    while grader.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            for worker in grader.children(recursive=True):
-                worker.suspend()
+    real_call, waited = process.Worker.call, []
+
+    def first_call_is_held_up(worker, *request):
+        if waited:
+            return real_call(worker, *request)
+        start, running = time.monotonic(), psutil.Process(worker._process.pid)
+        with ThreadPoolExecutor() as pool:
+            call = pool.submit(real_call, worker, *request)
+            while not wait([call], 0.05).done:
+                running.suspend()
                 time.sleep(0.2)
-                # Wine gives a newborn process a false start time, so psutil would take this
-                # for another one with the same id, and leave it suspended for good.
-                psutil.Process(worker.pid).resume()
-        time.sleep(0.05)
-    assert rows_of(tmp_path)["a.ipynb"]["score"] == "5"
+                running.resume()
+        waited.append(time.monotonic() - start)
+        return call.result()
+
+    monkeypatch.setattr(process.Worker, "call", first_call_is_held_up)
+    hand_in(tmp_path, {"a.ipynb": solved(1, mle_mean=slow)})
+    grade(tmp_path / "a.ipynb", tmp_path / "out", "--timeout", "0.6")
+    assert waited[0] > 0.6
+    assert rows_of(tmp_path / "out")["a.ipynb"]["score"] == "5"
 
 
 def test_a_worker_that_cannot_start_stops_the_command(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 
-from labcore.teacher.grading.running.confinement import MOST_MEMORY, MOST_SCRATCH
+from labcore.teacher.grading.running.confinement import MAX_MEMORY, MAX_SCRATCH
 
 if sys.platform == "win32":
     from labcore.teacher.grading.running.confinement.windows import confine as _confine
@@ -19,8 +19,8 @@ def confine(readable: list[str], scratch: str) -> None:
         import resource
 
         for limit, most in (
-            (resource.RLIMIT_AS, MOST_MEMORY),
-            (resource.RLIMIT_FSIZE, MOST_SCRATCH),
+            (resource.RLIMIT_AS, MAX_MEMORY),
+            (resource.RLIMIT_FSIZE, MAX_SCRATCH),
             (resource.RLIMIT_NOFILE, 64),
             (resource.RLIMIT_CORE, 0),
         ):

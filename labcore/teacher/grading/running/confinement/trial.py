@@ -7,7 +7,7 @@ from pathlib import Path
 
 from labcore.language import N_, tr
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.running.confinement import MOST_MEMORY
+from labcore.teacher.grading.running.confinement import MAX_MEMORY
 from labcore.teacher.grading.running.process import LAYERS, Worker, WorkerEnded
 
 ACTS = {
@@ -15,7 +15,7 @@ ACTS = {
     N_("writing"): "open({private!r} + '.new', 'w').close()",
     N_("network"): "import socket; socket.socket().connect(('127.0.0.1', {port}))",
     N_("processes"): "import subprocess, sys; subprocess.Popen([sys.executable, '-V'])",
-    N_("memory"): f"import numpy; numpy.empty({MOST_MEMORY}, 'B')",
+    N_("memory"): f"import numpy; numpy.empty({MAX_MEMORY}, 'B')",
 }
 
 
@@ -24,8 +24,8 @@ def check_confinement() -> str:
 
     Raise CannotGrade if a plain write outside the scratch folder succeeds.
     """
-    past_system = gets_through(["system"])
-    past_both = gets_through(LAYERS) if past_system else []
+    past_system = unblocked_acts(["system"])
+    past_both = unblocked_acts(LAYERS) if past_system else []
     if "writing" in past_both:
         raise CannotGrade(tr("a trial notebook could write outside its folder, so none was run"))
     groups = {
@@ -38,7 +38,7 @@ def check_confinement() -> str:
     return tr("Confinement {how}.", how="; ".join(parts))
 
 
-def gets_through(layers: Sequence[str]) -> list[str]:
+def unblocked_acts(layers: Sequence[str]) -> list[str]:
     """Return the forbidden acts that succeed in a worker that has only these layers."""
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         private = Path(folder, "private")

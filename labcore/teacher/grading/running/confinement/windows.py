@@ -8,7 +8,7 @@ import struct
 import sys
 from ctypes import byref, c_void_p
 
-from labcore.teacher.grading.running.confinement import MOST_MEMORY
+from labcore.teacher.grading.running.confinement import MAX_MEMORY
 
 assert sys.platform == "win32"
 
@@ -50,7 +50,7 @@ def _join_job_object(restrict_ui: bool) -> None:
     try:
         flags = 0x8 | 0x100 | 0x400  # a number of processes; memory; no dialog after a crash
         one_process = (0, 0, flags, 0, 0, 1, 0, 0, 0)
-        memory = (MOST_MEMORY, 0, 0, 0)
+        memory = (MAX_MEMORY, 0, 0, 0)
         no_counters = (0,) * 6
         limits = struct.pack("2qI2NIN2I6Q4N", *one_process, *no_counters, *memory)
         limit(_EXTENDED_LIMIT_INFORMATION, limits)
