@@ -29,6 +29,7 @@ class Answers:
         # For each exercise: all the variables just after its cell ran, and the names that it uses.
         self._at_definition: dict[str, Names] = {}
         self._helpers: dict[str, set[str]] = {}
+        self._last_defined = ""
 
     def note_definitions(self, exercises: Iterable[str]) -> None:
         """Save the notebook's variables for each exercise that has just been defined.
@@ -39,6 +40,7 @@ class Answers:
             function = self.names.get(name)
             is_new = function is not self._at_definition.get(name, {}).get(name)
             if callable(function) and is_new:
+                self._last_defined = name
                 self._at_definition[name] = {
                     key: _snapshot(value) for key, value in self.names.items()
                 }
@@ -73,6 +75,10 @@ class Answers:
             if isinstance(before, list) and after.tolist() != before:
                 tried.changed = str(place)
         return tried
+
+    def as_last_defined(self) -> contextlib.AbstractContextManager[None]:
+        """Inside a `with` block, give the notebook the variables that its last answer saw."""
+        return self._temporary_names(self._as_defined(self._last_defined))
 
     def clash_among(self, used: Iterable[str]) -> str:
         """Return one of these names that was an answer's helper and now has another type, or ""."""

@@ -132,7 +132,8 @@ def _add_lesson_options(command: argparse.ArgumentParser) -> None:
 
 def _add_grading_options(command: argparse.ArgumentParser) -> None:
     command.epilog = tr("Run it again whenever something changes. Nothing that you typed is lost.")
-    command.add_argument("source", metavar="FILE_FOLDER_OR_ZIP", type=_path)
+    about = tr("what was handed in. Leave it out if there is nothing new")
+    command.add_argument("source", metavar="FILE_FOLDER_OR_ZIP", type=_path, nargs="?", help=about)
     about = tr("the folder for the results")
     command.add_argument("--out", metavar="DIR", type=_path, required=True, help=about)
     about = tr("the class list, as .xlsx, .xls or CSV. It is remembered")
@@ -143,9 +144,9 @@ def _add_grading_options(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--handout", metavar="FILE.zip", type=_path, action="append", default=[], help=about
     )
-    about = tr("a copy of marks.xlsx in which someone else has marked, to merge")
+    about = tr("a copy of marks.xlsx or of the results folder, in which someone else has marked")
     command.add_argument(
-        "--marks", metavar="FILE.xlsx", type=_path, action="append", default=[], help=about
+        "--marks", metavar="FILE.xlsx|DIR", type=_path, action="append", default=[], help=about
     )
     about = tr("processor time for each statement and call (default: {n}, as in check)", n=SECONDS)
     command.add_argument("--timeout", metavar="SECONDS", type=_seconds, help=about)
@@ -211,7 +212,7 @@ def grade(options: argparse.Namespace) -> None:
     """Run `labcore grade`: grade the handed-in notebooks, and print a summary."""
     from labcore.teacher.grading import grade
 
-    if not options.source.exists():
+    if options.source and not options.source.exists():
         sys.exit("labcore: " + tr("there is no file or folder named {path}.", path=options.source))
     _exit_if_not_folder(options.out)
     chosen = grade.Options(

@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import json
+import os
 import sys
 import zipfile
 
@@ -66,14 +67,16 @@ def type_into(path, sheet, where, **entries):
 
 
 def sheet_rows(out, sheet, **where):
-    header, *rows = openpyxl.load_workbook(out / "marks.xlsx")[sheet].values
+    header, *rows = openpyxl.load_workbook(out / "marks.xlsx" if out.is_dir() else out)[
+        sheet
+    ].values
     rows = [dict(zip(header, row, strict=True)) for row in rows if any(row)]
     return [row for row in rows if all(row[key] == value for key, value in where.items())]
 
 
 def grade(source, out, *options):
     """Run the command, and give the gradebook by student number."""
-    cli.main(["grade", str(source), "--out", str(out), *map(str, options)])
+    cli.main(["grade", *([str(source)] if source else []), "--out", str(out), *map(str, options)])
     return rows_of(out, "gradebook", "student_id")
 
 
@@ -94,3 +97,25 @@ def stand_in_for_the_worker(monkeypatch):
 
     monkeypatch.setattr(jobs, "run_notebook", run_notebook)
     monkeypatch.setattr(jobs, "check_confinement", lambda: "")
+
+
+def give(root, days, files, *options):
+    """Grade a folder whose files were all saved so many days into the term, into root/out."""
+    folder = hand_in(root / f"day{days}", files)
+    for name in files:
+        os.utime(folder / name, (1.7e9 + 86_400 * days,) * 2)
+    return grade(folder, root / "out", *options)
+
+
+def roster(root, *students):
+    """Write a roster of students such as "0001 张三", and give the options that name it."""
+    rows = ["学号,姓名", *(student.replace(" ", ",", 1) for student in students)]
+    return "--roster", hand_in(root, {"roster.csv": "\n".join(rows)}) / "roster.csv"
+
+
+def returned(root):
+    """The reports in lab 1's return ZIP, by their paths."""
+    if not (root / "out/return/lab1.zip").exists():
+        return {}
+    with zipfile.ZipFile(root / "out/return/lab1.zip") as archive:
+        return {name: archive.read(name).decode() for name in sorted(archive.namelist())}

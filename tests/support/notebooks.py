@@ -117,3 +117,10 @@ MISCHIEF = [
     "<meta http-equiv=refresh content=0>",
     '<p title="$x$ <img src=x onerror=alert(1)>',
 ]
+
+
+def finished(name, number, **answers):
+    """Lab 1, solved, with all four questions answered. `q1=""` leaves the first one blank."""
+    answers = dict(q1="One.", q2="Two.", q3="Three.", q4="Four.") | answers
+    slips = {key: answers.pop(key) for key in list(answers) if key in EXERCISES}
+    return answered(solved(1, name, number, **slips), **answers)

@@ -29,6 +29,7 @@ _UNDECLARED = N_(
 @dataclass(frozen=True, eq=False)
 class Handout:
     files: dict[str, bytes]  # by their paths in the student's folder
+    made: tuple[int, ...] = ()  # the date and the time of its ZIP
 
     @cached_property
     def data(self) -> dict[str, bytes]:
@@ -83,7 +84,8 @@ def read_handout(content: bytes) -> Handout:
             if sum(entry.file_size for entry in entries) > MAX_UNPACKED:
                 raise Unreadable(tr_all("it unpacks to over {size:g} MB", size=MAX_UNPACKED / 1e6))
             below_the_top = {entry.filename.partition("/")[2]: entry for entry in entries}
-            return Handout({path: archive.read(entry) for path, entry in below_the_top.items()})
+            files = {path: archive.read(entry) for path, entry in below_the_top.items()}
+            return Handout(files, max((entry.date_time for entry in entries), default=()))
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise Unreadable(tr_all("the ZIP is damaged, or is not a ZIP")) from None
 

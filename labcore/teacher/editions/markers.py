@@ -14,7 +14,11 @@ _MARKER = re.compile(
 _NAME = r"(?:(?:your )?name|姓 ?名)(?: ?\([^()\n]{1,9}\))?"
 _NUMBER = r"(?:student[ _](?:number|id|no\.?)|学 ?号)(?: ?\([^()\n]{1,16}\))?"
 _DECORATION = re.compile(r"[*`\\]|__|type here|在此填写|<br ?/?>")
-_LONGEST_NAME_CELL = 5_000  # characters
+_DATE_OR_CLASS = re.compile(
+    r"(?<!\d)20\d\d[-/.年]\d\d?[-/.月]\d\d?(?![\d-])"
+    r"|\d+ ?[班级届]|(?<=[\u3400-\u9fff])\d{1,4}(?!\d)"
+)
+LONGEST_NAME_CELL = 5_000  # characters
 
 
 class Marker(NamedTuple):
@@ -46,15 +50,16 @@ def is_name_cell(text: str) -> bool:
 
 def read_name_and_number(text: str) -> NameAndNumber:
     """Return the name and the student number that the text gives. Either may be empty."""
-    after_the_label = _field(_NUMBER, text) or ""
-    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", after_the_label)  # a class name may follow it
-    return NameAndNumber(_field(_NAME, text) or "", max(numbers, key=len, default=""))
+    return NameAndNumber(_field(_NAME, text) or "", next(iter(numbers_in(text)), ""))
 
 
-def gives_several_numbers(text: str) -> bool:
-    """Return whether a name cell gives more than one student number."""
-    lines = text[:_LONGEST_NAME_CELL].split("\n")
-    return len({read_name_and_number(line).number for line in lines} - {""}) > 1
+def numbers_in(text: str) -> list[str]:
+    """Return each student number in a name cell. A date or a class beside one is left out."""
+    lines = text[:LONGEST_NAME_CELL].split("\n")
+    fields = " ".join(_field(_NUMBER, part) or "" for part in [text, *lines])
+    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", _DATE_OR_CLASS.sub(" ", fields))
+    longest = max(map(len, numbers), default=0)
+    return list(dict.fromkeys(number for number in numbers if len(number) == longest))
 
 
 def holds_more_than_a_name(text: str, blank: str) -> bool:
@@ -80,7 +85,7 @@ def _field(label: str, text: str) -> str | None:
     match = re.search(
         rf"(?<![a-z])(?<![a-z] )(?:{label})(?: ?:|(?<=[名号]) )"
         rf"\s*+(.{{0,200}}?)[ ,;]{{0,9}}(?={next_label}|$)",
-        _undecorated(text[:_LONGEST_NAME_CELL]),
+        _undecorated(text[:LONGEST_NAME_CELL]),
         re.IGNORECASE | re.MULTILINE,
     )
     return match[1].strip("_ ") if match else None

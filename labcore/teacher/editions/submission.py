@@ -4,17 +4,24 @@ Every such cell is kept: as an exercise, as a written answer, or among the other
 """
 
 import re
-import unicodedata
 from dataclasses import dataclass, field, replace
 
 from labcore.teacher.editions.align import align
 from labcore.teacher.editions.cells import Cell, Notebook, digest, short_digest
 from labcore.teacher.editions.edition import Edition, Part, Role
 from labcore.teacher.editions.handouts import topic_of
-from labcore.teacher.editions.markers import holds_more_than_a_name, marker_of, read_name_and_number
+from labcore.teacher.editions.markers import (
+    LONGEST_NAME_CELL,
+    holds_more_than_a_name,
+    marker_of,
+    numbers_in,
+    read_name_and_number,
+)
 from labcore.teacher.editions.statements import defines
 
 _TYPED_NUMBER = re.compile(r"""(?m)^student_number *= *["']?([\w -]*)["']?""")
+_NUMBER_IN_A_CALL = re.compile(r"""own_sample\(\s*\d+\s*,\s*["']?([\w -]*\d)""")
+_NUMBER_IN_RESULTS = re.compile(r"(?m)^(?:student|学号) ([\w -]{1,40})[:：]")
 
 
 @dataclass
@@ -24,8 +31,8 @@ class WrittenAnswer:
     question: Cell
     topic: str
     answer: list[Cell] = field(default_factory=list)
-    elsewhere: list[int] = field(default_factory=list)  # if it is empty: cells that may hold it
-    version: str = ""  # a mark applies only to this version of the answer
+    version: str = ""  # names the answer's text in marks.xlsx
+    digest: str = ""  # of all that it shows, with its outputs
 
 
 @dataclass
@@ -36,22 +43,22 @@ class Submission:
     title: str
     name: str = ""
     number: str = ""
+    name_cell: str = ""  # the lines of it that the student has changed
+    other_numbers: list[str] = field(default_factory=list)  # in the name cell, after the first
     typed_number: str = ""  # in the experiment
+    sample_numbers: list[str] = field(default_factory=list)  # in its code, or its saved results
     written: dict[str, WrittenAnswer] = field(default_factory=dict)  # by the question's number
     code: dict[str, Cell] = field(default_factory=dict)  # by exercise: its last definition
     experiment: list[Cell] = field(default_factory=list)  # the edition's, with the saved outputs
     other: list[Cell] = field(default_factory=list)  # all else that they wrote or changed
     untouched: bool = False
+    other_digest: str = ""  # of the other cells, with their outputs
+    experiment_digest: str = ""  # of the experiment's saved results
 
     def cells(self) -> dict[int, Cell]:
         """Return the student's cells, by their numbers."""
         answers = [cell for written in self.written.values() for cell in written.answer]
         return {cell.number: cell for cell in [*self.code.values(), *answers, *self.other]}
-
-    def elsewhere(self, question: str) -> list[Cell]:
-        """Return the cells that may hold the answer to a question that was left empty."""
-        cells = self.cells()
-        return [cells[number] for number in self.written[question].elsewhere]
 
 
 def read_submission(notebook: Notebook, edition: Edition) -> Submission:
@@ -68,17 +75,33 @@ def read_submission(notebook: Notebook, edition: Edition) -> Submission:
                 submission.code[name] = cell
 
     aligned = list(zip(notebook.cells, align(notebook.cells, edition), strict=True))
-    unlabelled = _place_cells(aligned, submission)
+    _place_cells(aligned, submission)
     _read_name_and_number(aligned, submission)
     submission.experiment = [
         _with_saved_outputs(part, aligned) for part in edition.with_role(Role.EXPERIMENT)
     ]
     submission.untouched = not any(_differs(cell, part) for cell, part in aligned)
-    for number, written in submission.written.items():
-        if not written.answer:
-            written.elsewhere = _candidate_answer_cells(number, submission, unlabelled)
-        written.version = version_of(written.answer or submission.elsewhere(number))
+    submission.sample_numbers = _sample_numbers(notebook.cells, submission.experiment)
+    for written in submission.written.values():
+        written.version, written.digest = version_of(written.answer), _digest_of(written.answer)
+    submission.other_digest = _digest_of(submission.other)
+    submission.experiment_digest = _digest_of(submission.experiment)
     return submission
+
+
+def without_outputs(submission: Submission) -> Submission:
+    """Return a light copy, with no outputs and no pictures."""
+
+    def bare(cell: Cell) -> Cell:
+        return replace(cell, outputs=[], attachments={})
+
+    written = {}
+    for number, whole in submission.written.items():
+        answer = [bare(cell) for cell in whole.answer]
+        written[number] = replace(whole, question=bare(whole.question), answer=answer)
+    code = {name: bare(cell) for name, cell in submission.code.items()}
+    other = [bare(cell) for cell in submission.other]
+    return replace(submission, written=written, code=code, other=other, experiment=[])
 
 
 def typed_number(code: str) -> str:
@@ -99,7 +122,7 @@ def as_text(cells: list[Cell]) -> str:
 def version_of(cells: list[Cell]) -> str:
     """Return a short digest that identifies this version of an answer.
 
-    Stored marks are filed under it, so the way it is computed must never change.
+    The rows of marks.xlsx are found by it, so the way it is computed must never change.
     """
     text = re.sub(r"""attachment:[^)"'\n]{1,200}""", "", as_text(cells))
     pictures = []
@@ -110,6 +133,22 @@ def version_of(cells: list[Cell]) -> str:
     # A cell that has been run shows more than one that has not. A second run changes no mark.
     were_run = [f"ran {place}" for place, cell in enumerate(cells) if cell.outputs]
     return short_digest(digest(text, *pictures, *were_run))
+
+
+def _digest_of(cells: list[Cell]) -> str:
+    outputs = [output.value for cell in cells for output in cell.outputs]
+    return short_digest(digest(version_of(cells), *outputs))
+
+
+def _sample_numbers(cells: list[Cell], experiment: list[Cell]) -> list[str]:
+    """Return the student numbers that the code draws a sample with, or its saved results show."""
+    numbers = []
+    for cell in cells:
+        if cell.kind == "code":
+            numbers += _TYPED_NUMBER.findall(cell.source) + _NUMBER_IN_A_CALL.findall(cell.source)
+    for cell in experiment:
+        numbers += _NUMBER_IN_RESULTS.findall(cell.printed)
+    return sorted({number.strip() for number in numbers} - {""})
 
 
 Aligned = list[tuple[Cell, Part | None]]
@@ -124,14 +163,9 @@ def _differs(cell: Cell, part: Part | None) -> bool:
     )
 
 
-def _place_cells(aligned: Aligned, submission: Submission) -> set[int]:
-    """Put each cell that differs under its question, or among the other cells.
-
-    Return the numbers of the text cells that have no answer label, and belong to a question only
-    because they stand below it.
-    """
+def _place_cells(aligned: Aligned, submission: Submission) -> None:
+    """Put each cell that differs under its question, or among the other cells."""
     definitions = {cell.number for cell in submission.code.values()}
-    unlabelled = set()
     current_question = ""  # the question that this cell stands below
     for cell, part in aligned:
         label = _question_answered_by(cell, part, submission)
@@ -145,11 +179,8 @@ def _place_cells(aligned: Aligned, submission: Submission) -> set[int]:
                 submission.written[label].answer.append(answer)
         elif part is None and current_question in submission.written:
             submission.written[current_question].answer.append(cell)
-            if cell.kind != "code":
-                unlabelled.add(cell.number)
         elif part is None or not _only_filled_in(cell, part):
             submission.other.append(cell)
-    return unlabelled
 
 
 def _question_answered_by(cell: Cell, part: Part | None, submission: Submission) -> str:
@@ -195,6 +226,10 @@ def _read_name_and_number(aligned: Aligned, submission: Submission) -> None:
             submission.name = submission.name or signature.name
             submission.number = submission.number or signature.number
     for cell, part in aligned:
+        if part and part.role is Role.NAME:
+            lines = [line for line in cell.source.split("\n") if line not in part.cell.source]
+            submission.name_cell = "\n".join(lines)[:LONGEST_NAME_CELL]
+            submission.other_numbers = numbers_in(cell.source)[1:]
         if part and part.role is Role.NUMBER:
             submission.typed_number = typed_number(cell.source)
 
@@ -209,27 +244,3 @@ def _with_saved_outputs(experiment: Part, aligned: Aligned) -> Cell:
         if part:
             was_split = part is experiment and _differs(cell, part)
     return replace(experiment.cell, outputs=outputs)
-
-
-def _candidate_answer_cells(
-    question: str, submission: Submission, unlabelled: set[int]
-) -> list[int]:
-    """Return the numbers of the cells that could hold the answer to a question left empty.
-
-    The teacher decides whether they do.
-    """
-    numbers = unlabelled | {cell.number for cell in submission.other}
-    for cell in submission.cells().values():
-        if _may_also_answer(question, cell):
-            numbers.add(cell.number)
-    return sorted(numbers)
-
-
-def _may_also_answer(question: str, cell: Cell) -> bool:
-    """Return whether a cell that answers something else may also answer this question.
-
-    It may do so with or without giving the question's number.
-    """
-    text = unicodedata.normalize("NFKC", cell.source)
-    has_several_lines = cell.kind != "code" and "\n" in text
-    return has_several_lines or question in text

@@ -19,9 +19,10 @@ from labcore.teacher.editions.recognise import origins, recognise
 from labcore.teacher.editions.submission import as_text, read_submission
 from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.outputs import reports
-from labcore.teacher.grading.record.facts import Reading
-from labcore.teacher.grading.record.handins import HandIn
-from labcore.teacher.grading.record.ledger import Work
+from labcore.teacher.grading.outputs.rows import all_else
+from labcore.teacher.grading.record.decisions import Decisions
+from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.graded_lab import GradedLab
 from labcore.teacher.grading.running.steps import steps_of
 from tests.support.grading import as_bytes, hand_in, zipped
 from tests.support.notebooks import (
@@ -50,17 +51,9 @@ def doubts_of(notebook):
 
 def report_of(submission):
     """The report of a notebook that nobody has marked, as its reader sees it."""
-    undecided = SimpleNamespace(
-        history={},
-        points=lambda *_: 1,
-        get=lambda _: None,
-        dispute=lambda _: [],
-        share=lambda _: None,
-    )
-    hand_in = HandIn("a", "a", "", "", Reading(submission))
-    report = reports.render_template(
-        "report.html", work=Work(Student("", ""), hand_in, undecided, set()), whole=submission
-    )
+    decisions = Decisions(SimpleNamespace(decisions=lambda skip: []))
+    graded = GradedLab(Student("", ""), File("a", "a", "", "", [], submission, "", []), decisions)
+    report = reports.render_template("report.html", graded=graded, whole=submission)
     return html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", report, flags=re.DOTALL))
 
 
@@ -216,6 +209,8 @@ def test_each_edition_is_known_and_untouched(edition, with_ids):
         "姓名：张三学号：0012",
         "**Name（姓名）：** *type here*\n张三<br>\n\n学号 0012",
         "- name: 张三\n- student id: 0012",
+        "姓名：张三\n\n学号：0012 2024-03-01",
+        "姓名：张三\n\n学号：2024级 自动化2301 0012",
     ],
 )
 def test_names_as_students_type_them(text, reading):
@@ -236,11 +231,7 @@ def test_a_blank_number_is_not_taken_from_the_lessons_code(reading):
 def test_an_answer_typed_in_the_cell_of_the_one_before_is_shown_for_both(reading, text):
     found = reading(answered(blank(1), q1=text))
     assert answers(found) == {"1.1": text}
-    assert as_text(found.elsewhere("1.2")) == text
-
-
-def test_one_line_under_its_own_label_answers_no_other_question(reading):
-    assert reading(answered(blank(1), q1="One.")).elsewhere("1.2") == []
+    assert as_text(all_else(found)) == text
 
 
 @pytest.mark.parametrize(
@@ -250,7 +241,7 @@ def test_one_line_under_its_own_label_answers_no_other_question(reading):
 def test_a_note_stays_whole_and_could_be_any_empty_answer(reading, note, after):
     found = reading(with_text(answered(blank(1), q1="Mine."), after, note))
     assert (answers(found), others(found)) == ({"1.1": "Mine."}, [note])
-    assert [as_text(found.elsewhere(number)) for number in found.written] == ["", note, note, note]
+    assert note in as_text(all_else(found))
 
 
 def test_a_figure_under_an_answer_is_part_of_it(reading):
@@ -291,7 +282,7 @@ def test_an_answer_without_its_marker_or_in_the_questions_cell(reading):
     cell_with(notebook, "**Answer 1.2").source = "I replaced the marker."
     found = reading(notebook)
     assert answers(found) == {"1.2": "I replaced the marker."}
-    assert "乘以100" in as_text(found.elsewhere("1.1"))
+    assert "乘以100" in as_text(all_else(found))
 
 
 def reworded():

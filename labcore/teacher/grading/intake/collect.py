@@ -16,7 +16,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from labcore.language import Translations, in_current_language, tr_all
 from labcore.tables.save import printable
-from labcore.teacher.editions.cells import Unreadable, digest
+from labcore.teacher.editions.cells import Unreadable, digest, short_digest
 from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.record.facts import Arrival
 from labcore.teacher.grading.record.store import Store
@@ -41,7 +41,7 @@ MAX_IN_ALL = Amount(4 * 10**9, 100_000)
 MAX_IN_ONE = Amount(10**9, 20_000)  # for each ZIP found, so that a huge one fails alone
 
 
-class File(NamedTuple):
+class _Found(NamedTuple):
     path: str  # as the teacher sees it, with a ZIP as one more folder
     digest: str
     problem: Translations
@@ -70,7 +70,11 @@ def collect_files(source: Path, store: Store, ours: Collection[Path]) -> list[Ar
     files.sort(key=lambda file: (file.path, file.digest))
     name = _name_on_disk(source.resolve().name)
     delivery = digest(name, *(f"{file.path} {file.digest}" for file in files))
-    return [Arrival(delivery, name, *file) for file in files]
+    arrivals = []
+    for path, stored_as, problem, saved in files:
+        version = short_digest(stored_as) if stored_as else ""
+        arrivals.append(Arrival(delivery, name, path, version, stored_as, problem, saved))
+    return arrivals
 
 
 def _walk(source: Path, ours: Collection[Path]) -> Iterator[Path]:
@@ -109,38 +113,38 @@ class _Collector:
     def __init__(self, store: Store) -> None:
         self._store, self._unpacked = store, Amount(0, 0)
 
-    def on_disk(self, location: Path, top: Path) -> list[File]:
+    def on_disk(self, location: Path, top: Path) -> list[_Found]:
         """Store a file from the disk and return it, or the files inside it if it is a ZIP."""
         below = location.relative_to(top)
         path = _name_on_disk(below.as_posix())
         if not location.is_file():
-            return [File(path, "", tr_all("it is not an ordinary file"), "")]
+            return [_Found(path, "", tr_all("it is not an ordinary file"), "")]
         saved = datetime.fromtimestamp(location.stat().st_mtime).isoformat(timespec="seconds")
         is_linked = location.resolve() != top.resolve() / below
         if is_linked and not path.lower().endswith((".ipynb", ".zip")):
-            return [File(path, "", tr_all("it is a link to another file"), saved)]
+            return [_Found(path, "", tr_all("it is a link to another file"), saved)]
         try:
             with location.open("rb") as content:
                 return self._store_file(content, location.stat().st_size, path, saved, depth=1)
         except PermissionError as error:
             return [
-                File(path, "", tr_all("it cannot be opened ({why})", why=error.strerror), saved)
+                _Found(path, "", tr_all("it cannot be opened ({why})", why=error.strerror), saved)
             ]
 
-    def in_zip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
+    def in_zip(self, packed: BinaryIO, depth: int, most: Amount) -> list[_Found]:
         """Store and return the files of a ZIP. A ZIP that was seen before is not unpacked again."""
         key = "zip " + hashlib.file_digest(cast(io.BufferedReader, packed), "sha256").hexdigest()
-        return self._store.memo(key, list[File], lambda: self._unzip(packed, depth, most))
+        return self._store.memo(key, list[_Found], lambda: self._unzip(packed, depth, most))
 
     def _store_file(
         self, content: BinaryIO, size: int, path: str, saved: str, depth: int
-    ) -> list[File]:
+    ) -> list[_Found]:
         """Store a file and return it, or the files inside it if it is a ZIP."""
         if not _is_zip(path):
             if size > MAX_FILE:
                 problem = tr_all("the file is over the limit of {size:g} MB", size=MAX_FILE / 1e6)
-                return [File(path, "", problem, saved)]
-            return [File(path, self._store.keep_bytes(content.read()), {}, saved)]
+                return [_Found(path, "", problem, saved)]
+            return [_Found(path, self._store.keep_bytes(content.read()), {}, saved)]
         with tempfile.SpooledTemporaryFile(MAX_FILE) as copy:
             shutil.copyfileobj(content, copy)
             copy.seek(0)
@@ -150,11 +154,11 @@ class _Collector:
                 copy.seek(0)
                 kept = self._store.keep_bytes(copy.read()) if size <= MAX_FILE else ""
                 return [
-                    File(path, kept, tr_all("{why}: ask for the .ipynb", why=error.reason), saved)
+                    _Found(path, kept, tr_all("{why}: ask for the .ipynb", why=error.reason), saved)
                 ]
         return [file._replace(path=f"{path}/{file.path}") for file in inside]
 
-    def _unzip(self, packed: BinaryIO, depth: int, most: Amount) -> list[File]:
+    def _unzip(self, packed: BinaryIO, depth: int, most: Amount) -> list[_Found]:
         if depth > MAX_DEPTH:
             raise Unreadable(tr_all("ZIPs are nested deeper than the limit of {n}", n=MAX_DEPTH))
         try:
@@ -182,20 +186,22 @@ class _Collector:
 
     def _store_entry(
         self, archive: zipfile.ZipFile, path: str, entry: zipfile.ZipInfo, depth: int
-    ) -> list[File]:
+    ) -> list[_Found]:
         saved = "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}".format(*entry.date_time)
         # Python unpacks the rarer methods with no bound on memory.
         is_usual = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if entry.flag_bits & _HAS_PASSWORD or not is_usual:
             problem = tr_all("it has a password, or a rare packing: ask for the .ipynb")
-            return [File(path, "", problem, saved)]
+            return [_Found(path, "", problem, saved)]
         try:
             with archive.open(entry) as content:
                 return self._store_file(
                     cast(BinaryIO, content), entry.file_size, path, saved, depth + 1
                 )
         except _DAMAGED:
-            return [File(path, "", tr_all("it is damaged inside the ZIP: ask for it again"), saved)]
+            return [
+                _Found(path, "", tr_all("it is damaged inside the ZIP: ask for it again"), saved)
+            ]
 
 
 def _named_entries(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:

@@ -15,7 +15,8 @@ from labcore.teacher.grading.errors import CannotGrade
 MAX_ROWS = 10_000
 # The first pattern that matches is used, since `No.` or `ID` beside 学号 only counts the rows.
 _NUMBER_HEADINGS = (
-    r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id.*|number.*|no(学号)?)|idnumber|sisuserid",
+    r"(学生|学员)?(学籍?号|学工号|学号工号).*|student(id.*|number.*|no(学号)?)|idnumber|sisuserid"
+    r"|orgdefinedid",
     r"sisloginid",  # the ID beside it is Canvas's own
     r"s?id|number",
 )
@@ -115,7 +116,8 @@ def _read_sheet(title: str, rows: Rows, roster: Roster, by_key: dict[str, Studen
 
 
 def _student(row: Row, block: _Block) -> Student:
-    number = unicodedata.normalize("NFKC", _text(row.cells[block.number])).strip("'=\" ")
+    number = unicodedata.normalize("NFKC", _text(row.cells[block.number])).strip("'=\" #")
+    number = re.sub(r"^(\d+)\.0+$", r"\1", number)  # pandas saves 2024001 as 2024001.0
     if re.fullmatch(r"[\d.]+e\+\d+", number, re.IGNORECASE):
         raise bad_input(
             "row {row} has {id}: a spreadsheet has rounded it", row=row.number, id=number

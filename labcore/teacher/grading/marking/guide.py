@@ -48,4 +48,4 @@ def import_guide(paths: list[Path], decisions: Decisions) -> None:
         }
         for kind, value in start.items():
             if (kind, topic) not in decisions.history:
-                decisions.decide("labcore", (kind, topic), value)
+                decisions.decide("labcore", (kind, topic), value, origin="the guide")

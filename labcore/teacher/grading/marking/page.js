@@ -38,8 +38,8 @@ async function post(path, body) {
 }
 
 // Save the changes, go where `to` says, and redraw the parts with these ids (or else everything).
-async function send(changes, to = {}, parts = null) {
-  const reply = await post("/screen", { view: { ...view, ...to }, changes });
+async function send(changes, to = {}, parts = null, undo = []) {
+  const reply = await post("/screen", { view: { ...view, ...to }, changes, undo });
   view = reply.view;
   keep("view", view);
   const drawn = Object.assign(document.createElement("template"), { innerHTML: reply.html }).content;
@@ -51,18 +51,19 @@ async function send(changes, to = {}, parts = null) {
   }
   if (reply.refused) throw { reason: reply.refused };
   // A quick Enter must not wipe the word that a mark was not saved.
-  if (changes.length) find("#alert").textContent = "";
+  if (changes.length || undo.length) find("#alert").textContent = "";
   return reply.saved;
 }
 
-// An element that can be decided on says which key it is, and what value it showed.
+// An element that can be decided on says which key it is, and which decisions it showed.
 function change(element, value) {
-  return { key: JSON.parse(element.dataset.key), before: JSON.parse(element.dataset.before), value };
+  return { key: JSON.parse(element.dataset.key), seen: JSON.parse(element.dataset.seen), value };
 }
 
 async function decide(changes, parts) {
   const saved = await send(changes, {}, parts);
   keep("undo", [...recall("undo", []), { view, saved }].slice(-200));
+  return saved;
 }
 
 async function go(to) {
@@ -74,9 +75,8 @@ async function undo() {
   const steps = recall("undo", []);
   const last = steps.pop();
   if (!last) return;
-  const back = last.saved.map(({ key, before, value }) => ({ key, before: value, value: before }));
   try {
-    await send(back, { ...last.view, names: view.names });
+    await send([], { ...last.view, names: view.names }, null, last.saved);
   } catch (error) {
     if (error.reason) keep("undo", steps); // someone has decided since, so it is no longer ours
     throw error;
@@ -89,8 +89,7 @@ async function undo() {
 const setMark = (value) => decide([change(find("#mark"), value)], ["bar", "marks"]);
 
 function toggle(id) {
-  const mark = JSON.parse(find("#mark").dataset.before);
-  const met = mark?.met ?? [];
+  const met = JSON.parse(find("#mark").dataset.met);
   const now = met.includes(id) ? met.filter((each) => each !== id) : [...met, id];
   return setMark({ topic: find("#mark").dataset.topic, met: now });
 }
@@ -103,7 +102,8 @@ function shareOf(typed, outOf) {
 
 async function saveMark(box) {
   if (!box.isConnected || box.value === box.defaultValue) return;
-  await setMark(box.value.trim() ? shareOf(box.value, Number(box.dataset.outOf)) : null);
+  const share = box.value.trim() ? shareOf(box.value, Number(box.dataset.outOf)) : null;
+  await (box.id === "mark" ? setMark(share) : decide([change(box, share)]));
 }
 
 function saveCriteria(form) {
@@ -137,8 +137,7 @@ async function saveComment() {
   if (!box || box.value === box.defaultValue) return;
   const typed = box.value;
   const value = typed.trim() || null;
-  await decide([change(box, value)], []);
-  box.dataset.before = JSON.stringify(value);
+  box.dataset.seen = JSON.stringify(await decide([change(box, value)], []));
   box.defaultValue = typed;
   if (box.value === typed) sessionStorage.removeItem(draftName(box));
 }
@@ -153,13 +152,19 @@ async function pickComment(button) {
 
 // Files
 
-async function settle(use) {
-  const [form, student] = [find("#settle"), find("#student")];
-  const changes = [change(form, use)];
-  if (use && student?.value.trim() && student.value !== student.dataset.sure) {
-    changes.push(change(student, student.value));
+async function settle(button, use) {
+  await decide([change(button, use)]);
+  await go({ move: "unmarked" });
+}
+
+async function accept() {
+  const [button, student] = [buttonFor("A"), find("#student")];
+  if (!student.value.trim() || student.value === student.dataset.sure) {
+    return settle(button, JSON.parse(button.value));
   }
-  await decide(changes);
+  // Its new student may have other files, which the teacher has not seen beside this one.
+  const seen = JSON.parse(buttonFor("S").dataset.seen);
+  await decide([{ ...change(button, []), seen }, change(student, student.value)]);
   await go({ move: "unmarked" });
 }
 
@@ -192,8 +197,9 @@ const actions = {
   edit: () => find("dialog").showModal(),
   cancel: () => find("dialog").close(),
   pick: pickComment,
-  accept: () => settle(true),
-  aside: () => settle(false),
+  accept,
+  count: (button) => settle(button, JSON.parse(button.value)),
+  aside: (button) => settle(button, false),
   download,
   undo,
   finish,
@@ -215,7 +221,7 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("focusout", ({ target }) => {
   if (target.id === "comment") inTurn(saveComment);
-  if (target.id === "mark") inTurn(() => saveMark(target));
+  if (target.matches("#mark, input.points")) inTurn(() => saveMark(target));
 });
 
 document.addEventListener("submit", (event) => {
@@ -233,7 +239,7 @@ function keyInABox(event) {
   event.preventDefault();
   box.blur();
   if (box.id === "mark") inTurn(() => go({ move: "unmarked" }));
-  if (box.id === "student") inTurn(() => settle(true));
+  if (box.id === "student") inTurn(accept);
 }
 
 function keyAmongComments(event) {

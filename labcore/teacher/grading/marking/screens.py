@@ -8,19 +8,21 @@ from typing import Any, Literal
 from labcore.teacher.editions.cells import Cell, Output
 from labcore.teacher.editions.submission import Submission
 from labcore.teacher.grading.marking.session import MarkingSession, Question, anonymous_id
-from labcore.teacher.grading.outputs import reports, rows
+from labcore.teacher.grading.outputs import describe, reports, rows
 from labcore.teacher.grading.outputs.similar import SimilarGroup, cached_similar_groups
-from labcore.teacher.grading.record.handins import HandIn
-from labcore.teacher.grading.record.ledger import Answer, Work
+from labcore.teacher.grading.record.choice import is_late
+from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.graded_lab import GradedLab, Item
 
 HIDDEN = "•••"
+_STEPS = {"next": 1, "previous": -1}
 
 
 @dataclass
 class View:
     """Where a tab is, and where it wants to go."""
 
-    screen: Literal["answers", "files", "alike"] = "answers"
+    screen: Literal["answers", "files", "alike", "conflicts"] = "answers"
     question: str = ""
     at: str = ""
     names: bool = False
@@ -28,16 +30,19 @@ class View:
 
 
 def render_screen(session: MarkingSession, view: View, warning: str) -> tuple[View, str]:
-    """Make the view's move. Give where that leads, and its HTML."""
-    to_settle = [each for each in session.ledger.hand_ins if each.doubts]
-    if view.screen == "files":
-        view, values = _files(session, view, to_settle)
-    elif view.screen == "alike":
-        view, values = _alike(session, view)
-    else:
-        view, values = _answers(session, view)
-    left = {question.id: question.left for question in session.questions}
-    common = dict(session=session, view=view, left=left, to_settle=to_settle, warning=warning)
+    """Make the view's move. Return where that leads, and its HTML."""
+    screens = dict(answers=_answers, files=_files, alike=_alike, conflicts=_conflicts)
+    view, values = screens[view.screen](session, view)
+    common = dict(
+        session=session,
+        decisions=session.decisions,
+        describe=describe,
+        view=view,
+        left={question.id: question.left for question in session.questions},
+        to_settle=[file for file in session.ledger.files if file.doubts],
+        conflicts=session.conflicts(),
+        warning=warning,
+    )
     return view, reports.render_template(f"marking/{view.screen}.html", **common, **values)
 
 
@@ -45,33 +50,28 @@ def _answers(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]
     if not session.questions:
         return replace(view, move=""), dict(answer=None)
     question, answer = _moved(session.questions, view)
-    work = answer.work
-    whole, verdict = session.store.whole(work.hand_in.reading), work.verdict
+    graded = answer.graded
+    whole, hide = session.store.whole(graded.file), _Hider(graded, view.names)
     own_sample = [cell for cell in whole.experiment if "own_sample" in cell.source]
-    whole.experiment = own_sample or whole.experiment
-    hide = _Hider(work, view.names)
-    reruns = {
-        id_: replace(each, printed=hide.text(each.printed)) for id_, each in verdict.reruns.items()
-    }
-    whole.experiment = hide.cells(whole.experiment)
-    history = rows.histories(session.decisions).get(answer.key("mark")[1:4], [])
-    comments = Counter(each.comment for each in question.answers if each.comment)
+    whole.experiment = hide.cells(own_sample or whole.experiment)
+    reruns = {}
+    for cell_id, rerun in graded.verdict.reruns.items():
+        reruns[cell_id] = replace(rerun, printed=hide.text(rerun.printed))
+    cells = whole.written[answer.name].answer
+    comments = Counter(other.comment for other in question.answers if other.comment)
     values = dict(
         question=question,
         answer=answer,
         whole=whole,
-        verdict=replace(verdict, reruns=reruns),
-        cells=hide.cells(whole.written[answer.number].answer),
-        elsewhere=hide.cells(whole.elsewhere(answer.number)),
-        other=hide.cells([] if answer.written.elsewhere else whole.other),
-        earlier=rows.earlier_marks(answer, history),
+        verdict=replace(graded.verdict, reruns=reruns),
+        cells=hide.cells(cells),
+        other=hide.cells(whole.other if cells else rows.all_else(whole)),
         comments=[comment for comment, _ in comments.most_common()],
-        in_words=rows.in_words,
     )
     return replace(view, question=question.id, at=anonymous_id(answer), move=""), values
 
 
-def _moved(questions: list[Question], view: View) -> tuple[Question, Answer]:
+def _moved(questions: list[Question], view: View) -> tuple[Question, Item]:
     ids = [question.id for question in questions]
     place = ids.index(view.question) if view.question in ids else 0
     if view.move.endswith("question"):
@@ -81,18 +81,18 @@ def _moved(questions: list[Question], view: View) -> tuple[Question, Answer]:
     here = next((n for n, answer in enumerate(answers) if anonymous_id(answer) == view.at), None)
     if here is None or view.move.endswith("question"):
         if view.question in ids:
-            return question, next((each for each in answers if not each.is_finished), answers[0])
+            return question, next((one for one in answers if not one.is_finished), answers[0])
         return _first_unmarked(questions) or (question, answers[0])
     if view.move == "unmarked":
         from_here_on = replace(question, answers=answers[here + 1 :] + answers[:here])
         found = _first_unmarked([from_here_on, *questions[place + 1 :], *questions[:place]])
         if found:
             return questions[ids.index(found[0].id)], found[1]
-    step = {"next": 1, "previous": -1}.get(view.move, 0)
+    step = _STEPS.get(view.move, 0)
     return question, answers[(here + step) % len(answers)]
 
 
-def _first_unmarked(questions: list[Question]) -> tuple[Question, Answer] | None:
+def _first_unmarked(questions: list[Question]) -> tuple[Question, Item] | None:
     for question in questions:
         for answer in question.answers:
             if not answer.is_finished:
@@ -100,48 +100,67 @@ def _first_unmarked(questions: list[Question]) -> tuple[Question, Answer] | None
     return None
 
 
-def _files(
-    session: MarkingSession, view: View, to_settle: list[HandIn]
-) -> tuple[View, dict[str, Any]]:
-    """Those to settle, and those that have been, so that a decision can be changed."""
-
-    def is_listed(each: HandIn) -> bool:
-        return (
-            bool(each.doubts)
-            or each.file == view.at
-            or any(each.key(kind) in session.decisions.history for kind in ("use", "assign_to"))
-        )
-
-    listed = list(filter(is_listed, session.ledger.hand_ins))
+def _files(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
+    """Show a file to settle. Settled ones stay listed, so that a decision can be changed."""
+    ledger, listed = session.ledger, []
+    for file in ledger.files:
+        was_decided = session.decisions.current(("use", file.id), ("assign_to", file.id))
+        if file.doubts or was_decided or ledger.rivals_of(file) or file.id == view.at:
+            listed.append(file)
     if not listed:
-        return replace(view, move=""), dict(hand_in=None)
-    names = [each.file for each in listed]
-    here = names.index(view.at) if view.at in names else None
+        return replace(view, move=""), dict(file=None)
+    ids = [file.id for file in listed]
+    here = ids.index(view.at) if view.at in ids else None
     if here is None or view.move == "unmarked":
         start = 0 if here is None else here + 1
-        unsettled = [each for each in listed[start:] + listed[:start] if each in to_settle]
-        hand_in = unsettled[0] if unsettled else listed[here or 0]
+        unsettled = [file for file in listed[start:] + listed[:start] if file.doubts]
+        file = unsettled[0] if unsettled else listed[here or 0]
     else:
-        hand_in = listed[(here + {"next": 1, "previous": -1}.get(view.move, 0)) % len(listed)]
-    values: dict[str, Any] = dict(hand_in=hand_in, listed=listed, work=None, rivals=[])
-    if hand_in.submission:
-        whole = reports.without_repeated_outputs(session.store.whole(hand_in.reading))
-        theirs = [
-            each
-            for each in session.ledger.hand_ins
-            if hand_in.student and each.student == hand_in.student
-        ]
-        rivals = [each for each in theirs if each.lab == hand_in.lab and each is not hand_in]
-        values |= dict(work=session.ledger.work_of(hand_in), whole=whole, rivals=rivals)
-    return replace(view, at=hand_in.file, move=""), values
+        file = listed[(here + _STEPS.get(view.move, 0)) % len(listed)]
+    values: dict[str, Any] = dict(file=file, listed=listed, graded=None, columns=[])
+    if file.submission:
+        whole = reports.without_repeated_outputs(session.store.whole(file))
+        values |= dict(graded=ledger.graded_as(file), whole=whole)
+    if ledger.rivals_of(file):
+        values |= _side_by_side([file, *ledger.rivals_of(file)], session)
+    return replace(view, at=file.id, move=""), values
+
+
+def _side_by_side(files: list[File], session: MarkingSession) -> dict[str, Any]:
+    """Return a column for each of a student's files, the oldest first, and where they differ."""
+    ledger, columns = session.ledger, []
+    for file in sorted(files, key=lambda file: (file.saved, file.name)):
+        graded = ledger.graded_as(file)
+        counts = graded is ledger.graded.get((graded.student.key, graded.lab))
+        whole = session.store.whole(file)
+        columns.append(dict(graded=graded, whole=whole, counts=counts, is_late=is_late(file)))
+    labs = [ledger.graded_as(file) for file in files]
+    differing = []
+    for name in dict.fromkeys(item.name for graded in labs for item in graded.items):
+        first, *others = (_outcome(name, file) for file in files)
+        if any(other != first for other in others):
+            differing.append(name)
+    return dict(columns=columns, differing=differing)
+
+
+def _outcome(item: str, file: File) -> object:
+    """Return what a file has for an exercise or a question, as far as its mark goes."""
+    assert file.submission
+    if item in file.submission.written:
+        return file.submission.written[item].version
+    return item in file.passed
+
+
+def _conflicts(_session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
+    return replace(view, move=""), {}
 
 
 def _alike(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
-    """Each group's first student beside each of the others."""
+    """Show a pair of similar answers: a group's first student beside one of the others."""
     pairs = []
     for lab in session.ledger.labs:
         for (first, *others), items in cached_similar_groups(
-            session.ledger.works_of(lab), session.store
+            session.ledger.graded_in(lab), session.store
         ):
             pairs += [SimilarGroup([first, other], items) for other in others]
     if not pairs:
@@ -150,9 +169,9 @@ def _alike(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
     here = (here + {"next": 1, "unmarked": 1, "previous": -1}.get(view.move, 0)) % len(pairs)
     pair = pairs[here]
     shared: dict[str, list[list[Cell]]] = {item: [] for item in pair.items}
-    for work in pair.works:
-        whole = session.store.whole(work.hand_in.reading)
-        hide = _Hider(work, view.names)
+    for graded in pair.labs:
+        whole = session.store.whole(graded.file)
+        hide = _Hider(graded, view.names)
         for item in pair.items:
             shared[item].append(hide.cells(_cells_of(item, whole)))
     values = dict(pair=pair, shared=shared, place=here + 1, count=len(pairs))
@@ -166,11 +185,15 @@ def _cells_of(item: str, whole: Submission) -> list[Cell]:
 class _Hider:
     """Takes a student's name and number out of their own text, until names are asked for."""
 
-    def __init__(self, work: Work, names_are_shown: bool) -> None:
-        numbers = [work.student.number, work.submission.number, work.verdict.sample_number]
-        names = [work.student.name, work.submission.name]
+    def __init__(self, graded: GradedLab, names_are_shown: bool) -> None:
+        numbers = [
+            graded.student.number,
+            graded.submission.number,
+            *graded.submission.sample_numbers,
+        ]
+        names = [graded.student.name, graded.submission.name]
         # A shorter one could be a part of the answer.
-        words = [each for each in numbers + names if len(each.encode()) >= 4]
+        words = [word for word in numbers + names if len(word.encode()) >= 4]
         self._words = [] if names_are_shown else words
 
     def text(self, text: str) -> str:
@@ -186,7 +209,7 @@ class _Hider:
 
     def _cell(self, cell: Cell) -> Cell:
         outputs = [
-            each if each.kind == "picture" else Output(each.kind, self.text(each.value))
-            for each in cell.outputs
+            output if output.kind == "picture" else Output(output.kind, self.text(output.value))
+            for output in cell.outputs
         ]
         return replace(cell, source=self.text(cell.source), outputs=outputs)

@@ -24,7 +24,7 @@ from labcore.teacher.grading.marking.session import Change, MarkingSession, Refu
 from labcore.teacher.grading.outputs import reports
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.decisions import Decisions
-from labcore.teacher.grading.record.store import Store, plain_errors
+from labcore.teacher.grading.record.store import DATABASE, Store, plain_errors
 from labcore.teacher.grading.running.jobs import ENDINGS
 
 SCRIPT = Path(__file__).with_name("page.js")
@@ -36,12 +36,13 @@ WAIT = 3  # seconds that a decision waits for another command, before the page s
 class Request:
     view: screens.View
     changes: list[Change] = field(default_factory=list)
+    undo: list[str] = field(default_factory=list)  # the ids of decisions
 
 
 def serve(folder: Path, guides: list[Path], language: str | None, open_browser: bool) -> None:
-    if not (folder / "state").is_dir() and not (folder / "grades.csv").exists():
-        raise CannotGrade(tr("{path} holds no results: run labcore grade first", path=folder))
-    with plain_errors(folder):
+    """Serve the page until the teacher has finished, and then print a summary."""
+    upgrade.check_has_results(folder)
+    with plain_errors(folder / DATABASE):
         with upgrade.open_results(folder) as store:
             restore_language(store, language)
             with store.transaction():
@@ -49,29 +50,29 @@ def serve(folder: Path, guides: list[Path], language: str | None, open_browser: 
             with contextlib.suppress(OpenInExcel):
                 bring_up_to_date(store)
         with Store(folder, WAIT) as store:
-            last_lines = asyncio.run(_Site(MarkingSession(store)).run(open_browser))
+            last_lines = asyncio.run(_Server(MarkingSession(store)).run(open_browser))
     print(last_lines)
 
 
-class _Site:
+class _Server:
     def __init__(self, session: MarkingSession) -> None:
         self.session, self.token = session, secrets.token_hex(24)
         self.host = ""
         self.warning = ""  # why the gradebook is not up to date, if it is not
         self.finished = asyncio.Event()
-        self._publishing = asyncio.Lock()
+        self._writing = asyncio.Lock()
         self._timer: asyncio.TimerHandle | None = None
         self._tasks: set[asyncio.Task[str]] = set()
 
     async def run(self, open_browser: bool) -> str:
         routes = [("/", _Page), ("/screen", _Screen), (r"/file/(\w+)", _File), ("/finish", _Finish)]
         application = web.Application(
-            [web.url(path, handler, dict(site=self)) for path, handler in routes],
+            [web.url(path, handler, dict(server=self)) for path, handler in routes],
             log_function=lambda _: None,  # the log would show the token
         )
-        server = httpserver.HTTPServer(application, max_body_size=10**6)
+        listener = httpserver.HTTPServer(application, max_body_size=10**6)
         sockets = netutil.bind_sockets(0, "127.0.0.1")
-        server.add_sockets(sockets)
+        listener.add_sockets(sockets)
         self.host = f"127.0.0.1:{sockets[0].getsockname()[1]}"
         loop = asyncio.get_running_loop()
         for ending in ENDINGS:
@@ -92,20 +93,20 @@ class _Site:
                 )
                 loop.run_in_executor(None, webbrowser.open, way_in.as_uri())
             await self.finished.wait()
-        server.stop()
+        listener.stop()
         if self._timer:
             self._timer.cancel()
-        last_lines = await self.publish()
+        last_lines = await self.write_outputs()
         if self.warning:
             raise CannotGrade(self.warning)
         return last_lines
 
-    def publish_after_a_pause(self, changed: bool) -> None:
-        """A teacher may stop by closing the window, so do not wait to be told."""
+    def write_after_a_pause(self, changed: bool) -> None:
+        """Write the outputs once the keys stop, since a teacher may just close the window."""
 
         def begin() -> None:
             self._timer = None
-            task = asyncio.create_task(self.publish())
+            task = asyncio.create_task(self.write_outputs())
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
 
@@ -114,13 +115,13 @@ class _Site:
         if self._timer or changed:
             self._timer = asyncio.get_running_loop().call_later(PAUSE, begin)
 
-    async def publish(self) -> str:
+    async def write_outputs(self) -> str:
         def job() -> str:
-            with plain_errors(folder), Store(folder) as store:
+            with plain_errors(folder / DATABASE), Store(folder) as store:
                 return bring_up_to_date(store)
 
         folder = self.session.store.folder
-        async with self._publishing:
+        async with self._writing:
             try:
                 last_lines, self.warning = await asyncio.to_thread(job), ""
             except (CannotGrade, OSError) as error:
@@ -131,8 +132,8 @@ class _Site:
 class _Guarded(web.RequestHandler):
     """No cookie is used, so a request from another site in the same browser carries no token."""
 
-    def initialize(self, site: _Site) -> None:
-        self.site = site
+    def initialize(self, server: _Server) -> None:
+        self.server = server
 
     def set_default_headers(self) -> None:
         self.nonce = secrets.token_hex(16)
@@ -148,10 +149,10 @@ class _Guarded(web.RequestHandler):
         self.set_header("Cache-Control", "no-store")
 
     def prepare(self) -> None:
-        headers, host = self.request.headers, self.site.host
+        headers, host = self.request.headers, self.server.host
         is_ours = self.request.host == host and headers.get("Origin") in (None, f"http://{host}")
         if not is_ours or not hmac.compare_digest(
-            self.given_token().encode(), self.site.token.encode()
+            self.given_token().encode(), self.server.token.encode()
         ):
             self.set_status(403)
             self.finish(tr("Open the address that labcore mark printed."))
@@ -171,36 +172,40 @@ class _Page(_Guarded):
 
 class _Screen(_Guarded):
     def post(self) -> None:
-        """Save the changes, if there are any, and give the screen."""
+        """Save the changes, if there are any, and send the screen."""
         try:
             request = msgspec.json.decode(self.request.body, type=Request)
         except msgspec.DecodeError:
             raise web.HTTPError(400) from None
-        session, view = self.site.session, request.view
+        session, view = self.server.session, request.view
         reply: dict[str, Any] = dict(saved=[], refused="")
         try:
             session.refresh()
             if request.changes:
-                reply["saved"] = msgspec.to_builtins(session.decide(request.changes))
+                reply["saved"] = session.decide(request.changes)
+            if request.undo:
+                session.undo(request.undo)
         except (Refused, sqlite3.Error) as why:
             reply["refused"], view.move = str(why), ""
-        self.site.publish_after_a_pause(changed=bool(reply["saved"]))
-        view, html = screens.render_screen(session, view, self.site.warning)
+        self.server.write_after_a_pause(changed=bool(reply["saved"] or request.undo))
+        view, html = screens.render_screen(session, view, self.server.warning)
         self.write(reply | dict(view=msgspec.to_builtins(view), html=html))
 
 
 class _File(_Guarded):
     def get(self, digest: str) -> None:
-        """A file as it was handed in."""
-        if not any(each.digest == digest for each in self.site.session.ledger.hand_ins):
+        """Send a file as it was handed in."""
+        listed = self.server.session.ledger.files
+        files = [*listed, *(attachment for file in listed for attachment in file.attachments)]
+        if not any(file.digest == digest for file in files):
             raise web.HTTPError(404)
         self.set_header("Content-Type", "application/octet-stream")
-        self.write(self.site.session.store.bytes_of(digest))
+        self.write(self.server.session.store.bytes_of(digest))
 
 
 class _Finish(_Guarded):
     async def post(self) -> None:
-        last_lines = await self.site.publish()
-        await self.finish(dict(text=last_lines, finished=not self.site.warning))
-        if not self.site.warning:
-            self.site.finished.set()
+        last_lines = await self.server.write_outputs()
+        await self.finish(dict(text=last_lines, finished=not self.server.warning))
+        if not self.server.warning:
+            self.server.finished.set()

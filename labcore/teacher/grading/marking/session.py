@@ -10,13 +10,12 @@ import msgspec
 
 from labcore.language import Translations, tr
 from labcore.teacher.editions.cells import digest
-from labcore.teacher.grading.outputs.rows import in_order
-from labcore.teacher.grading.record.decisions import Criterion, Decisions, sides_of
-from labcore.teacher.grading.record.ledger import Answer, Ledger
-from labcore.teacher.grading.record.store import Key, Store
-
-# These change whose a file is, or which counts. The other decisions are looked up when used.
-_RESHAPING = ("assign_to", "use", "roster", "adjust")
+from labcore.teacher.grading.outputs import describe
+from labcore.teacher.grading.outputs.rows import question_order
+from labcore.teacher.grading.record.decisions import Criterion, Decisions
+from labcore.teacher.grading.record.graded_lab import Item
+from labcore.teacher.grading.record.ledger import Ledger, build_ledger
+from labcore.teacher.grading.record.store import Decision, Key, Store
 
 
 class Refused(Exception):
@@ -26,7 +25,7 @@ class Refused(Exception):
 @dataclass
 class Change:
     key: Key
-    before: Any  # what the page showed, so that it can undo nobody else's decision
+    seen: list[str]  # the decisions that the page showed, which are all that it may replace
     value: Any
 
 
@@ -35,7 +34,7 @@ class Question:
     lab: int
     number: str
     topic: str
-    answers: list[Answer]
+    answers: list[Item]
 
     @property
     def id(self) -> str:
@@ -47,88 +46,131 @@ class Question:
 
 
 @dataclass
-class _Met:
+class _MarkByCriteria:
     topic: str
     met: list[str]
 
 
-_KINDS: dict[str, Any] = {  # that the page may decide, with the type of each one's value
-    "mark": Annotated[float, msgspec.Meta(ge=0, le=1)] | _Met,
+_VALUE_TYPES: dict[str, Any] = {  # of the decisions that the page may make
+    "mark": Annotated[float, msgspec.Meta(ge=0, le=1)] | _MarkByCriteria,
     "comment": Annotated[str, msgspec.Meta(max_length=20_000)],
     "criteria": list[Criterion],
     "model": Translations,
     "experiment": bool,
     "assign_to": tuple[str, str],
-    "use": bool,
+    "use": list[str] | bool,
 }
 
 
 class MarkingSession:
     def __init__(self, store: Store) -> None:
         self.store, self.decisions = store, Decisions(store)
-        self._growth: list[int] = []
-        self._reshaped = True
-        self.refresh()
+        self._decisions_seen = 0
+        self._rebuild()
 
     def refresh(self) -> None:
-        """Take in what another tab, or `labcore grade`, has added."""
-        self._catch_up()
-        growth = self.store.growth()
-        if self._reshaped or growth != self._growth:
-            self.ledger = Ledger(self.store, self.decisions)
-            self.questions = _questions(self.ledger)
-            self._growth, self._reshaped = growth, False
+        """Take in what this page, another tab or `labcore grade` has added."""
+        self.decisions.catch_up()
+        new = list(self.decisions.by_id.values())[self._decisions_seen :]
+        if self.store.growth() != self._growth or any(map(self._changes_the_ledger, new)):
+            self._rebuild()
+        self._decisions_seen = len(self.decisions.by_id)
 
-    def decide(self, changes: list[Change]) -> list[Change]:
-        """Save all the changes, or none. Give them as they were saved."""
-        changes = [Change(each.key, each.before, self._checked(each)) for each in changes]
+    def decide(self, changes: list[Change]) -> list[str]:
+        """Save all the changes, or none. Return the ids of the new decisions."""
+        values = [self._checked_value(change) for change in changes]
         with self.store.transaction():
-            self._catch_up()
+            self.decisions.catch_up()
             for change in changes:
-                if self.decisions.latest(change.key) != change.before:
+                is_outdated = not self.decisions.replaced.isdisjoint(change.seen)
+                if is_outdated or set(self.decisions.ids(change.key)) - set(change.seen):
                     raise Refused(tr("It was changed elsewhere just now. Look, and decide again."))
-            for change in changes:
-                self.decisions.decide(_who(), change.key, change.value)
+            saved = []
+            for change, value in zip(changes, values, strict=True):
+                saved.append(self.decisions.decide(_who(), change.key, value, change.seen))
         self.refresh()
-        return changes
+        return saved
 
-    def _catch_up(self) -> None:
-        if any(decision.key[0] in _RESHAPING for decision in self.decisions.catch_up()):
-            self._reshaped = True
+    def undo(self, ids: list[str]) -> None:
+        """Bring back what these decisions replaced, unless someone has decided otherwise since."""
+        decisions = self.decisions
+        with self.store.transaction():
+            decisions.catch_up()
+            undone = [decisions.by_id[name] for name in ids if name in decisions.by_id]
+            for decision in undone:
+                if [one.value for one in decisions.current(decision.key)] != [decision.value]:
+                    raise Refused(tr("It was changed elsewhere just now. Look, and decide again."))
+            for decision in undone:
+                replaces = decisions.ids(decision.key)
+                earlier = [decisions.by_id[name] for name in decision.replaces]
+                for old in earlier:
+                    decisions.decide(old.who, old.key, old.value, replaces)
+                if not earlier:
+                    decisions.decide(_who(), decision.key, None, replaces)
+        self.refresh()
 
-    def _checked(self, change: Change) -> Any:
+    def conflicts(self) -> list[describe.Conflict]:
+        """Return what people differ on. A new conflict makes us build the ledger again."""
+        return [known for known in self._conflicts if self.decisions.conflict(*known.keys)]
+
+    def _rebuild(self) -> None:
+        self._growth, self._decisions_seen = self.store.growth(), len(self.decisions.by_id)
+        self.ledger = build_ledger(self.store, self.decisions)
+        self.questions, self._conflicts = _questions(self.ledger), describe.conflicts(self.ledger)
+
+    def _changes_the_ledger(self, decision: Decision) -> bool:
+        """Return whether the decision makes a conflict, or can change which file counts."""
+        kind = decision.key[0]
+        if self.decisions.conflict(decision.key):
+            return True
+        if kind in ("mark", "comment"):
+            rivals = [files for files in self.ledger.notebooks.values() if len(files) > 1]
+            return any(file.id == decision.key[1] for files in rivals for file in files)
+        return kind not in ("criteria", "model")
+
+    def _checked_value(self, change: Change) -> Any:
         kind, value = change.key[0] if change.key else "", change.value
-        if kind not in _KINDS:
+        if not self.decisions.by_id.keys() >= set(change.seen):
             raise Refused(tr("That cannot be decided here."))
-        earlier = [each.value for each in self.decisions.history.get(change.key, [])]
-        if value is None or (sides_of(value) and value in earlier):  # undoing may bring back either
-            return value
+        if any(self.decisions.by_id[name].value == value for name in change.seen):
+            return value  # one side of a conflict, of any kind
+        if kind not in _VALUE_TYPES:
+            raise Refused(tr("That cannot be decided here."))
+        if value is None:
+            return None
         if kind == "assign_to" and isinstance(value, str):
-            value = self.ledger.group.find(value)
-            if value is None:
+            student = self.ledger.index.find(value)
+            if student is None:
                 raise Refused(tr("No one student has that number or name."))
-            value = list(value)
+            value = list(student)
         try:
-            checked = msgspec.convert(value, _KINDS[kind])
+            checked = msgspec.convert(value, _VALUE_TYPES[kind])
         except msgspec.ValidationError:
             raise Refused(tr("That is not a possible value.")) from None
-        if kind == "criteria" and not all(0 <= each.share < math.inf for each in checked):
+        if kind == "use" and value is True:
+            value = []
+        if kind == "criteria" and not all(0 <= one.share < math.inf for one in checked):
             raise Refused(tr("That is not a possible value."))
         return value
 
 
-def anonymous_id(answer: Answer) -> str:
-    """A name for an answer's student that tells a marker nothing."""
-    return digest(answer.work.student.key)[:10]
+def anonymous_id(answer: Item) -> str:
+    """Return a name for an answer's student that tells a marker nothing."""
+    return digest(answer.graded.student.key)[:10]
 
 
 def _questions(ledger: Ledger) -> list[Question]:
+    """Return each question with its answers: in no telling order, but with the blank ones last."""
     answers = defaultdict(list)
-    for work in ledger.works.values():
-        for answer in work.answers.values():
-            answers[work.lab, answer.number, answer.written.topic].append(answer)
-    questions = [Question(*key, sorted(each, key=anonymous_id)) for key, each in answers.items()]
-    return sorted(questions, key=lambda each: (each.lab, in_order(each.number), each.topic))
+    for graded in ledger.graded.values():
+        if not graded.awaits_a_choice:  # marking it now might be work for nothing
+            for answer in graded.answers.values():
+                answers[graded.lab, answer.name, answer.written.topic].append(answer)
+    questions = []
+    for key, group in answers.items():
+        group.sort(key=lambda answer: (not answer.written.answer, anonymous_id(answer)))
+        questions.append(Question(*key, group))
+    return sorted(questions, key=lambda one: (one.lab, question_order(one.number), one.topic))
 
 
 def _who() -> str:

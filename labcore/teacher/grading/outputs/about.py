@@ -1,6 +1,6 @@
 """Explain each sheet and column. The explanations are translated, but the names are not."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from openpyxl import Workbook
@@ -24,7 +24,7 @@ COLUMNS = {
     "lab": N_("The lab's number"),
     "question": N_("The question's number"),
     "answer": N_("The answer, as it was typed"),
-    "mark": N_("Type the mark, from 0 to what out_of shows"),
+    "mark": N_("Type the mark, from 0 to what out_of shows, or a percentage"),
     "comment": N_("Type a comment for the student's report"),
     "note": N_("What labcore has to tell you"),
     "version": N_("Which version this row is about. Leave it as it is"),
@@ -45,7 +45,7 @@ COLUMNS = {
 }
 
 
-def explain(book: Workbook, columns: dict[str, Iterable[str]], state: str = "") -> None:
+def explain(book: Workbook, columns: Mapping[str, Iterable[str]], state: str = "") -> None:
     """Write the sheet that explains these sheets and their columns."""
     if TITLE in book.sheetnames:
         del book[TITLE]

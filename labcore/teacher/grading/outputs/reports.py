@@ -9,7 +9,9 @@ from markupsafe import Markup
 from labcore.homework.judge import STATUS_STYLES
 from labcore.language import current_language, in_current_language, tr, using_language
 from labcore.teacher.editions.submission import Submission
-from labcore.teacher.grading.record.ledger import Work, tidy
+from labcore.teacher.grading.intake.attachments import short_name
+from labcore.teacher.grading.record.graded_lab import GradedLab
+from labcore.teacher.grading.record.ledger import tidy
 from labcore.teacher.grading.record.store import Store
 from labcore.teacher.html import render
 
@@ -33,6 +35,7 @@ TEMPLATES.filters.update(
     comment=lambda text: render.render(text, keep_lines=True),
     cell=render.render_cell,
     outputs=render.render_outputs,
+    short_name=short_name,
     in_current_language=in_current_language,
     points=lambda points: "" if points is None else str(tidy(round(points, 3))),
 )
@@ -42,22 +45,23 @@ def render_template(template: str, **values: Any) -> str:
     return TEMPLATES.get_template(template).render(**values)
 
 
-def render_report(work: Work, store: Store) -> bytes:
-    """The report is in its notebook's language."""
-    whole = without_repeated_outputs(store.whole(work.hand_in.reading))
+def render_report(graded: GradedLab, store: Store) -> bytes:
+    """Return a student's report, in the language of their notebook."""
+    whole = without_repeated_outputs(store.whole(graded.file))
     with using_language(whole.language):
-        return render_template("report.html", work=work, whole=whole).encode(errors="replace")
+        return render_template("report.html", graded=graded, whole=whole).encode(errors="replace")
 
 
-def report_inputs(work: Work) -> list[Any]:
-    """All that a report is made from."""
-    answers = [(a.mark, a.points, a.comment, a.criteria) for a in work.answers.values()]
-    marks = [work.worth, work.adjustment, answers, bool(work.outstanding)]
-    return [work.student, work.hand_in.reading.whole, work.hand_in.came_with, work.verdict, marks]
+def report_inputs(graded: GradedLab) -> list[Any]:
+    """Return all that a report is made from, so that it is written again only if that changes."""
+    file = graded.file
+    items = [(one.mark, one.given, one.points, one.comment, one.criteria) for one in graded.items]
+    marks = [graded.adjustment, items, bool(graded.outstanding)]
+    return [graded.student, file.whole, [one.name for one in file.attachments], file.verdict, marks]
 
 
 def without_repeated_outputs(submission: Submission) -> Submission:
-    """A cell that defines several exercises shows its outputs under the first alone."""
+    """Return a copy in which a cell that defines several exercises shows its outputs once."""
     code, seen = {}, set()
     for name, cell in submission.code.items():
         code[name] = replace(cell, outputs=[]) if cell.number in seen else cell

@@ -1,4 +1,4 @@
-"""A ZIP of each lab's finished reports, laid out as the platform's download was."""
+"""Write a ZIP of each lab's finished reports, laid out as the platform's download was (rule 7)."""
 
 import io
 import re
@@ -6,85 +6,87 @@ import zipfile
 from collections import defaultdict
 
 from labcore.language import tr
+from labcore.teacher.grading.intake.platforms import person_at, place_of
 from labcore.teacher.grading.outputs.folder import OutputFolder
-from labcore.teacher.grading.record.handins import HandIn
-from labcore.teacher.grading.record.ledger import Ledger, Work
-
-# Moodle finds the student by this much of a folder's or a file's name.
-_MOODLE = re.compile(r"[^_/]*_\d+_assignsubmission_[a-z]+_?")
+from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.graded_lab import GradedLab
+from labcore.teacher.grading.record.ledger import Ledger
 
 
 def write_return_zip(
     folder: OutputFolder,
     ledger: Ledger,
     lab: int,
-    pages: dict[HandIn, str],
+    pages: dict[File, str],
     made_from: dict[str, str],
 ) -> str:
-    """Write the lab's ZIP, and give a line about it."""
-    works = ledger.works_of(lab)
-    layout = _Layout(ledger, lab)
-    reports: dict[str, str] = {}  # each page, by its place in the ZIP
-    finished = [work for work in works if not work.outstanding]
-    for work in finished:
-        for place in layout.places_of(work):
-            if place in reports:
-                place = f"{place.removesuffix('.html')}_{len(reports)}.html"
-            reports[place] = pages[work.hand_in]
+    """Write the lab's ZIP, and return a line about it. `pages` names each notebook's report."""
+    labs, layout = ledger.graded_in(lab), _Layout(ledger)
+    finished = [graded for graded in labs if not graded.outstanding]
+    reports: dict[str, str] = {}  # each page, by its path in the ZIP
+    for graded in finished:
+        path = _safe(layout.path_for(graded))
+        if path in reports:
+            path = f"{path.removesuffix('.html')}_{len(reports)}.html"
+        reports[path] = pages[graded.file]
 
     def make() -> bytes:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:  # most of a report is packed already
-            for place, name in reports.items():
-                archive.write(folder.path / name, place)
+            for path, page in reports.items():
+                archive.write(folder.path / page, path)
         return packed.getvalue()
 
     name = f"return/lab{lab}.zip"
     if reports:
-        folder.write_if_stale(
-            name, [(place, made_from[page]) for place, page in reports.items()], make
-        )
-    if not works:
+        inputs = [(path, made_from[page]) for path, page in reports.items()]
+        folder.write_if_stale(name, inputs, make)
+    if not labs:
         return ""
     line = tr("Lab {lab}: finished reports in {name}: {n}. Held back: {held}.")
-    return line.format(lab=lab, name=name, n=len(finished), held=len(works) - len(finished))
+    return line.format(lab=lab, name=name, n=len(finished), held=len(labs) - len(finished))
 
 
 class _Layout:
-    def __init__(self, ledger: Ledger, lab: int) -> None:
-        self._group = ledger.group
-        self._paths = defaultdict(list)  # of each student's files for this lab
-        self._owners = defaultdict(set)  # of the notebooks in each ZIP, and in each Moodle folder
-        for hand_in in ledger.hand_ins:
-            if hand_in.student and hand_in.lab == lab and hand_in.use is not False:
-                self._paths[hand_in.student.key].append(hand_in.path)
-                for container in [*_zips_in(hand_in.path), *_MOODLE.findall(hand_in.path)]:
-                    self._owners[container].add(hand_in.student.key)
+    def __init__(self, ledger: Ledger) -> None:
+        self._index = ledger.index
+        self._senders = defaultdict(set)  # whose notebooks each ZIP and each place holds
+        for file in ledger.files:
+            if file.submission and not file.is_set_aside:
+                for container in [*_zips_in(file.path), person_at(file.path)]:
+                    self._senders[container].add(file.student)
 
-    def places_of(self, work: Work) -> list[str]:
-        """Where the notebook was. A path that names someone else would send them this report."""
-        own_name = f"lab{work.lab}_report.html"
-        paths = [work.hand_in.path, *self._paths[work.student.key]]
-        paths = [path for path in paths if self._is_theirs(path, work)]
-        # A file that came by email goes back through Moodle, if another did.
-        for path in paths:
-            if match := _MOODLE.search(path):
-                is_a_folder = path[match.end() :].startswith("/")
-                return [_safe(match[0] + ("/" if is_a_folder else "") + own_name)]
-        if not paths:
-            return [_safe(f"{work.student} {own_name}")]
-        path, shared = paths[0], ""
+    def path_for(self, graded: GradedLab) -> str:
+        """Return where the report goes: where its notebook was, if that is the student's alone."""
+        own_name = f"lab{graded.lab}_report.html"
+        path = self._path_to_answer(graded)
+        if not self._is_theirs_alone(path, graded):
+            return f"{graded.student} {own_name}"
+        place = place_of(path)
+        if place and place.platform == "Moodle":
+            is_a_folder = f"{place.prefix}/" in path
+            return place.prefix + ("/" if is_a_folder else "") + own_name
+        download = ""
         for container in _zips_in(path):
-            if len(self._owners[container]) == 1:
+            if len(self._senders[container]) == 1:
                 path = container.removesuffix("/")
                 break
-            shared = container
-        return [_safe(re.sub(r"\.\w+$", "", path.removeprefix(shared)) + ".html")]
+            download = container
+        return re.sub(r"\.\w+$", "", path.removeprefix(download)) + ".html"
 
-    def _is_theirs(self, path: str, work: Work) -> bool:
-        if any(len(self._owners[folder]) > 1 for folder in _MOODLE.findall(path)):
+    def _path_to_answer(self, graded: GradedLab) -> str:
+        """Return the notebook's path. For one that came by email, take a place in their name."""
+        if not place_of(graded.file.path):
+            for rival in graded.rivals:
+                place = place_of(rival.path)
+                if place and graded.student in set().union(*self._index.mentioned_in(place.name)):
+                    return rival.path
+        return graded.file.path
+
+    def _is_theirs_alone(self, path: str, graded: GradedLab) -> bool:
+        if person_at(path) and self._senders[person_at(path)] != {graded.file.student}:
             return False
-        return all(not named or work.student in named for named in self._group.in_path(path))
+        return not self._index.names_someone_else(path, graded.student)
 
 
 def _zips_in(path: str) -> list[str]:

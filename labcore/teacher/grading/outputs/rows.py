@@ -2,206 +2,188 @@
 
 import re
 from collections import defaultdict
-from typing import Any
 
 from labcore.homework import course
 from labcore.language import tr
 from labcore.teacher.editions.cells import Cell
-from labcore.teacher.editions.submission import as_text
+from labcore.teacher.editions.submission import Submission, as_text
+from labcore.teacher.grading.intake.attachments import short_name
 from labcore.teacher.grading.intake.roster import Student
+from labcore.teacher.grading.outputs import describe
 from labcore.teacher.grading.outputs.sheet import Values
-from labcore.teacher.grading.record.decisions import Decisions, sides_of
-from labcore.teacher.grading.record.handins import HandIn
-from labcore.teacher.grading.record.ledger import Answer, Ledger, adjusted_by, tidy
-from labcore.teacher.grading.record.store import Decision, Key
+from labcore.teacher.grading.record.choice import is_late
+from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.graded_lab import Item
+from labcore.teacher.grading.record.ledger import Ledger, tidy
+from labcore.teacher.grading.record.store import Key
 
 DISPUTED = "?"  # what a cell shows while two markers differ on it
 MAX_SHOWN = 8_000  # characters of an answer in a cell
 
 
 def gradebook(ledger: Ledger) -> list[Values]:
+    """Return a row for each student."""
     unsettled = defaultdict(list)
-    for hand_in in ledger.hand_ins:
-        if hand_in.doubts:
-            for student in [hand_in.student] if hand_in.student else hand_in.likely:
-                unsettled[student.key].append(hand_in)
-    return [_student(each, ledger, unsettled[each.key]) for each in ledger.students]
+    for file in ledger.files:
+        if file.doubts:
+            for student in file.owners:
+                unsettled[student.key].append(file)
+    labs = ledger.labs
+    return [_student(one, labs, ledger, unsettled[one.key]) for one in ledger.students]
 
 
 def gradebook_columns(ledger: Ledger) -> list[str]:
-    labs = [f"lab{number}" for number in sorted({*course.labs(), *ledger.labs})]
+    labs = [f"lab{number}" for number in sorted({*ledger.lab_items, *ledger.labs})]
     ours = ["student_id", "name", *labs, "total", "note"]
-    return ours + list(map(_of_the_roster, ledger.roster.other_columns))
+    return ours + list(map(_roster_heading, ledger.roster.other_columns))
 
 
 def grades(ledger: Ledger) -> list[Values]:
-    return [_grade(hand_in) for hand_in in ledger.hand_ins]
+    """Return a row for each file, with the results of its checks."""
+    return [_grade(file) for file in ledger.files]
 
 
 def grades_columns(ledger: Ledger) -> list[str]:
     ours = ["file", "name", "student_id", "lab", "status", "score", "max_score", "note"]
-    names = {result.name for h in ledger.hand_ins if h.verdict for result in h.verdict.results}
+    verdicts = [file.verdict for file in ledger.files if file.verdict]
+    names = {result.name for verdict in verdicts for result in verdict.results}
     return [*ours, *course.exercises(), *sorted(names - course.exercises().keys())]
 
 
 def written(ledger: Ledger) -> list[Values]:
-    earlier = histories(ledger.decisions)
-    answers = [answer for work in ledger.works.values() for answer in work.answers.values()]
-    answers.sort(key=lambda answer: (answer.work.lab, in_order(answer.number)))
-    return [_answer(answer, earlier.get(answer.key("mark")[1:4], [])) for answer in answers]
+    """Return a row for each written answer that counts, question by question."""
+    answers = [answer for graded in ledger.graded.values() for answer in graded.answers.values()]
+    answers.sort(key=lambda answer: (answer.graded.lab, question_order(answer.name)))
+    return [_answer(answer) for answer in answers]
 
 
 def points(ledger: Ledger) -> list[Values]:
-    items = [
-        (work.lab, item) for work in ledger.works.values() for item in (*work.worth, *work.answers)
-    ]
+    """Return a row for each exercise and each question."""
+    items = [(graded.lab, item.name) for graded in ledger.graded.values() for item in graded.items]
     rows = []
     for lab, item in dict.fromkeys(items):
-        disputed = dispute(("points", str(lab), item), ledger.decisions)
+        disputed = describe.dispute(ledger.decisions, [("points", str(lab), item)])
         worth = DISPUTED if disputed else tidy(ledger.decisions.points(lab, item))
         rows.append(dict(lab=lab, item=item, points=worth, disputed=disputed))
     return rows
 
 
 def files(ledger: Ledger) -> list[Values]:
-    rows = []
-    for hand_in in ledger.hand_ins:
-        grade = _grade(hand_in)
-        row = {
-            name: grade[name] for name in ("file", "student_id", "name", "lab", "status", "score")
-        }
-        row |= dict(note=hand_in.note, version=hand_in.version)
+    """Return a row for each file, with the teacher's decisions on it."""
+    decisions, rows = ledger.decisions, []
+    for file in ledger.files:
+        grade = _grade(file)
+        row = {name: grade[name] for name in ("file", "student_id", "name", "lab", "status")}
+        row |= dict(score=grade["score"], note=file.note, version=file.version)
         for column in ("assign_to", "use"):
-            key = hand_in.key(column)
-            row[column] = in_words(key, ledger.decisions.get(key), ledger.decisions)
-            if disputed := dispute(key, ledger.decisions):
+            current = decisions.current((column, file.id))
+            row[column] = describe.in_words(current[-1], decisions) if current else ""
+            if disputed := describe.dispute(decisions, [(column, file.id)]):
                 row |= {column: DISPUTED, "note": f"{disputed}; {row['note']}"}
+        if file.doubts and row["use"] == "yes":
+            row["use"] = ""  # there is a new question, which another yes answers
         rows.append(row)
     return rows
 
 
-def histories(decisions: Decisions) -> dict[Key, list[Decision]]:
-    """For a student, a lab and a question: every mark and comment, on any version, oldest first."""
-    found: dict[Key, list[Decision]] = defaultdict(list)
-    for key, history in decisions.history.items():
-        if key[0] in ("mark", "comment"):
-            found[key[1:4]] += history
-    return {key: sorted(history) for key, history in found.items()}
+def adjustments(ledger: Ledger) -> dict[Key, list[Values]]:
+    """Return the rows of each student's adjustments, by the name of their entry in marks.xlsx."""
+    students, found = {student.key: student for student in ledger.students}, {}
+    for (who, lab), keys in ledger.adjustments.items():
+        student = students.get(who, Student(who, ""))
+        maximum = ledger.maximum(student, lab)
+        disputed = describe.dispute(ledger.decisions, keys, maximum)
+        row = dict(student_id=student.number or student.name, lab=lab, disputed=disputed)
+        rows = [row | dict(points=DISPUTED, reason="")] if disputed else []
+        for share, reason in ledger.decisions.get(*keys) or []:
+            rows.append(row | dict(points=tidy(share * maximum), reason=reason))
+        found["adjust", who, str(lab)] = rows
+    return {tuple(name): rows for name, rows in found.items()}
 
 
-def earlier_marks(answer: Answer, history: list[Decision]) -> list[str]:
-    """A line for each mark or comment that this answer had before, the latest first."""
-    decisions = answer.work.decisions
-    keys = [answer.key("mark"), answer.key("comment")]
-    current = {decisions.history[key][-1].id for key in keys if key in decisions.history}
-    lines = []
-    for each in reversed(history):
-        if each.id not in current and each.value is not None:
-            line = f"{in_words(each.key, each.value, decisions)} ({each.who}, {each.at})"
-            if each.key[4] != answer.written.version:
-                line = tr("on another version: {what}", what=line)
-            lines.append(line)
-    return lines
+def question_order(number: str) -> tuple[list[int], str]:
+    """Return a key by which 1.9 sorts before 1.10."""
+    return [int(part) for part in re.findall(r"\d+", number)], number
 
 
-def dispute(key: Key, decisions: Decisions) -> str:
-    """Who says what, if markers differ."""
-    if not decisions.dispute(key):
-        return ""
-    return tr("Markers differ. {sides}", sides=in_words(key, decisions.latest(key), decisions))
+def all_else(submission: Submission) -> list[Cell]:
+    """Return all that the student wrote besides the exercises. A blank answer may be in it."""
+    answers = [cell for written in submission.written.values() for cell in written.answer]
+    return sorted(answers + submission.other, key=lambda cell: cell.number)
 
 
-def in_words(key: Key, value: Any, decisions: Decisions) -> str:
-    """A decision's value, as a teacher would type it."""
-    if sides := sides_of(value):
-        return " | ".join(
-            f"{who}: {in_words(key, each, decisions) or tr('nothing')}" for who, each in sides
-        )
-    if value is None:
-        return ""
-    match key:
-        case ("mark", _, lab, question, _):
-            return str(tidy((decisions.share(value) or 0) * decisions.points(int(lab), question)))
-        case ("use", *_):
-            return "yes" if value else "no"
-        case ("assign_to", *_):
-            return str(value[0] or value[1])
-    return value if isinstance(value, str) else str(tidy(value))
-
-
-def in_order(question: str) -> tuple[list[int], str]:
-    return [int(part) for part in re.findall(r"\d+", question)], question
-
-
-def _student(student: Student, ledger: Ledger, unsettled: list[HandIn]) -> Values:
+def _student(student: Student, labs: list[int], ledger: Ledger, unsettled: list[File]) -> Values:
     row: Values = dict(student_id=student.number, name=student.name)
-    given, notes = [], []
-    for lab in ledger.labs:
-        work = ledger.works.get((student.key, lab))
-        adjustments = ledger.adjustments.get((student.key, lab), [])
-        remarks = []
-        if work or adjustments:
-            given.append(work.total if work else adjusted_by(adjustments, ledger.decisions))
-            row[f"lab{lab}"] = tidy(given[-1])
-        if work:
-            remarks += work.outstanding
-            if work.hand_in.late:
-                remarks.append(tr("late"))
-        elif any(ledger.decisions.dispute(key) for key in adjustments):
-            remarks.append(tr("markers differ on its points"))
-        if not work and (student.key, lab) in ledger.may_be_theirs:
-            remarks.append(tr("a file to review may be theirs"))
-        elif not work and not adjustments:
-            remarks.append(tr("not handed in"))
-        if remarks:
+    totals, notes = [], []
+    for lab in labs:
+        total = ledger.total(student, lab)
+        if total is not None:
+            totals.append(total)
+            row[f"lab{lab}"] = tidy(total)
+        if remarks := _remarks(student, lab, ledger, unsettled):
             notes.append(f"lab{lab}: {', '.join(remarks)}")
-    notes += [f"{tr('unreadable')}: {each.file}" for each in unsettled if not each.lab]
-    row |= dict(total=tidy(sum(given)) if given else None, note="; ".join(notes))
+    notes += [f"{tr('unreadable')}: {file.name}" for file in unsettled if not file.lab]
+    row |= dict(total=tidy(sum(totals)) if totals else None, note="; ".join(notes))
     for heading, column in ledger.roster.other_columns.items():
-        row[_of_the_roster(heading)] = column.get(student.key)
+        row[_roster_heading(heading)] = column.get(student.key)
     return row
 
 
-def _of_the_roster(heading: str) -> str:
+def _remarks(student: Student, lab: int, ledger: Ledger, unsettled: list[File]) -> list[str]:
+    if graded := ledger.graded.get((student.key, lab)):
+        return graded.outstanding + ([tr("late")] if is_late(graded.file) else [])
+    remarks = []
+    if ledger.decisions.conflict(*ledger.adjustments.get((student.key, lab), [])):
+        remarks.append(tr("markers differ on its points"))
+    if any(file.lab == lab for file in unsettled):
+        remarks.append(tr("a file to review may be theirs"))
+    elif ledger.total(student, lab) is None:
+        remarks.append(tr("not handed in"))
+    return remarks
+
+
+def _roster_heading(heading: str) -> str:
     is_ours = re.fullmatch(r"student_id|name|lab\d+|total|note", heading)
     return f"roster_{heading}" if is_ours else heading
 
 
-def _grade(hand_in: HandIn) -> Values:
-    student = hand_in.student or hand_in.signed
-    row: Values = dict(file=hand_in.file, name=student.name, student_id=student.number)
-    row |= dict(lab=hand_in.lab, status=hand_in.status, score=None, note=hand_in.note)
-    if hand_in.submission and hand_in.verdict:
-        results = hand_in.verdict.results
-        row |= dict(score=hand_in.score, max_score=len(results))
+def _grade(file: File) -> Values:
+    student = file.student or file.signed
+    row: Values = dict(file=file.name, name=student.name, student_id=student.number)
+    row |= dict(lab=file.lab, status=file.status, score=None, note=file.note)
+    if file.submission and file.verdict:
+        results = file.verdict.results
+        row |= dict(score=len(file.passed), max_score=len(results))
         row |= {result.name: int(result.status == "passed") for result in results}
     return row
 
 
-def _answer(answer: Answer, history: list[Decision]) -> Values:
-    work, decisions = answer.work, answer.work.decisions
-    row: Values = dict(student_id=work.student.number, name=work.student.name, lab=work.lab)
-    row |= dict(question=answer.number, answer=_for_a_cell(answer.written.answer))
+def _answer(answer: Item) -> Values:
+    graded, earlier = answer.graded, describe.earlier_marks(answer)
+    row: Values = dict(student_id=graded.student.number, name=graded.student.name, lab=graded.lab)
+    row |= dict(question=answer.name, answer=_as_cell_text(answer.written.answer))
     row |= dict(mark=tidy(answer.given), comment=answer.comment, version=answer.written.version)
-    row |= dict(out_of=tidy(answer.points))
-    row["earlier_marks"] = "\n".join(earlier_marks(answer, history))[:MAX_SHOWN]
+    row |= dict(out_of=tidy(answer.points), earlier_marks="\n".join(earlier)[:MAX_SHOWN])
     notes = []
+    if graded.awaits_a_choice:
+        notes.append(tr("First choose which of this student's files counts."))
     for column in ("mark", "comment"):
-        if disputed := dispute(answer.key(column), decisions):
+        if disputed := describe.dispute(graded.decisions, answer.keys(column), answer.points):
             row[column] = DISPUTED
             notes.append(disputed)
     if not answer.written.answer:
         notes.append(tr("No answer."))
-    if elsewhere := work.submission.elsewhere(answer.number):
-        notes += [tr("But this was typed elsewhere:"), _for_a_cell(elsewhere)]
-    if answer.files:
-        notes.append(tr("It may be in {files}.", files=", ".join(answer.files[:10])))
-    if answer.given is None and any(each.key[4] != answer.written.version for each in history):
-        notes.append(tr("Replaced since you marked it: see earlier_marks."))
+        if names := [short_name(file, graded.file) for file in graded.file.attachments]:
+            notes.append(tr("It may be in {files}.", files=", ".join(names[:10])))
+        if cells := all_else(graded.submission):
+            notes += [tr("This is all else that they wrote:"), _as_cell_text(cells)]
+    on_rivals = [("mark", rival.id, answer.name) for rival in graded.rivals]
+    if answer.given is None and graded.decisions.current(*on_rivals):
+        notes.insert(0, tr("Replaced since you marked it: see earlier_marks."))
     return row | dict(note=" ".join(notes)[: 3 * MAX_SHOWN])
 
 
-def _for_a_cell(cells: list[Cell]) -> str:
+def _as_cell_text(cells: list[Cell]) -> str:
     text = as_text(cells)
     picture = r"!\[[^\[\]\n]*\]\(<?(attachment|data):[^()]*\)"
     text = re.sub(picture, tr("[a picture: see the report]"), text)

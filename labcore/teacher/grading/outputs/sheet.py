@@ -171,7 +171,7 @@ def write(row: Cells, wanted: Values) -> None:
     """Write the wanted values into a row's cells, where they differ from what is there."""
     for name, value in wanted.items():
         cell = row[name]
-        if text(cell.value) != text(printable(value)):
+        if cell_text(cell) != text(printable(value)):
             set_cell(cell, value)
             if name in ("mark", "points", "comment"):  # or Excel takes what is typed next for text
                 cell.number_format = "General"
@@ -180,6 +180,13 @@ def write(row: Cells, wanted: Values) -> None:
 def values(row: Cells) -> dict[str, str]:
     """Return the text of each cell of a row, by column."""
     return {name: text(cell.value) for name, cell in row.items()}
+
+
+def cell_text(cell: Any) -> str:
+    """Return a cell's text. A spreadsheet stores a typed 80% as 0.8, and shows it with the sign."""
+    if isinstance(cell.value, int | float) and "%" in cell.number_format:
+        return f"{text(cell.value * 100.0)}%"
+    return text(cell.value)
 
 
 def text(value: object) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.editions.submission import Submission, as_text
 from labcore.teacher.grading.intake.roster import normalise
-from labcore.teacher.grading.record.ledger import Work
+from labcore.teacher.grading.record.graded_lab import GradedLab
 from labcore.teacher.grading.record.store import Store
 
 ALIKE = 0.75  # the share of two texts' short runs of words that both have
@@ -24,16 +24,16 @@ Runs = frozenset[str]
 
 
 class SimilarGroup(NamedTuple):
-    works: list[Work]
+    labs: list[GradedLab]
     items: list[str]  # the questions and the exercises that they share
 
 
-def cached_similar_groups(works: Sequence[Work], store: Store) -> list[SimilarGroup]:
-    """Return the groups of similar works, from the store if they were found before."""
-    key = "alike " + digest(*(work.hand_in.reading.whole for work in works))
+def cached_similar_groups(labs: Sequence[GradedLab], store: Store) -> list[SimilarGroup]:
+    """Return the groups of similar labs, from the store if they were found before."""
+    key = "alike " + digest(*(graded.file.whole for graded in labs))
     kind = list[tuple[list[int], list[str]]]
-    found = store.memo(key, kind, lambda: find_similar([work.submission for work in works]))
-    return [SimilarGroup([works[place] for place in places], items) for places, items in found]
+    found = store.memo(key, kind, lambda: find_similar([graded.submission for graded in labs]))
+    return [SimilarGroup([labs[place] for place in places], items) for places, items in found]
 
 
 def find_similar(submissions: Sequence[Submission]) -> list[tuple[list[int], list[str]]]:

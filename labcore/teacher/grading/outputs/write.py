@@ -1,8 +1,9 @@
-"""Make all that a teacher opens from the ledger: the sheets, the reports and the summary."""
+"""Write all that a teacher opens: the sheets, the reports, the summary and the return ZIPs."""
 
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -12,12 +13,13 @@ from labcore.homework.judge import Result
 from labcore.language import current_language, tr
 from labcore.tables.save import csv_bytes, fill_sheet
 from labcore.teacher.grading.errors import OpenInExcel
-from labcore.teacher.grading.outputs import about, reports, returns, rows, workbook
+from labcore.teacher.grading.outputs import about, describe, reports, returns, rows, workbook
 from labcore.teacher.grading.outputs.folder import OutputFolder
 from labcore.teacher.grading.outputs.sheet import Values
 from labcore.teacher.grading.outputs.similar import cached_similar_groups
-from labcore.teacher.grading.record.handins import HandIn
-from labcore.teacher.grading.record.ledger import Ledger, Work
+from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.graded_lab import GradedLab
+from labcore.teacher.grading.record.ledger import Ledger
 from labcore.teacher.grading.record.store import Store
 
 NAMES = (
@@ -27,31 +29,30 @@ NAMES = (
 
 
 def write_outputs(store: Store, ledger: Ledger) -> str:
-    """Give the last lines for the teacher."""
+    """Write the gradebook, the reports and the return ZIPs. Return a summary to print."""
     folder = OutputFolder(store)
-    workbook.rewrite(store, ledger, folder)
+    workbook.write_workbook(store, ledger, folder)
     gradebook = rows.gradebook(ledger)
-    _put_table(folder, "gradebook", rows.gradebook_columns(ledger), gradebook)
-    _put_table(folder, "grades", rows.grades_columns(ledger), rows.grades(ledger))
+    _write_table(folder, "gradebook", rows.gradebook_columns(ledger), gradebook)
+    _write_table(folder, "grades", rows.grades_columns(ledger), rows.grades(ledger))
 
-    pages = _page_names(ledger)
-    made_from = {}
-    for hand_in, name in pages.items():
-        work = ledger.work_of(hand_in)
-        made_from[name] = folder.write_if_stale(
-            name, reports.report_inputs(work), partial(reports.render_report, work, store)
-        )
+    pages, made_from = _page_names(ledger), {}
+    for file, name in pages.items():
+        graded = ledger.graded_as(file)
+        make = partial(reports.render_report, graded, store)
+        made_from[name] = folder.write_if_stale(name, reports.report_inputs(graded), make)
     lines = [returns.write_return_zip(folder, ledger, lab, pages, made_from) for lab in ledger.labs]
 
+    disputes = []
+    for subject, keys, out_of in describe.conflicts(ledger):
+        disputes.append((subject, describe.dispute(ledger.decisions, keys, out_of)))
     summary = reports.render_template(
         "summary.html",
         ledger=ledger,
         gradebook=list(zip(ledger.students, gradebook, strict=True)),
         pages=pages,
-        labs={lab: _lab(lab, ledger, store) for lab in ledger.labs},
-        disputes=[
-            (key, rows.dispute(key, ledger.decisions)) for key in ledger.decisions.disputed()
-        ],
+        labs={lab: _about_the_lab(lab, ledger, store) for lab in ledger.labs},
+        disputes=disputes,
         edited=folder.edited_sheets(),
     ).encode(errors="replace")
     folder.write_if_stale("summary.html", summary, lambda: summary)
@@ -61,25 +62,26 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
             "{paths} could not be brought up to date: close it in Excel or WPS, and run this again"
         )
         raise OpenInExcel(advice.format(paths=", ".join(map(str, folder.locked))))
+    if disputes:
+        lines.append(tr("Entries on which markers differ: {n}.", n=len(disputes)))
     return "\n".join([*filter(None, lines), *_last_lines(ledger, store)])
 
 
 def _last_lines(ledger: Ledger, store: Store) -> list[str]:
     lines = [tr("Left out of the roster: {row}", row=row) for row in ledger.roster.left_out]
-    if disputed := ledger.decisions.disputed():
-        lines.append(
-            tr("Entries on which markers differ: {n}. They show ? in marks.xlsx.", n=len(disputed))
-        )
-    statuses = sorted(Counter(hand_in.status for hand_in in ledger.hand_ins).items())
+    statuses = sorted(Counter(file.status for file in ledger.files).items())
     counts = ", ".join(tr("{n} {status}", n=count, status=tr(status)) for status, count in statuses)
-    unmarked = sum(
-        not a.is_finished for work in ledger.works.values() for a in work.answers.values()
-    )
+    unmarked = _count_unmarked(ledger.graded.values())
     closing = tr("{counts}. Written answers to mark: {n}. Open {path}")
     return [*lines, closing.format(counts=counts, n=unmarked, path=store.folder / "summary.html")]
 
 
-def _put_table(folder: OutputFolder, name: str, columns: list[str], table: list[Values]) -> None:
+def _count_unmarked(labs: Iterable[GradedLab]) -> int:
+    return sum(not answer.is_finished for graded in labs for answer in graded.answers.values())
+
+
+def _write_table(folder: OutputFolder, name: str, columns: list[str], table: list[Values]) -> None:
+    """Write a table both as a CSV file and as a workbook."""
     cells: list[list[Any]] = [columns]
     cells += [[row.get(column) for column in columns] for row in table]
 
@@ -99,29 +101,29 @@ def _put_table(folder: OutputFolder, name: str, columns: list[str], table: list[
     folder.write_if_stale(f"{name}.xlsx", (cells, current_language()), as_workbook)
 
 
-def _page_names(ledger: Ledger) -> dict[HandIn, str]:
-    """A page for every notebook, under a name that each file system takes and tells apart."""
-    stems = {work.hand_in: ("feedback", str(work.student)) for work in ledger.works.values()}
-    for hand_in in ledger.hand_ins:
-        if hand_in.submission and hand_in not in stems:
-            stems[hand_in] = ("uncounted", hand_in.file.replace(".ipynb", "")[-55:])
+def _page_names(ledger: Ledger) -> dict[File, str]:
+    """Return a name for each notebook's report, which every file system takes and tells apart."""
+    stems = {graded.file: ("feedback", str(graded.student)) for graded in ledger.graded.values()}
+    for file in ledger.files:
+        if file.submission and file not in stems:
+            stems[file] = ("uncounted", file.name.replace(".ipynb", "")[-55:])
     pages = {}
     taken: Counter[str] = Counter()
-    for hand_in, (place, who) in stems.items():
+    for file, (folder, who) in stems.items():
         safe = re.sub(r"[^\w()-]+", "_", who)[:55]
-        stem = f"{place}/{safe}_lab{hand_in.lab}"
+        stem = f"{folder}/{safe}_lab{file.lab}"
         taken[stem.casefold()] += 1
         copy = taken[stem.casefold()]
-        pages[hand_in] = f"{stem}.html" if copy == 1 else f"{stem}.{copy}.html"
+        pages[file] = f"{stem}.html" if copy == 1 else f"{stem}.{copy}.html"
     return pages
 
 
-def _lab(lab: int, ledger: Ledger, store: Store) -> dict[str, Any]:
-    """What the summary says of one lab."""
-    works = ledger.works_of(lab)
+def _about_the_lab(lab: int, ledger: Ledger, store: Store) -> dict[str, Any]:
+    """Return what the summary says of one lab."""
+    labs = ledger.graded_in(lab)
     results: dict[str, list[Result]] = {}
-    for work in works:
-        for result in work.verdict.results:
+    for graded in labs:
+        for result in graded.verdict.results:
             results.setdefault(result.name, []).append(result)
     exercises = {}
     for name, group in results.items():
@@ -130,12 +132,12 @@ def _lab(lab: int, ledger: Ledger, store: Store) -> dict[str, Any]:
         exercises[name] = statuses, mistakes
     return dict(
         exercises=exercises,
-        unmarked=sum(not answer.is_finished for work in works for answer in work.answers.values()),
-        with_other_cells=[work for work in works if _has_other_text(work)],
-        absent=[student for student in ledger.students if (student.key, lab) not in ledger.works],
-        alike=cached_similar_groups(works, store),
+        unmarked=_count_unmarked(labs),
+        with_other_cells=[graded for graded in labs if _has_other_text(graded)],
+        absent=[student for student in ledger.students if (student.key, lab) not in ledger.graded],
+        alike=cached_similar_groups(labs, store),
     )
 
 
-def _has_other_text(work: Work) -> bool:
-    return any(cell.kind != "code" for cell in work.submission.other)
+def _has_other_text(graded: GradedLab) -> bool:
+    return any(cell.kind != "code" for cell in graded.submission.other)

@@ -1,75 +1,106 @@
-"""Which of a student's files for one lab counts."""
+"""Say which of a student's notebooks for one lab counts (rule 2)."""
 
-from labcore.language import N_, tr
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from labcore.language import tr
+from labcore.teacher.grading.intake.platforms import says_late
 from labcore.teacher.grading.record.decisions import Decisions
-from labcore.teacher.grading.record.handins import HandIn
+from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.graded_lab import GradedLab, shown_for
 
-_BY_NAME, _BY_CHANCE = N_("its name sorts last"), N_("nothing tells them apart")
-
-
-def choose(versions: list[HandIn], decisions: Decisions) -> HandIn:
-    """Give the one that counts. Each gets a note that says why, and a doubt if it is not clear."""
-    if len(versions) == 1:
-        return versions[0]
-    passed_over = set()
-    for hand_in in versions:
-        if not hand_in.use and any(_is_chosen_over(each, hand_in, decisions) for each in versions):
-            passed_over.add(hand_in)
-    merits = {each: _merits(each, versions, each in passed_over) for each in versions}
-    best, *others = sorted(versions, key=lambda each: list(merits[each].values()), reverse=True)
-
-    for other in others:
-        why = next(why for why, merit in merits[best].items() if merit != merits[other][why])
-        best.notes.append(
-            tr("counts in place of {file}, since {why}", file=other.file, why=tr(why))
-        )
-        other.notes.append(
-            tr("does not count: {file} does, since {why}", file=best.file, why=tr(why))
-        )
-        if _is_chosen_over(other, best, decisions) and _is_chosen_over(best, other, decisions):
-            best.doubts.append(tr("{file} has use = yes as well", file=other.file))
-        elif other in passed_over:
-            other.doubts, other.notes = [], other.doubts + other.notes
-        elif doubt := _doubt(best, other, why):
-            best.doubts.append(doubt)
-    return best
+Copies = list[File]  # notebooks that pass the same exercises and give the same answers
 
 
-def _is_chosen_over(chosen: HandIn, rival: HandIn, decisions: Decisions) -> bool:
-    """To accept a file is no choice against one that comes later."""
-    deliveries = [decisions.when(("delivered", each.delivery)) for each in rival.arrivals]
-    first_listed = 0 if rival.inherited else min(deliveries, default=0)
-    return bool(chosen.use) and decisions.when(chosen.key("use")) > first_listed
+class Choice(NamedTuple):
+    counts: File
+    question: str = ""  # why the teacher must choose. Meanwhile the higher total counts.
 
 
-def _merits(hand_in: HandIn, versions: list[HandIn], is_passed_over: bool) -> dict[str, object]:
-    """What speaks for a file, the weightiest first."""
-    # Old work that is sent again, in next week's folder, is no newer for that.
-    copies = [each for each in versions if hand_in.digest and each.digest == hand_in.digest]
-    saved = min(each.saved for each in [hand_in, *copies])
-    is_a_late_copy = hand_in.late and not all(each.late for each in copies)
-    return {
-        N_("you chose it"): not is_passed_over,
-        N_("it passes more exercises"): hand_in.score,
-        N_("it has more written answers"): len(hand_in.answered),
-        N_("it was saved later"): saved,
-        N_("it came on time"): not is_a_late_copy,
-        _BY_NAME: (hand_in.path.removesuffix(".ipynb"), hand_in.path),
-        _BY_CHANCE: hand_in.version,
-    }
+def choose(files: list[File], decisions: Decisions) -> Choice:
+    """Return the notebook that counts, of those that are not set aside."""
+    if len(files) == 1:
+        return Choice(files[0])
+    versions = _different_versions(files, decisions)
+    # If two markers have chosen against each other, no version is left, and all are in question.
+    versions = [one for one in versions if not _was_chosen_against(one, files)] or versions
+    *earlier, latest = sorted(versions, key=_date)
+    reasons = [why for older in earlier for why in _reasons_to_ask(latest, older, decisions)]
+    if not reasons:
+        return Choice(_best_copy(latest, decisions))
+
+    def total(file: File) -> float:
+        assert file.student
+        return GradedLab(file.student, file, decisions, [f for f in files if f is not file]).total
+
+    candidates = [_best_copy(copies, decisions) for copies in (latest, *reversed(earlier))]
+    question = tr("please choose one of this student's files: {why}", why=reasons[0])
+    return Choice(max(candidates, key=total), question)
 
 
-def _doubt(best: HandIn, other: HandIn, why: str) -> str:
-    """Why the teacher should look before the other file is left aside."""
-    if only_there := [number for number in other.answered if number not in best.answered]:
-        return tr("only {file} answers {numbers}", file=other.file, numbers=", ".join(only_there))
-    if why in (_BY_NAME, _BY_CHANCE) and _answers(other) != _answers(best):
-        return tr("{file} has other written answers", file=other.file)
-    if other.doubts:  # settling those doubts might change the choice
-        return tr("{file} is theirs too, and is to review", file=other.file)
-    return ""
+def is_late(file: File) -> bool:
+    """Return whether it came late. A file that has once come on time is on time."""
+    return all(says_late(f"{arrival.source}/{arrival.path}") for arrival in file.arrivals)
 
 
-def _answers(hand_in: HandIn) -> list[str]:
-    assert hand_in.submission
-    return [each.version for each in hand_in.submission.written.values()]
+def _reasons_to_ask(latest: Copies, older: Copies, decisions: Decisions) -> Iterator[str]:
+    new, old = _best_copy(latest, decisions), _best_copy(older, decisions)
+    if _date(latest) == _date(older):
+        yield tr("their dates do not tell which is the latest")
+    if lost := [name for name in old.passed if name not in new.passed]:
+        yield tr("only {file} passes {names}", file=old.name, names=", ".join(lost))
+    if lost := [number for number in old.answered if number not in new.answered]:
+        yield tr("only {file} answers {numbers}", file=old.name, numbers=", ".join(lost))
+    if old.doubts and new.verdict and len(new.passed) < len(new.verdict.results):
+        yield tr("{file} is to review, and may pass more", file=old.name)
+    if is_late(new):
+        yield tr("the latest, {file}, is late", file=new.name)
+    if old.use:
+        yield tr("{file} was chosen before", file=old.name)
+    if _is_marked(old, decisions):
+        yield tr("{file} has been marked already", file=old.name)
+
+
+def _different_versions(files: list[File], decisions: Decisions) -> list[Copies]:
+    def work_in(file: File) -> list[object]:
+        assert file.submission
+        answers = [shown_for(number, file, decisions) for number in file.submission.written]
+        return [file.passed, answers]
+
+    versions: list[Copies] = []
+    for file in files:
+        for copies in versions:
+            if file.version == copies[0].version or work_in(file) == work_in(copies[0]):
+                copies.append(file)
+                break
+        else:
+            versions.append([file])
+    return versions
+
+
+def _was_chosen_against(copies: Copies, files: list[File]) -> bool:
+    ids = {file.id for file in copies}
+    return any(ids.intersection(file.use or []) for file in files if file not in copies)
+
+
+def _date(copies: Copies) -> str:
+    """Return the earliest date: old work that is sent again is no newer for that."""
+    return min(file.saved for file in copies)
+
+
+def _best_copy(copies: Copies, decisions: Decisions) -> File:
+    def preference(file: File) -> tuple[object, ...]:
+        was_seen = bool(file.use), _is_marked(file, decisions)
+        return *was_seen, len(file.passed), not is_late(file), not file.doubts, file.saved, file.id
+
+    return max(copies, key=preference)
+
+
+def _is_marked(file: File, decisions: Decisions) -> bool:
+    assert file.submission
+    exercises = [result.name for result in file.verdict.results] if file.verdict else []
+    for item in [*exercises, *file.submission.written]:
+        current = decisions.current(("mark", file.id, item), ("comment", file.id, item))
+        if any(decision.value is not None for decision in current):
+            return True
+    return False

@@ -1,30 +1,36 @@
-"""What the teacher has decided: for each key, its history, of which the latest counts.
+"""What the teacher has decided.
 
-| Key                                         | Value                                        |
-| mark, student, lab, question, version       | a share of the question, or the criteria met |
-| comment, student, lab, question, version    | text                                         |
-| points, lab, exercise or question           | what it is worth                             |
-| assign_to, path, version                    | a student's number and name                  |
-| use, path, version                          | True or False                                |
-| adjust, student, lab, reason                | points                                       |
-| criteria, topic                             | a list of criteria                           |
-| model, topic                                | the model answer                             |
-| experiment, topic                           | whether to mark it beside the experiment     |
-| roster; language; timeout                   | as the command was last given them           |
-| delivered, delivery                         | True, once its files have been listed        |
+A decision names the decisions that it replaces, as a git commit names its parents. Those that
+nothing replaces are current. If the current ones differ, that is a conflict, and a person chooses.
 
-None clears a key. Where two people differ, the value holds both, until a teacher chooses.
+| Key                             | Value                                                      |
+| mark, file, item                | a share of the item, or the criteria that it meets         |
+| comment, file, item             | text                                                       |
+| points, lab, item               | what the exercise or the question is worth                 |
+| assign_to, file                 | a student's number and name                                |
+| use, file                       | False to set it aside. To accept it: a list, with the ids  |
+|                                 | of the student's other files that it is chosen over        |
+| question, file                  | something to ask the teacher, until a `use` replaces it    |
+| adjust, lab, number, name, file | a list, with a share of the lab and a reason for each row  |
+| criteria, topic                 | a list of criteria                                         |
+| model, topic                    | the model answer                                           |
+| experiment, topic               | whether to show the student's experiment beside the answer |
+| roster; language; timeout       | as the command was last given them                         |
+
+None clears a key.
 """
 
+import json
+import secrets
 from dataclasses import dataclass
 from typing import Any
 
 import msgspec
 
-from labcore.language import Translations, tr
-from labcore.teacher.grading.record.store import Decision, Key, Store
-
-_EITHER = "either"
+from labcore.language import Translations
+from labcore.teacher.editions.cells import digest
+from labcore.teacher.grading.intake.roster import Roster
+from labcore.teacher.grading.record.store import Decision, Key, Store, now
 
 
 @dataclass
@@ -35,94 +41,101 @@ class Criterion:
 
 
 class Decisions:
+    """The decisions in a store. Where a method takes several keys, they are about one thing."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.by_id: dict[str, Decision] = {}
         self.history: dict[Key, list[Decision]] = {}
-        self.last = 0
+        self.replaced: set[str] = set()
         self.catch_up()
 
-    def catch_up(self) -> list[Decision]:
+    def catch_up(self) -> None:
         """Take in what has been decided since we last looked."""
-        new = self._store.decisions(after=self.last)
-        for decision in new:
+        for decision in self._store.decisions(skip=len(self.by_id)):
+            self.by_id[decision.id] = decision
             self.history.setdefault(decision.key, []).append(decision)
-            self.last = decision.id
-        return new
+            self.replaced.update(decision.replaces)
 
-    def latest(self, key: Key) -> Any:
-        """The value as it is stored, which may be a dispute."""
-        return self.history[key][-1].value if key in self.history else None
+    def decide(
+        self,
+        who: str,
+        key: Key,
+        value: Any,
+        replaces: list[str] | None = None,
+        origin: str | None = None,
+        at: str | None = None,
+    ) -> str:
+        """Store a decision, and return its id. By default it replaces the key's current ones.
 
-    def when(self, key: Key) -> int:
-        """The number of its latest decision, or 0."""
-        return self.history[key][-1].id if key in self.history else 0
+        The same change from the same `origin`, such as one workbook, always gets the same id. So
+        it is stored only once, however often it is read, and in however many copies of the folder.
+        """
+        replaces = sorted(self.ids(key) if replaces is None else replaces)
+        origin = secrets.token_hex() if origin is None else origin
+        name = digest(json.dumps([key, value, replaces, origin]))[:20]
+        self._store.add_decision(Decision(name, at or now(), who, key, value, replaces))
+        self.catch_up()
+        return name
 
-    def get(self, key: Key) -> Any:
-        """The value that counts. A disputed key has none."""
-        return None if self.dispute(key) else self.latest(key)
+    def current(self, *keys: Key) -> list[Decision]:
+        """Return the decisions that nothing replaces, the oldest first."""
+        found = []
+        for key in keys:
+            found += [one for one in self.history.get(key, ()) if one.id not in self.replaced]
+        return sorted(found, key=lambda decision: (decision.at, decision.id))
 
-    def dispute(self, key: Key) -> list[tuple[str, Any]]:
-        """Who says what, if people differ."""
-        return sides_of(self.latest(key))
+    def ids(self, *keys: Key) -> list[str]:
+        """Return the ids of the current decisions."""
+        return [decision.id for decision in self.current(*keys)]
 
-    def disputed(self) -> list[Key]:
-        return [key for key in self.history if self.dispute(key)]
+    def conflict(self, *keys: Key) -> list[Decision]:
+        """Return a decision for each side, if the current ones differ. Otherwise return none."""
+        sides: list[Decision] = []
+        for decision in self.current(*keys):
+            if not any(self.agree(decision, side) for side in sides):
+                sides.append(decision)
+        return sides if len(sides) > 1 else []
 
-    def decide(self, who: str, key: Key, value: Any) -> None:
-        self._store.add_decision(who, key, value)
+    def get(self, *keys: Key) -> Any:
+        """Return the value that counts. During a conflict there is none."""
+        current = self.current(*keys)
+        if not current or (len(current) > 1 and self.conflict(*keys)):
+            return None
+        return current[-1].value
 
-    def merge(self, who: str, key: Key, value: Any, knowing: int) -> None:
-        """Take a value from someone who knew the decisions only up to number `knowing`."""
-        history = self.history.get(key, [])
-        if not history and (twin := self._unknown_twin(key, knowing)):
-            other = tr("{who}, who changed another row for this lab", who=twin.who)
-            self.decide(who, key, {_EITHER: [(other, None), (who, value)]})
-            return
-        known = [each.value for each in history if each.id <= knowing]
-        is_blank_as_then = self.latest(key) is None and (not known or known[-1] is None)
-        if len(known) == len(history) or is_blank_as_then:
-            self.decide(who, key, value)
-            return
-        latest = history[-1]
-        sides = self.dispute(key) or [(latest.who, latest.value)]
-        if not any(self._same(key, value, theirs) for _, theirs in sides):
-            self.decide(who, key, {_EITHER: [*sides, (who, value)]})
+    def setting(self, key: Key) -> Any:
+        """Return the latest value, even during a conflict. Totals need some value meanwhile."""
+        current = self.current(key)
+        return current[-1].value if current else None
 
     def points(self, lab: int, item: str) -> float:
-        key = ("points", str(lab), item)
-        sides = self.dispute(key)
-        value = sides[0][1] if sides else self.latest(key)  # totals need one in the meantime
+        value = self.setting(("points", str(lab), item))
         return 1 if value is None else float(value)
 
     def criteria(self, topic: str) -> list[Criterion]:
-        return msgspec.convert(self.get(("criteria", topic)) or [], list[Criterion])
+        return msgspec.convert(self.setting(("criteria", topic)) or [], list[Criterion])
+
+    def roster(self) -> Roster:
+        return msgspec.convert(self.setting(("roster",)) or {}, Roster)
 
     def share(self, mark: Any) -> float | None:
-        """The share of its question that a mark gives."""
+        """Return the share of its item that a mark gives."""
         if isinstance(mark, dict):
-            met = [each.share for each in self.criteria(mark["topic"]) if each.id in mark["met"]]
-            return min(sum(met), 1)
+            criteria = self.criteria(mark["topic"])
+            return min(sum(one.share for one in criteria if one.id in mark["met"]), 1)
         return None if mark is None else float(mark)
 
-    def _unknown_twin(self, key: Key, knowing: int) -> Decision | None:
-        """A decision that a new adjustment's author did not know, and may only have reworded."""
-        if key[0] != "adjust":
-            return None
-        for other, history in self.history.items():
-            if other[:3] == key[:3] and history[-1].id > knowing:
-                return history[-1]
-        return None
+    def agree(self, first: Decision, second: Decision) -> bool:
+        """Return whether two decisions come to the same, though they may be worded differently."""
+        return bool(self._effect(first) == self._effect(second))
 
-    def _same(self, key: Key, first: Any, second: Any) -> bool:
-        if key[0] != "mark":
-            return bool(first == second)
-        one, other = self.share(first), self.share(second)
-        if one is None or other is None:
-            return one is other
-        return abs(one - other) < 1e-4
-
-
-def sides_of(value: Any) -> list[tuple[str, Any]]:
-    if isinstance(value, dict) and _EITHER in value:
-        return [(who, theirs) for who, theirs in value[_EITHER]]
-    return []
+    def _effect(self, decision: Decision) -> Any:
+        kind, value = decision.key[0], decision.value
+        if kind == "adjust":
+            return sorted(round(share, 6) for share, _reason in value or [] if share)
+        if kind == "mark" and value is not None:
+            return round(self.share(value) or 0, 4)
+        if kind == "use" and isinstance(value, list):
+            return "accepted"
+        return value

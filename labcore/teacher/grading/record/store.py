@@ -1,65 +1,75 @@
-"""The results folder's record. Facts are only ever added, and each is whole or absent."""
+"""The database in a results folder. Facts are only ever added, and each is whole or absent."""
 
 import contextlib
 import json
 import sqlite3
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 import msgspec
 
-from labcore.language import Translations, tr
-from labcore.teacher.editions.cells import Cell, digest
-from labcore.teacher.editions.submission import Submission
+from labcore.language import Translations, tr, tr_all
+from labcore.teacher.editions.cells import digest
+from labcore.teacher.editions.submission import Submission, without_outputs
 from labcore.teacher.grading.errors import CannotGrade
-from labcore.teacher.grading.record.facts import Arrival, Inherited, Reading, Verdict
+from labcore.teacher.grading.record.facts import Arrival, File, Verdict
 
-FORMAT = 2
+FORMAT = 3
 DATABASE = "state/record.sqlite"
 WAIT = 600  # seconds, for another command that is writing
-_TABLES = """
-    contents (digest TEXT PRIMARY KEY, bytes BLOB)
-    handouts (digest TEXT PRIMARY KEY)
-    arrivals (delivery, source, path, digest, problem, saved, UNIQUE(delivery,path,digest,saved))
-    readings (digest, handouts, reading)
-    verdicts (job, verdict)
-    inherited (record)
-    decisions (id INTEGER PRIMARY KEY, at, who, key, value)
-    states (state TEXT PRIMARY KEY, last_decision, shown)
-    workbooks_read (digest TEXT PRIMARY KEY)
-    edits (state, key, typed, PRIMARY KEY (state, key, typed))
-    published (name, digest, made_from, PRIMARY KEY (name, digest))
-    memos (key TEXT PRIMARY KEY, value)
-"""
+_SHARED_TABLES = {  # a copy of the folder is merged by adding the rows that we lack
+    "contents": "digest TEXT PRIMARY KEY, bytes BLOB",
+    "handouts": "digest TEXT PRIMARY KEY",
+    "arrivals": "delivery, source, path, version, digest, problem, saved, "
+    "UNIQUE (delivery, path, version, saved)",
+    "readings": "version, handouts, at, content, whole, problems, UNIQUE (version, handouts, at)",
+    "verdicts": "job, version, at, verdict, UNIQUE (job, version, at)",
+    "decisions": "id TEXT PRIMARY KEY, at, who, key, value, replaces",
+    "states": "state TEXT PRIMARY KEY, cells",
+    "imports": "digest TEXT PRIMARY KEY",
+}
+_OWN_TABLES = {
+    "identity": "folder",
+    "published": "name, digest, made_from, PRIMARY KEY (name, digest)",
+    "memos": "key TEXT PRIMARY KEY, value",
+}
 
 T = TypeVar("T")
 Key = tuple[str, ...]
 
 
 class Decision(NamedTuple):
-    id: int
-    at: str
+    id: str
+    at: str  # in UTC, in a form that sorts
     who: str
-    key: Key
+    key: Key  # what it is about
     value: Any
+    replaces: list[str]  # the ids of other decisions
 
 
-class State(NamedTuple):
-    """What a copy of marks.xlsx showed when we wrote it."""
+class CellState(msgspec.Struct, omit_defaults=True, array_like=True):
+    """What a cell of marks.xlsx showed when we wrote it, and what a change to it would decide."""
 
-    last_decision: int
-    shown: dict[Key, str]
+    text: str = ""
+    key: Key = ()  # none, in a row that no longer counts
+    replaces: list[str] = []
+    rivals: list[str] = []  # for `use`: the student's other files, which `yes` chooses against,
+    choices: list[str] = []  # and the decisions by which any of those was chosen
+    shares: dict[str, float] = {}  # for adjustments: the exact value behind each row
+
+
+State = dict[Key, CellState]
 
 
 class Store:
     def __init__(self, folder: Path, wait: float = WAIT) -> None:
         self.folder = folder
         (folder / "state").mkdir(parents=True, exist_ok=True)
-        self._db = sqlite3.connect(folder / DATABASE, timeout=wait, isolation_level=None)
+        self.db = sqlite3.connect(folder / DATABASE, timeout=wait, isolation_level=None)
 
     def __enter__(self) -> Self:
         return self
@@ -68,28 +78,49 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()
 
     @property
     def format(self) -> int:
-        """It is 0 until `create` has been committed."""
-        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+        """The number of its format. It is 0 until `create` has been committed."""
+        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
 
-    def create(self) -> None:
-        for table in _TABLES.strip().split("\n"):
-            self._db.execute(f"CREATE TABLE {table}")
-        self._db.execute(f"PRAGMA user_version = {FORMAT}")
+    @property
+    def identity(self) -> str:
+        """A name that this folder shares with its copies, and with no other folder."""
+        return str(self.db.execute("SELECT folder FROM identity").fetchone()[0])
+
+    def create(self, identity: str) -> None:
+        """Make the tables that the database lacks."""
+        for table, columns in (_SHARED_TABLES | _OWN_TABLES).items():
+            self.db.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
+        self._add("identity", identity)
+        self.db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def merge(self, other: "Store") -> None:
+        """Add the facts and the decisions that a copy of this folder has, and we lack."""
+        self.db.execute("ATTACH ? AS other", [str(other.folder / DATABASE)])
+        try:
+            with self.transaction():
+                for table in _SHARED_TABLES:
+                    rows = f"SELECT * FROM other.{table} ORDER BY rowid"
+                    self.db.execute(f"INSERT OR IGNORE INTO main.{table} {rows}")
+        finally:
+            self.db.execute("DETACH other")
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
-        """All that is added within it is kept, or none is. Nobody else adds anything meanwhile."""
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
+        """Keep all that is added within the block, or none of it. Other commands wait meanwhile."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
             yield
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
-        """Keep other commands from the folder's own files. A killed command lets go at once."""
+        """Keep other commands from writing the folder's files. A killed command lets go at once."""
         lock = sqlite3.connect(self.folder / "state/lock", timeout=WAIT, isolation_level=None)
         with contextlib.closing(lock):
             lock.execute("BEGIN EXCLUSIVE")
@@ -98,168 +129,171 @@ class Store:
     # Files
 
     def keep_bytes(self, content: bytes) -> str:
+        """Store these bytes, and return the name by which `bytes_of` finds them."""
         name = digest(content)
-        if not self._db.execute("SELECT 1 FROM contents WHERE digest = ?", [name]).fetchone():
+        if not self.db.execute("SELECT 1 FROM contents WHERE digest = ?", [name]).fetchone():
             self._add("contents", name, content)
         return name
 
     def bytes_of(self, name: str) -> bytes:
-        row = self._db.execute("SELECT bytes FROM contents WHERE digest = ?", [name]).fetchone()
+        row = self.db.execute("SELECT bytes FROM contents WHERE digest = ?", [name]).fetchone()
         return bytes(row[0])
 
     def add_handout(self, content: bytes) -> None:
         self._add("handouts", self.keep_bytes(content))
 
     def handouts(self) -> list[str]:
-        return [name for (name,) in self._db.execute("SELECT digest FROM handouts ORDER BY 1")]
+        return [name for (name,) in self.db.execute("SELECT digest FROM handouts ORDER BY 1")]
 
     def add_arrivals(self, arrivals: Iterable[Arrival]) -> None:
         with self.transaction():
-            for each in arrivals:
-                self._add("arrivals", *each[:4], _json(each.problem), each.saved)
+            for arrival in arrivals:
+                self._add("arrivals", *arrival[:5], _json(arrival.problem), arrival.saved)
 
-    def arrivals(self) -> list[Arrival]:
-        rows = self._db.execute("SELECT * FROM arrivals ORDER BY rowid").fetchall()
-        return [Arrival(*row)._replace(problem=json.loads(row[4])) for row in rows]
+    def files(self) -> list[File]:
+        """Return a file for each path and each content that came by it, in the order of names."""
+        by_file: dict[tuple[str, str], list[Arrival]] = {}
+        for *fields, problem, saved in self.db.execute("SELECT * FROM arrivals ORDER BY rowid"):
+            arrival = Arrival._make([*fields, json.loads(problem), saved])
+            by_file.setdefault((arrival.path, arrival.version), []).append(arrival)
+        # The last row wins: the latest of those that were made with the handouts that we have now.
+        query = "SELECT version, content, whole, problems FROM readings ORDER BY handouts = ?, at"
+        readings = {row[0]: row[1:] for row in self.db.execute(query, [self._handouts_digest()])}
 
-    def add_inherited(self, record: Inherited) -> None:
-        self._add("inherited", _json(record))
-
-    def inherited(self) -> list[Inherited]:
-        rows = self._db.execute("SELECT record FROM inherited ORDER BY rowid").fetchall()
-        return [_restored(text, Inherited) for (text,) in rows]
+        files = []
+        versions_by_path: Counter[str] = Counter()
+        for (path, version), arrivals in by_file.items():
+            versions_by_path[path] += 1
+            count = versions_by_path[path]
+            name = path if count == 1 else f"{path} ({count})"
+            content, whole, problems = None, "", [arrivals[0].problem]
+            if version in readings and not arrivals[0].problem:
+                content = _restored(readings[version][0], Submission | None)
+                whole, problems = readings[version][1], json.loads(readings[version][2])
+            elif not arrivals[0].problem:
+                problems = [tr_all("it has not been read: run grade again")]
+            stored_as = max(arrival.digest for arrival in arrivals)
+            files.append(File(name, path, version, stored_as, arrivals, content, whole, problems))
+        return sorted(files, key=lambda file: file.name)
 
     # What was found in them
 
-    def reading_of(self, submission: Submission | None, doubts: list[Translations]) -> Reading:
-        """Keep a submission whole, and give the light copy that goes into a reading."""
-        if submission is None:
-            return Reading(doubts=doubts)
-        whole = self.keep_bytes(_json(submission).encode())
-        return Reading(_without_outputs(submission), whole, doubts)
+    def add_reading(
+        self, version: str, submission: Submission | None, problems: list[Translations]
+    ) -> None:
+        """Record what a file holds, when it is read against the handouts that we have now."""
+        light, whole = None, ""
+        if submission:
+            light, whole = without_outputs(submission), self.keep_bytes(_json(submission).encode())
+        row = [version, self._handouts_digest(), now(), _json(light), whole, _json(problems)]
+        self._add("readings", *row)
 
-    def whole(self, reading: Reading) -> Submission:
-        return _restored(self.bytes_of(reading.whole), Submission)
+    def unread(self, again: Iterable[str] = ()) -> dict[str, str]:
+        """Return the digest, by version, of each file that has yet to be read, or is `again`."""
+        query = "SELECT version FROM readings WHERE handouts = ?"
+        done = {row[0] for row in self.db.execute(query, [self._handouts_digest()])} - set(again)
+        query = "SELECT version, digest FROM arrivals WHERE digest != '' AND problem = '{}'"
+        return {version: name for version, name in self.db.execute(query) if version not in done}
 
-    def add_reading(self, file: str, handouts: list[str], reading: Reading) -> None:
-        self._add("readings", file, digest(*handouts), _json(reading))
+    def whole(self, file: File) -> Submission:
+        """Return a notebook's content with its outputs and its pictures."""
+        return msgspec.convert(json.loads(self.bytes_of(file.whole)), Submission)
 
-    def readings(self) -> dict[str, Reading]:
-        """Each file's latest, under the handouts that the folder now has."""
-        query = "SELECT digest, reading FROM readings WHERE handouts = ? ORDER BY rowid"
-        latest = dict(self._db.execute(query, [digest(*self.handouts())]))
-        return {file: _restored(text, Reading) for file, text in latest.items()}
-
-    def files_read(self) -> set[str]:
-        query = "SELECT digest FROM readings WHERE handouts = ?"
-        return {file for (file,) in self._db.execute(query, [digest(*self.handouts())])}
-
-    def add_verdict(self, job: str, verdict: Verdict) -> None:
-        self._add("verdicts", job, _json(verdict))
+    def add_verdict(self, job: str, version: str, verdict: Verdict) -> None:
+        self._add("verdicts", job, version, now(), _json(verdict))
 
     def verdicts(self) -> dict[str, Verdict]:
-        latest = dict(self._db.execute("SELECT job, verdict FROM verdicts ORDER BY rowid"))
-        return {job: _restored(text, Verdict) for job, text in latest.items()}
+        """Return the latest verdict for each job, and the latest for each version of a file."""
+        latest = {}
+        for job, version, text in self.db.execute(
+            "SELECT job, version, verdict FROM verdicts ORDER BY at, rowid"
+        ):
+            latest[job] = latest[version] = text
+        restored = {text: _restored(text, Verdict) for text in set(latest.values())}
+        return {name: restored[text] for name, text in latest.items()}
 
     def growth(self) -> list[int]:
-        """Numbers that change whenever a fact about files is added."""
+        """Return some numbers that change whenever a fact about files is added."""
         tables = ("handouts", "arrivals", "readings", "verdicts")
-        return [self._db.execute(f"SELECT max(rowid) FROM {name}").fetchone()[0] for name in tables]
+        return [self.db.execute(f"SELECT max(rowid) FROM {name}").fetchone()[0] for name in tables]
 
     # What the teacher decided
 
-    def add_decision(self, who: str, key: Key, value: Any) -> None:
-        now = datetime.now().isoformat(" ", timespec="minutes")
-        self._add("decisions", None, now, who, _json(key), _json(value))
+    def add_decision(self, decision: Decision) -> None:
+        self._add("decisions", *decision[:3], *map(_json, decision[3:]))
 
-    def decisions(self, after: int) -> list[Decision]:
-        rows = self._db.execute("SELECT * FROM decisions WHERE id > ? ORDER BY id", [after])
+    def decisions(self, skip: int) -> list[Decision]:
+        """Return the decisions in the order in which they were stored, but for the first `skip`."""
+        rows = self.db.execute("SELECT * FROM decisions WHERE rowid > ? ORDER BY rowid", [skip])
         return [
-            Decision(number, at, who, tuple(json.loads(key)), json.loads(value))
-            for number, at, who, key, value in rows.fetchall()
+            Decision(name, at, who, tuple(json.loads(key)), json.loads(value), json.loads(replaces))
+            for name, at, who, key, value, replaces in rows.fetchall()
         ]
 
-    def add_state(self, state: State) -> str:
-        """Give the name by which a workbook says that it was written from this state."""
-        shown = _json(list(state.shown.items())).encode()
-        name = "s" + digest(str(state.last_decision), shown)[:24]
-        self._add("states", name, state.last_decision, zlib.compress(shown, 1))
+    def add_state(self, state: State, name: str | None = None) -> str:
+        """Store the state of a workbook, and return the name by which the workbook refers to it."""
+        cells = _json(list(state.items())).encode()
+        if name is None:
+            name = "s" + digest(self.identity, cells)[:24]
+        self._add("states", name, zlib.compress(cells, 1))
         return name
 
     def state(self, name: str) -> State | None:
-        query = "SELECT last_decision, shown FROM states WHERE state = ?"
-        row = self._db.execute(query, [name]).fetchone()
+        row = self.db.execute("SELECT cells FROM states WHERE state = ?", [name]).fetchone()
         if row is None:
             return None
-        return State(
-            row[0], {tuple(key): text for key, text in json.loads(zlib.decompress(row[1]))}
-        )
+        return dict(_restored(zlib.decompress(row[0]), list[tuple[Key, CellState]]))
 
-    def add_read(self, workbook: str) -> None:
-        """Note that the workbook with this digest has nothing more to tell us."""
-        self._add("workbooks_read", workbook)
+    def add_import(self, name: str) -> None:
+        """Note that the workbook or the record with this digest has nothing more to tell us."""
+        self._add("imports", name)
 
-    def has_read(self, workbook: str) -> bool:
-        query = "SELECT 1 FROM workbooks_read WHERE digest = ?"
-        return bool(self._db.execute(query, [workbook]).fetchone())
-
-    def is_new_edit(self, state: str, key: Key, typed: str) -> bool:
-        """Note an edit to a workbook, and say whether this is the first time that it is seen."""
-        return self._add("edits", state, _json(key), typed)
+    def has_imported(self, name: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM imports WHERE digest = ?", [name]).fetchone())
 
     # What we have made of it all
 
     def add_published(self, name: str, content: str, made_from: str) -> None:
-        self._db.execute("REPLACE INTO published VALUES (?, ?, ?)", [name, content, made_from])
+        self.db.execute("REPLACE INTO published VALUES (?, ?, ?)", [name, content, made_from])
 
     def published(self) -> dict[tuple[str, str], str]:
-        """For each name and digest of a file that we have written, what it was made from."""
-        rows = self._db.execute("SELECT * FROM published").fetchall()
+        """Return what each output was made from, by its name and the digest of its bytes."""
+        rows = self.db.execute("SELECT * FROM published").fetchall()
         return {(name, content): made_from for name, content, made_from in rows}
 
     def memo(self, key: str, kind: type[T], work_out: Callable[[], T]) -> T:
-        """The result of slow work, which `key` decides."""
-        row = self._db.execute("SELECT value FROM memos WHERE key = ?", [key]).fetchone()
+        """Return the result of slow work, and do that work only the first time for each `key`."""
+        row = self.db.execute("SELECT value FROM memos WHERE key = ?", [key]).fetchone()
         if row:
-            return _restored(row[0], kind)
+            return msgspec.convert(json.loads(row[0]), kind, str_keys=True)
         value = work_out()
         self._add("memos", key, _json(value))
         return value
 
-    def _add(self, table: str, *values: Any) -> bool:
+    def _handouts_digest(self) -> str:
+        return digest(*self.handouts())
+
+    def _add(self, table: str, *values: Any) -> None:
         places = ", ".join("?" for _ in values)
-        return bool(
-            self._db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", values).rowcount
-        )
+        self.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({places})", values)
 
 
 @contextlib.contextmanager
-def plain_errors(folder: Path) -> Iterator[None]:
-    """Turn a full disk or a damaged record into a message."""
+def plain_errors(database: Path) -> Iterator[None]:
+    """Turn a full disk or a damaged database into a message."""
     try:
         yield
     except sqlite3.Error as error:
-        raise CannotGrade(
-            tr("{path} cannot be used: {why}", path=folder / DATABASE, why=error)
-        ) from None
+        raise CannotGrade(tr("{path} cannot be used: {why}", path=database, why=error)) from None
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 def _json(value: Any) -> str:
     return json.dumps(msgspec.to_builtins(value))
 
 
-def _restored(text: str | bytes, kind: type[T]) -> T:
+def _restored(text: str | bytes, kind: Any) -> Any:
     return msgspec.convert(json.loads(text), kind)
-
-
-def _without_outputs(submission: Submission) -> Submission:
-    def bare(cell: Cell) -> Cell:
-        return replace(cell, outputs=[], attachments={})
-
-    written = {
-        number: replace(each, question=bare(each.question), answer=list(map(bare, each.answer)))
-        for number, each in submission.written.items()
-    }
-    code = {name: bare(cell) for name, cell in submission.code.items()}
-    other = list(map(bare, submission.other))
-    return replace(submission, written=written, code=code, other=other, experiment=[])

@@ -4,25 +4,23 @@ import contextlib
 import os
 import signal
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 import psutil
 
 from labcore.homework.exercise import Exercise
 from labcore.teacher.editions.cells import Unreadable, read_notebook
-from labcore.teacher.editions.handouts import Handout
 from labcore.teacher.editions.recognise import Origin
 from labcore.teacher.grading.errors import CannotGrade
 from labcore.teacher.grading.intake.collect import MAX_FILE
-from labcore.teacher.grading.record.facts import Verdict
-from labcore.teacher.grading.record.handins import HandIn
+from labcore.teacher.grading.record.facts import File, Verdict
 from labcore.teacher.grading.record.store import Store
 from labcore.teacher.grading.running import process
 from labcore.teacher.grading.running.confinement import MAX_MEMORY
 from labcore.teacher.grading.running.confinement.trial import check_confinement
 from labcore.teacher.grading.running.run import Job, run_notebook
-from labcore.teacher.grading.running.steps import steps_of
+from labcore.teacher.grading.running.steps import experiment_steps, steps_of
 
 MAX_WORKERS = 8
 ENDINGS = [
@@ -30,65 +28,68 @@ ENDINGS = [
 ]
 
 
-def run_jobs(
-    hand_ins: list[HandIn], origins: dict[str, Origin], store: Store, seconds: float
-) -> None:
+def run_jobs(files: list[File], known: list[Origin], store: Store, seconds: float) -> None:
     """Run and judge these notebooks, store their verdicts, and print a line for each one."""
-    if not hand_ins:
+    if not files:
         return
     print(check_confinement(), flush=True)
-    workers, waiting, done = _worker_count(), hand_ins[::-1], 0
-    running: dict[Future[Verdict], HandIn] = {}
+    workers, waiting, done = _worker_count(), files[::-1], 0
+    running: dict[Future[Verdict], File] = {}
     with _thread_pool(workers) as pool:
         while waiting or running:
             # Jobs are prepared here, a few at a time: Python's parser is not safe in threads.
             while waiting and len(running) <= workers:
-                hand_in = waiting.pop()
-                running[pool.submit(run_notebook, _job(hand_in, origins, store, seconds))] = hand_in
+                file = waiting.pop()
+                running[pool.submit(run_notebook, _job(file, known, store, seconds))] = file
             finished, _ = wait(running, 0.2, FIRST_COMPLETED)  # Windows needs the time-out
             for future in sorted(finished, key=lambda task: task.exception() is not None):
-                hand_in, verdict = running.pop(future), future.result()
-                store.add_verdict(hand_in.job, verdict)
+                file, verdict = running.pop(future), future.result()
+                store.add_verdict(file.job, file.version, verdict)
                 done += 1
-                name = "".join(char if char.isprintable() else "?" for char in hand_in.file)
+                name = "".join(char if char.isprintable() else "?" for char in file.name)
                 score = f"{len(verdict.passed)}/{len(verdict.results)}"
-                print(f"[{done}/{len(hand_ins)}] {name}: {score}", flush=True)
+                print(f"[{done}/{len(files)}] {name}: {score}", flush=True)
 
 
-def _job(hand_in: HandIn, origins: dict[str, Origin], store: Store, seconds: float) -> Job:
-    submission = store.whole(hand_in.reading)
-    edition, handout, _ = origins[submission.edition]
-    declared = _declared_exercises(handout, origins.values())
-    cells = read_notebook(store.bytes_of(hand_in.digest)).cells
+def _job(file: File, known: list[Origin], store: Store, seconds: float) -> Job:
+    submission = store.whole(file)
+    own = next(origin for origin in known if origin.edition.id == submission.edition)
+    cells = read_notebook(store.bytes_of(file.digest)).cells
     helpers, bytes_left = {}, MAX_FILE
-    for name, file in hand_in.helpers.items():
-        content = store.bytes_of(file)
+    for name, stored_as in file.helpers.items():
+        content = store.bytes_of(stored_as)
         if len(content) <= bytes_left:
             helpers[name] = content
             bytes_left -= len(content)
     return Job(
-        edition,
-        exercises=[declared[name] for name in edition.exercises],
-        files=helpers | handout.data,
+        own.edition,
+        checks=_checks(own, known),
+        files=helpers | own.handout.data,
         cells=cells,
-        steps=steps_of(cells, edition),
+        steps=steps_of(cells, own.edition),
         experiment=submission.experiment,
-        number=hand_in.number_for_the_experiment,
+        experiment_steps=experiment_steps(own.edition),
+        number=file.sample_number,
         seconds=seconds,
     )
 
 
-def _declared_exercises(handout: Handout, origins: Iterable[Origin]) -> dict[str, Exercise]:
-    """Return a handout's exercises. One that it does not declare may be declared by another."""
+def _checks(own: Origin, known: list[Origin]) -> list[list[Exercise]]:
+    """Return an edition's exercises as each handout of its lab declares them (rule 3)."""
+    handouts = [one.handout for one in known if one.posted and one.edition.lab == own.edition.lab]
     declared: dict[str, Exercise] = {}
-    for origin in origins:
-        declared |= origin.handout.exercises
-    declared |= handout.exercises
+    for handout in [*reversed(handouts), own.handout]:
+        declared |= handout.exercises
     try:
-        handout.check_exercises(declared)
+        own.handout.check_exercises(declared)
     except Unreadable as reason:
         raise CannotGrade(str(reason)) from None
-    return declared
+    checks = []
+    for handout in [*handouts, own.handout]:
+        exercises = [handout.exercises.get(name, declared[name]) for name in own.edition.exercises]
+        if exercises not in checks:
+            checks.append(exercises)
+    return checks
 
 
 @contextlib.contextmanager

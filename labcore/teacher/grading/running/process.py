@@ -108,10 +108,12 @@ class Worker:
         request = dict(act="run", source=source, exercises=exercises, cell=cell, line=line)
         return self._ask(request, {}, self._seconds)
 
-    def run_experiment(self, source: str, number: str) -> Attempt:
-        """Run a statement of the experiment. `number` is used if the student has typed none."""
-        request = dict(act="experiment", source=source, number=number)
-        return self._ask(request, {}, LONGER * self._seconds)
+    def run_experiment(
+        self, source: str, number: str, exercises: Sequence[str] = (), as_defined: bool = False
+    ) -> Attempt:
+        """Run a statement of the experiment, with this student number and these answers."""
+        request = dict(source=source, number=number, exercises=exercises, as_defined=as_defined)
+        return self._ask(request | dict(act="experiment"), {}, LONGER * self._seconds)
 
     def call(
         self,

@@ -1,5 +1,6 @@
 """Run one notebook in a worker, judge its answers, and report what the teacher should review."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,58 +23,63 @@ from labcore.teacher.grading.running.steps import Step
 
 FRESH_SEED = 1  # `check` uses 0
 ALLOWANCE = 60  # a whole notebook gets this many times the limit for one statement or call
-DIFFERS = N_("its saved results are not what its code and number give in the handout's experiment")
 ENDED = N_("It could not finish: it took too much time, memory or disk, or ended its process.")
 
 
 @dataclass
 class Job:
     edition: Edition
-    exercises: list[Exercise]
+    checks: list[list[Exercise]]  # its exercises, as each handout has them, the newest first
     files: Mapping[str, bytes]  # for its folder: the student's own, and the handout's data
     cells: list[Cell]
     steps: list[Step]
     experiment: list[Cell]  # with its outputs as they were saved
-    number: str  # for the experiment, if the student typed none there
+    experiment_steps: list[Step]
+    number: str  # from which the experiment draws the student's sample
     seconds: float
 
 
 def run_notebook(job: Job) -> Verdict:
     """Run a notebook, judge each exercise, rerun the experiment, and return the verdict."""
-    printed = "\n".join(cell.printed for cell in job.cells)
-    run = _Run(job)
-    usual = Judge(job.exercises, run.call, look_back=True)
-    fresh = Judge(job.exercises, run.call, look_back=True, seed=FRESH_SEED)
-    verdict = Verdict()
+    run, verdict = _Run(job), Verdict()
     try:
-        for exercise in job.exercises:
-            name = exercise.name
-            result = usual.result(exercise)
-            doubt = None
-            if result.status != "passed":
-                result = run.with_errors_of_cells(result, usual.attempts[name])
-                doubt = run.obstacle_to(name, usual.attempts[name])
-                doubt = doubt or _reason_to_review(
-                    job, result, saved_outputs.shows_as_passed(printed, name)
-                )
-            elif fresh.result(exercise).status != "passed":
-                result = fresh.result(exercise)
-                doubt = tr_all("passes check, but fails other inputs")
+        by_handout = [_judged(exercises, run, job) for exercises in job.checks]
+        for outcomes in zip(*by_handout, strict=True):
+            passed = [outcome for outcome in outcomes if outcome[0].status == "passed"]
+            result, doubt = (passed or outcomes)[0]
             verdict.results.append(result)
             if doubt:
-                verdict.doubts.append(
-                    {language: f"{name} {text}" for language, text in doubt.items()}
-                )
+                named = {language: f"{result.name} {text}" for language, text in doubt.items()}
+                verdict.doubts.append(named)
+        printed = run.experiment()
         for cell in job.experiment:
-            ours = run.experiment(cell.id)
+            ours = printed.get(cell.id, "")
             verdict.reruns[cell.id] = Rerun(ours, saved_outputs.agreement(cell, ours))
     finally:
         run.close()
-    if any(rerun.agreement == "differs" for rerun in verdict.reruns.values()):
-        verdict.doubts.append(tr_all(DIFFERS))
     verdict.refusals = list(run.refusals.values())
-    verdict.sample_number = run.sample_number
     return verdict
+
+
+def _judged(
+    exercises: list[Exercise], run: "_Run", job: Job
+) -> list[tuple[Result, Translations | None]]:
+    """Return the result of each exercise, with any reason for the teacher to look at it."""
+    printed = "\n".join(cell.printed for cell in job.cells)
+    usual = Judge(exercises, run.call, look_back=True)
+    fresh = Judge(exercises, run.call, look_back=True, seed=FRESH_SEED)
+    outcomes = []
+    for exercise in exercises:
+        name, result, doubt = exercise.name, usual.result(exercise), None
+        if result.status != "passed":
+            result = run.with_errors_of_cells(result, usual.attempts[name])
+            showed_as_passed = saved_outputs.shows_as_passed(printed, name)
+            doubt = run.obstacle_to(name, usual.attempts[name])
+            doubt = doubt or _reason_to_review(job, result, showed_as_passed)
+        elif fresh.result(exercise).status != "passed":
+            result, doubt = fresh.result(exercise), tr_all("passes check, but fails other inputs")
+        outcomes.append((result, doubt))
+    return outcomes
 
 
 def _reason_to_review(job: Job, result: Result, showed_as_passed: bool) -> Translations | None:
@@ -125,10 +131,7 @@ class _Run:
         # Both are by the names that the failed statement would have set.
         self._errors: dict[str, Translations] = {}
         self._obstacles: dict[str, Translations] = {}  # where the code may not be at fault
-        self._experiments: dict[Step, Attempt] = {}
-        self._in_the_experiment = False
         self.refusals: dict[str, Translations] = {}
-        self.sample_number = ""
 
     def call(self, *request: Any) -> Attempt:
         try:
@@ -144,20 +147,20 @@ class _Run:
             self._worker.close()
             self._worker = None
 
-    def experiment(self, cell_id: str) -> str:
-        """Return what a cell of the experiment prints."""
-        printed = ""
-        for step in self._job.steps:
-            if step.experiment != cell_id:
+    def experiment(self) -> dict[str, str]:
+        """Run the experiment, and return what each of its cells prints, by the cell's id."""
+        printed: dict[str, str] = defaultdict(str)
+        failed_cells, endless = set(), None
+        for step in self._job.experiment_steps:
+            if step.experiment in failed_cells:
                 continue
-            tried = self._experiments.get(step)
-            if tried is None or (tried.error and not tried.obstacle):
-                tried = self._run_after_notebook(step)
-            printed += tried.printed
-            if tried.error:
-                has_no_number = tr(NO_NUMBER) in tried.error
-                with using_language(self._job.edition.language):
-                    return printed + (tr(NO_NUMBER) if has_no_number else why_it_stopped(tried))
+            tried = endless or self._run_experiment(step)
+            if tried.ending == "stopped" and tried.obstacle:
+                endless = replace(tried, printed="")  # wait for an endless loop only once
+            if step.experiment:
+                printed[step.experiment] += tried.printed + self._why_it_failed(tried)
+                if tried.error:
+                    failed_cells.add(step.experiment)
         return printed
 
     def with_errors_of_cells(self, result: Result, attempts: list[Attempt]) -> Result:
@@ -185,16 +188,25 @@ class _Run:
         ]
         return next(filter(None, found), None)
 
-    def _run_after_notebook(self, step: Step) -> Attempt:
-        """Run a step of the experiment after all the rest of the notebook.
-
-        A student may have run the experiment after a cell that stands below it.
-        """
+    def _run_experiment(self, step: Step) -> Attempt:
+        request = step.statement.source, self._job.number, self._job.edition.exercises
         try:
-            return self._run_experiment(self._ready_worker(), step)
+            tried = self._ready_worker().run_experiment(*request)
+            if step.experiment and tried.error and not tried.obstacle:
+                # A later cell may have reused a name that the student's functions need.
+                as_defined = self._ready_worker().run_experiment(*request, as_defined=True)
+                return tried if as_defined.error else as_defined
+            return tried
         except WorkerEnded as lost:
             self.close()
             return lost.as_attempt(ENDED)
+
+    def _why_it_failed(self, tried: Attempt) -> str:
+        if not tried.error:
+            return ""
+        has_no_number = tr(NO_NUMBER) in tried.error
+        with using_language(self._job.edition.language):
+            return tr(NO_NUMBER) if has_no_number else why_it_stopped(tried)
 
     def _ready_worker(self) -> Worker:
         """Return a worker that has run the notebook, and start one if there is none.
@@ -217,40 +229,22 @@ class _Run:
             try:
                 if step in self._fatal_steps:
                     worker.run("", defined)
-                elif step.experiment:
-                    self._experiments[step] = self._run_experiment(worker, step)
                 else:
                     source, line = step.statement.source, step.statement.line
                     self._record_errors(step, worker.run(source, defined, step.cell, line))
             except WorkerEnded as lost:
-                if step.experiment:
-                    self._experiments[step] = lost.as_attempt(ENDED)
-                else:
-                    self._record_errors(step, lost.as_attempt(ENDED))
+                self._record_errors(step, lost.as_attempt(ENDED))
                 self._fatal_steps.add(step)
                 self.close()
                 return
             if worker.used > self._time_left:
                 return
 
-    def _run_experiment(self, worker: Worker, step: Step) -> Attempt:
-        for earlier in self._experiments.values():
-            # Wait for an endless loop only once.
-            if earlier.ending == "stopped" and earlier.obstacle:
-                return replace(earlier, printed="")
-        self._in_the_experiment = True
-        try:
-            return worker.run_experiment(step.statement.source, self._job.number)
-        finally:
-            self._in_the_experiment = False
-
     def _own_sample(self, lab: int, student_number: str | int) -> list[Any]:
         """Return the student's sample, which the worker has asked for.
 
         The worker cannot draw it itself, because a lab's module holds the right answers too.
         """
-        if self._in_the_experiment:
-            self.sample_number = "".join(str(student_number).split())
         data = self._job.files
         sample = draw_sample(
             lab, student_number, lambda name: lesson_table(data[f"data/{name}.csv"])

@@ -1,8 +1,9 @@
 """Choose which of a notebook's statements the worker runs, and in what order."""
 
+import functools
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from labcore.teacher.editions.align import align
 from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.edition import Edition, Role
 from labcore.teacher.editions.statements import Statement, statements
@@ -14,32 +15,53 @@ _DYNAMIC_ACCESS = {"globals", "locals", "vars", "eval", "exec", "get_ipython", "
 class Step(NamedTuple):
     cell: int
     statement: Statement
-    experiment: str = ""  # the id of the edition's cell, if this is a part of its experiment
+    experiment: str = ""  # the id of the edition's cell, if that cell is one of its experiment
 
 
 def steps_of(cells: list[Cell], edition: Edition) -> list[Step]:
-    """Return the statements to run, in the notebook's order.
+    """Return the student's own statements, and those of the lesson that they depend on."""
+    of_the_lesson = {step.statement.meaning for step in _lesson_steps(edition)}
+    steps = []
+    for cell in cells:
+        if cell.kind == "code":
+            steps += [Step(cell.number, statement) for statement in statements(cell.source)]
+    own = {step for step in steps if step.statement.meaning not in of_the_lesson}
+    return _with_what_they_need(own, steps, edition.exercises)
 
-    They are the student's statements, the edition's experiment, and the statements of the lesson
-    that those depend on.
+
+@functools.cache
+def experiment_steps(edition: Edition) -> list[Step]:
+    """Return the experiment as it was handed out, and the lesson's statements that it depends on.
+
+    None of them is taken from the student's notebook, so no scratch cell can change their data.
     """
-    steps = _all_steps(cells, edition)
-    lesson_statements = {
-        statement.meaning
-        for part in edition.parts
-        if part.cell.kind == "code"
-        for statement in statements(part.cell.source)
-    }
-    waiting: dict[str, list[Step]] = {}  # the lesson's statements, by the names that they affect
-    chosen = set()
+    given_by_the_student = {*edition.exercises, "student_number"}
+    steps = [
+        step
+        for step in _lesson_steps(edition)
+        if step.experiment or given_by_the_student.isdisjoint(step.statement.sets)
+    ]
+    return _with_what_they_need({step for step in steps if step.experiment}, steps, [])
+
+
+def _lesson_steps(edition: Edition) -> Iterator[Step]:
+    for part in edition.parts:
+        if part.cell.kind == "code":
+            experiment = part.cell.id if part.role is Role.EXPERIMENT else ""
+            for statement in statements(part.cell.source):
+                yield Step(part.cell.number, statement, experiment)
+
+
+def _with_what_they_need(wanted: set[Step], steps: list[Step], names: list[str]) -> list[Step]:
+    """Return the wanted steps, with all that affect a name that they use, or one of `names`."""
+    waiting: dict[str, list[Step]] = {}  # the other steps, by the names that they affect
     for step in steps:
-        if step.experiment or step.statement.meaning not in lesson_statements:
-            chosen.add(step)
-        else:
+        if step not in wanted:
             for name in {*step.statement.sets, step.statement.acts_on}:
                 waiting.setdefault(name, []).append(step)
 
-    needed = [*edition.exercises, *(name for step in chosen for name in _needed_names(step))]
+    chosen = set(wanted)
+    needed = [*names, *(name for step in chosen for name in _needed_names(step))]
     while needed:
         name = needed.pop()
         if name in _DYNAMIC_ACCESS:
@@ -53,26 +75,3 @@ def steps_of(cells: list[Cell], edition: Edition) -> list[Step]:
 def _needed_names(step: Step) -> frozenset[str]:
     imported = step.statement.sets & _DYNAMIC_ACCESS  # as in `import __main__`
     return step.statement.uses | imported
-
-
-def _all_steps(cells: list[Cell], edition: Edition) -> list[Step]:
-    """Return every statement of the notebook, with the experiment as it was handed out.
-
-    The experiment runs in its own place or, if the student has deleted it, at the end.
-    """
-    steps = []
-    missing = edition.with_role(Role.EXPERIMENT)
-    for cell, part in zip(cells, align(cells, edition), strict=True):
-        is_experiment = part is not None and part in missing
-        as_handed_out = part is not None and cell.source == part.cell.source
-        if cell.kind == "code" and not (is_experiment and as_handed_out):
-            steps += [Step(cell.number, statement) for statement in statements(cell.source)]
-        if part and is_experiment:
-            missing.remove(part)
-            steps += [
-                Step(cell.number, statement, part.cell.id)
-                for statement in statements(part.cell.source)
-            ]
-    for part in missing:
-        steps += [Step(0, statement, part.cell.id) for statement in statements(part.cell.source)]
-    return steps

@@ -102,6 +102,7 @@ class _Notebook:
         self._grader, self._answers = grader, Answers(_set_up_notebook_globals(), seconds)
         self._compile: Callable[..., Any] = codeop.Compile()  # it remembers `from __future__`
         self._lines: dict[str, list[str]] = {}
+        self._experiment_names: dict[str, Any] = dict(__name__="__main__", np=np)
 
     def run(self, source: str, exercises: list[str], cell: int, line: int) -> Attempt:
         """Run a statement, and then record which of these exercises it has defined."""
@@ -118,12 +119,15 @@ class _Notebook:
         self._answers.note_definitions(exercises)
         return tried
 
-    def experiment(self, source: str, number: str) -> Attempt:
+    def experiment(
+        self, source: str, number: str, exercises: list[str], as_defined: bool
+    ) -> Attempt:
         """Run a statement of the experiment, and return the attempt with what it printed.
 
-        What the student's own functions print is left out.
+        It has variables of its own, and takes only the exercises from the student's notebook.
+        What those functions print is left out.
         """
-        names, results = self._answers.names, io.StringIO()
+        names, results = self._experiment_names, io.StringIO()
 
         def show(*things: Any) -> None:
             for thing in things:
@@ -131,8 +135,9 @@ class _Notebook:
                     print(repr(thing), file=results)
 
         def job() -> None:
-            if number and not str(names.get("student_number", "")).strip():
-                names["student_number"] = number
+            names["student_number"] = number
+            for name in self._answers.names.keys() & exercises:
+                names[name] = self._answers.names[name]
             names.update(_our_print=functools.partial(print, file=results), _our_display=show)
             tree = ast.parse(source)
             for node in ast.walk(tree):
@@ -142,7 +147,8 @@ class _Notebook:
 
         file = "<experiment>"
         linecache.cache[file] = (0, None, source.splitlines(keepends=True), file)
-        tried = attempt(job, (), LONGER * self._answers.seconds, traced=False)
+        with self._answers.as_last_defined() if as_defined else contextlib.nullcontext():
+            tried = attempt(job, (), LONGER * self._answers.seconds, traced=False)
         tried.clash = self._answers.clash_among(tried.names)
         tried.printed = results.getvalue()[:100_000]
         return tried

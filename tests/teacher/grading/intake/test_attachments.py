@@ -4,9 +4,9 @@ import pytest
 
 from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.record import upgrade
-from labcore.teacher.grading.record.ledger import Ledger
+from labcore.teacher.grading.record.ledger import build_ledger
 from labcore.teacher.handout.pack import students_package
-from tests.support.grading import grade, hand_in, rows_of, zipped
+from tests.support.grading import grade, hand_in, page, rows_of, zipped
 from tests.support.notebooks import answered, blank, solved
 
 WEI, TOM, ADA, BO = WESTERN = [
@@ -27,7 +27,7 @@ def ledger_of(tmp_path, files, source):
         hand_in(tmp_path / source, files)
     grade(tmp_path / source, tmp_path / "out", "--roster", tmp_path / "class.csv")
     with upgrade.open_results(tmp_path / "out") as store:
-        return {each.file: each for each in Ledger(store).hand_ins}
+        return {each.name: each for each in build_ledger(store).files}
 
 
 WEIS, TOMS = solved(1, "Li Wei"), solved(1, "Tom Hall")
@@ -37,7 +37,7 @@ WEIS, TOMS = solved(1, "Li Wei"), solved(1, "Tom Hall")
     ("source", "files", "readable"),
     [
         ("in", {"a.ipynb": WEIS, "midterm.csv": "x", "lab1.py": "x"}, []),
-        ("in", {"a.ipynb": WEIS, "20240315 Li Wei.py": "x"}, []),
+        ("in", {"a.ipynb": WEIS, "20240315 Li Wei.py": "x"}, ["20240315 Li Wei.py"]),
         ("in", {"w/a.ipynb": WEIS, "w/lib/t.py": "x", "midterm.csv": "x"}, ["lib/t.py"]),
         ("in", {"w/a.ipynb": WEIS, "w/t.py": "x", "w/tom/b.ipynb": TOMS}, []),
         ("in", {"w.zip": zipped({"a.ipynb": WEIS, "t.py": "x"}), "b.ipynb": TOMS}, ["t.py"]),
@@ -54,7 +54,7 @@ def test_a_notebook_reads_only_what_is_surely_its_students(
     (notebook,) = (each for each in found.values() if each.student == WEI and each.lab)
     assert list(notebook.helpers) == readable
     for name in (name for name in files if not name.endswith(".zip")):
-        assert name in found or name.removeprefix("w/") in notebook.came_with
+        assert name in found or name in [file.name for file in notebook.attachments]
 
 
 def test_a_file_that_is_no_notebook_has_a_row_under_its_student(tmp_path, quick):
@@ -70,7 +70,7 @@ def test_blackboards_receipts_are_nothing_to_settle(tmp_path, quick):
         attempt = f"Lab 1_{user}_attempt_2024-03-01-10-00-00"
         files |= {f"{attempt}.txt": f"Name: {user}", f"{attempt}_lab1.ipynb": notebook}
     found = ledger_of(tmp_path, files, "in.zip")
-    assert [(each.status, len(each.came_with)) for each in found.values()] == [("graded", 1)] * 2
+    assert [(each.status, len(each.attachments)) for each in found.values()] == [("graded", 1)] * 2
 
 
 def test_a_whole_handout_that_is_sent_back_is_one_hand_in(tmp_path, quick):
@@ -89,3 +89,25 @@ def test_a_whole_handout_that_is_sent_back_is_one_hand_in(tmp_path, quick):
     assert "lab2" not in str(
         [row["note"] for row in rows_of(tmp_path / "out", "gradebook", "name").values()]
     )
+
+
+def test_a_sick_note_in_anothers_folder_is_listed_and_in_no_report(tmp_path, quick):
+    note = "lisi_72_assignsubmission_file/假条.jpg"
+    for notebook in ("zhangsan_71_assignsubmission_file/a.ipynb", "a.ipynb"):
+        hand_in(tmp_path, {"in.zip": zipped({notebook: solved(1, "张三", "0001"), note: "x"})})
+        out = tmp_path / str(len(notebook))
+        grade(tmp_path / "in.zip", out)
+        assert note in rows_of(out)
+        assert "假条" not in page(out, "feedback/0001_张三_lab1")
+
+
+@pytest.mark.parametrize(
+    ("notebook", "own_file"),
+    [
+        ("export/submission_71/a.ipynb", "export/submission_metadata.yml"),
+        ("71-900 - Li Wei - Mar 1, 2024 1000 AM/a.ipynb", "index.html"),
+    ],
+)
+def test_a_platforms_own_file_is_nothing_to_settle(tmp_path, quick, notebook, own_file):
+    found = ledger_of(tmp_path, {notebook: WEIS, own_file: "x"}, "in.zip")
+    assert [(file.doubts, file.attachments) for file in found.values()] == [([], [])] * 2

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.grading import hand_in, rows_of, sheet_rows
+from tests.support.grading import give, hand_in, roster, rows_of, sheet_rows
 from tests.support.notebooks import cell_with, solved
 from tests.support.term import run
 
@@ -28,3 +28,29 @@ def test_a_notebook_that_two_students_signed_is_to_review(tmp_path, quick):
     run(hand_in(tmp_path, {"a.ipynb": notebook}), source="a.ipynb")
     row = rows_of(tmp_path / "out")["a.ipynb"]
     assert (row["status"], "more than one student number" in row["note"]) == ("review", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "is_credited"),
+    [
+        ("徐明（自动化2301）", "2024007", True),
+        ("Zoe Nunez", "2024006", True),
+        ("Zoë María Núñez", "2024006", True),
+        ("徐明", "2024007  2024年3月1日", True),
+        ("Zoe Nunez", "", False),
+        ("徐明", "2024007 / 2024006", False),
+        ("徐明", "2024007 / 2024999", False),
+        ("徐明、张三", "2024007", False),
+        ("徐明远", "2024007", False),
+        ("徐明远", "2024008", True),
+        ("Xu Ming", "2024007", False),
+    ],
+)
+def test_what_a_name_cell_may_say(tmp_path, quick, name, number, is_credited):
+    students = roster(
+        tmp_path, "2024006 Zoë Núñez", "2024007 徐明", "2024008 徐明远", "2024009 张三"
+    )
+    book = give(tmp_path, 1, {"a.ipynb": solved(1, name, number)}, *students)
+    credited = [key for key, row in book.items() if row["total"]]
+    assert credited == [number[:7]] * is_credited
+    assert rows_of(tmp_path / "out")["a.ipynb"]["status"] == ("graded" if is_credited else "review")

@@ -67,6 +67,13 @@ def test_a_roster_as_a_workbook(tmp_path):
         ("Student notes,Name,Student No. / none,Ann,7", ["7 Ann"], []),
         ("First name,Surname,ID number / Ada,Okafor,7 / 三,张,8", ["7 Ada Okafor", "8 张三"], []),
         ("Last Name,First Name,Username,Student ID / Okafor,Ada,ao,7", ["7 Ada Okafor"], []),
+        ("学号,姓名 / 2024001.0,甲", ["2024001 甲"], []),
+        (
+            "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator / "
+            "#0051000,#apark,Park,Ada,#",
+            ["0051000 Ada Park"],
+            [],
+        ),
         ("学号,姓名,学号,姓名 / 1,甲,3,丙 / 2,乙,,", ["1 甲", "3 丙", "2 乙"], []),
     ],
 )

@@ -213,7 +213,7 @@ def test_it_answers_only_its_own_page_with_its_token(out):
     with marking(out) as (server, address):
         ours = urlsplit(address)
         token = {"Authorization": ours.query.replace("=", " ")}
-        change = dict(key=["use", "junk.txt", "v"], before=None, value=False)
+        change = dict(key=["use", "junk.txt", "v"], seen=[], value=False)
         body = json.dumps(dict(view={}, changes=[change]))
 
         def status(method, path, headers):

@@ -29,7 +29,7 @@ def test_the_gradebook_has_every_student_and_says_what_is_outstanding(term):
         assert note in row["note"]
     files = rows_of(term / "out")
     assert "ask for the .ipynb" in files["0004-赵六.rar"]["note"]
-    assert "passes more exercises" in files["0002-李四/first.ipynb"]["note"]
+    assert "does not count" in files["0002-李四/first.ipynb"]["note"]
     assert files["0001-张三.zip/实验一.ipynb"]["status"] == "graded"
 
 
@@ -59,7 +59,7 @@ def test_typing_in_a_rebuilt_sheet_is_kept(term):
 def test_the_zips_name_says_late_and_the_language_is_remembered(term):
     hand_in(term, {"补交.zip": zipped({"a.ipynb": solved(1, "赵六")})})
     run(term, "--language", "zh", source="补交.zip")
-    assert run(term)["0004"]["note"].startswith("lab1: 迟交;")
+    assert "迟交;" in run(term)["0004"]["note"]
     assert '<html lang="zh">' in page(term, "summary")
     for name, sheet in (("marks", "written"), ("gradebook", "Sheet1")):
         book = openpyxl.load_workbook(term / f"out/{name}.xlsx")

@@ -42,7 +42,7 @@ def test_the_teacher_decides(term):
         ("written", dict(mark=2), "from 0 to 1"),
         ("written", dict(mark="=1/2"), "not a formula"),
         ("written", dict(comment="=bank!A1"), "plain text, not a formula"),
-        ("written", dict(version="v0", mark=1), "in a row as labcore wrote it"),
+        ("written", dict(version="v0", mark=1), "in a row that counts"),
         ("points", dict(points=-1), "points, cell C2"),
         ("files", dict(use="maybe"), "yes or no"),
         ("files", dict(assign_to="9999"), "files, cell G2"),
@@ -163,8 +163,11 @@ def test_what_is_taken_back_in_a_workbook_that_stayed_open_is_asked_about(term):
     changed(term, lambda book: book["adjust"].delete_rows(3))
     book = run(term)
     assert [row["mark"] for row in sheet_rows(out, "written", student_id="0001")] == ["?", 1, 1, 1]
-    assert [row["points"] for row in sheet_rows(out, "adjust")] == ["?"] * 3
-    assert all("markers differ" in book[number]["note"] for number in ("0001", "0002"))
+    assert [row["points"] for row in sheet_rows(out, "adjust")] == [-2, "?"]
+    assert ["markers differ" in book[number]["note"] for number in ("0001", "0002")] == [
+        False,
+        True,
+    ]
 
 
 def test_a_workbook_with_every_row_deleted_takes_nothing_back(term):

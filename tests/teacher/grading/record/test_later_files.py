@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 
-from tests.support.grading import hand_in, sheet_rows, type_into, zipped
+from tests.support.grading import give, hand_in, sheet_rows, type_into, zipped
 from tests.support.notebooks import answered, blank, solved
 from tests.support.term import ESSAY, FULL, WRONG, download, page, run, zhang
 
@@ -30,8 +30,10 @@ def test_a_replaced_answer_keeps_its_old_mark_in_view_but_not_in_the_total(term)
     type_into(term / "out", "written", dict(student_id="0001"), mark=1)
     type_into(term / "out", "files", dict(file="0003-王五/a.ipynb"), use="no")
     before = float(run(term)["0001"]["total"])
-    row = run(hand_in(term, {"b.ipynb": zhang("Another answer.")}), source="b.ipynb")["0001"]
-    assert (float(row["total"]), row["note"]) == (before - 1, "lab1: 1.1 unmarked")
+    run(hand_in(term, {"b.ipynb": zhang("Another answer.")}), source="b.ipynb")
+    type_into(term / "out", "files", dict(file="b.ipynb"), use="yes")
+    row = run(term)["0001"]
+    assert (float(row["total"]), row["note"]) == (before - 3, "lab1: 1.1, 1.3, 1.4 unmarked")
 
     rows = openpyxl.load_workbook(term / "out/marks.xlsx")["written"].values
     old, new = (each for each in rows if each[:4] == ("0001", "张三", 1, "1.1"))
@@ -63,13 +65,8 @@ def test_a_better_score_does_not_hide_written_answers(tmp_path, quick):
     assert ESSAY in page(tmp_path, "uncounted/a_lab1")
 
 
-@pytest.mark.parametrize("use", [None, "yes"])
-def test_to_accept_a_file_is_no_choice_against_a_later_one(tmp_path, quick, use):
-    hand_in(tmp_path, {"a/first.ipynb": solved(1, "张三", "0001", mle_mean=WRONG)})
-    hand_in(tmp_path, {"b/second.ipynb": solved(1, "张三", "0001")})
-    run(tmp_path, source="a")
+def test_to_accept_a_file_is_no_choice_against_a_later_one(tmp_path, quick):
+    give(tmp_path, 1, {"first.ipynb": solved(1, "张三", "0001", mle_mean=WRONG)})
     type_into(tmp_path / "out", "files", dict(file="first.ipynb"), use="yes")
-    assert run(tmp_path, source="b")["0001"]["lab1"] == str(FULL)
-    type_into(tmp_path / "out", "files", dict(file="second.ipynb"), use=use)
-    row = run(tmp_path, source="b")["0001"]
+    row = give(tmp_path, 2, {"second.ipynb": solved(1, "张三", "0001")})["0001"]
     assert (row["lab1"], row["note"]) == (str(FULL), "")

@@ -1,13 +1,28 @@
 """A student's several files for one lab, and a file that changes hands."""
 
-import os
 import shutil
-import zipfile
 
 import pytest
 
-from tests.support.grading import grade, hand_in, rows_of, sheet_rows, type_into
-from tests.support.notebooks import answered, cell_with, insert, solved
+from tests.support.grading import (
+    give,
+    grade,
+    hand_in,
+    returned,
+    roster,
+    rows_of,
+    sheet_rows,
+    type_into,
+    zipped,
+)
+from tests.support.notebooks import (
+    answered,
+    cell_with,
+    finished,
+    insert,
+    solved,
+)
+from tests.support.term import WRONG
 
 pytestmark = pytest.mark.usefixtures("quick")
 ROSTER = "学号,姓名\n0001,张三\n0002,李四\n"
@@ -17,23 +32,10 @@ def zhang(**answers):
     return answered(solved(1, "张三", "0001"), **answers)
 
 
-def give(root, days, files, *options):
-    """Grade a folder whose files were all saved so many days into the term."""
-    folder = hand_in(root / f"day{days}", files)
-    for name in files:
-        os.utime(folder / name, (1.7e9 + 86_400 * days,) * 2)
-    return grade(folder, root / "out", *options)
-
-
-def returned(root):
-    with zipfile.ZipFile(root / "out/return/lab1.zip") as archive:
-        return sorted(archive.namelist())
-
-
 @pytest.mark.parametrize(
     ("second", "doubt"),
     [
-        (dict(q4="Forgotten."), "only b.ipynb answers 1.4"),
+        (dict(q4="Forgotten."), "only a.ipynb answers 1.1, 1.2"),
         (dict(q2="Two.", q4="Four."), "only a.ipynb answers 1.1"),
     ],
 )
@@ -54,7 +56,7 @@ def test_old_work_that_comes_again_is_neither_late_nor_newer(tmp_path):
     give(tmp_path, 1, {"a.ipynb": draft})
     give(tmp_path, 2, {"b.ipynb": final})
     book = give(tmp_path, 9, {"late/a.ipynb": draft, "late/b.ipynb": final})
-    assert book["0001"]["note"] == "lab1: 1.1 unmarked"
+    assert book["0001"]["note"] == "lab1: 1.1, 1.2, 1.3, 1.4 unmarked"
     assert sheet_rows(tmp_path / "out", "written", question="1.1")[0]["answer"] == "Final."
 
 
@@ -64,35 +66,13 @@ def test_an_answer_whose_cell_has_now_been_run_is_marked_again(tmp_path):
     type_into(tmp_path / "out", "written", {}, mark=0)
     assert give(tmp_path, 1, {"a.ipynb": notebook})["0001"]["note"] == ""
     cell_with(notebook, "plot()").outputs = [dict(output_type="stream", name="stdout", text="1")]
-    assert give(tmp_path, 2, {"b.ipynb": notebook})["0001"]["note"] == "lab1: 1.1 unmarked"
-
-
-@pytest.mark.parametrize("copied", [{}, dict(q2="One more.")])
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "{name}_{id}_assignsubmission_file/a.ipynb",
-        "{name}_{id}_900{id}_a.ipynb",
-        "Lab 1_{name}_attempt_2024-03-01-10-00-00_a.ipynb",
-    ],
-)
-def test_a_report_never_goes_to_the_place_of_someone_who_copied_it(tmp_path, layout, copied):
-    own, other = layout.format(name="zhangsan", id=71), layout.format(name="lisi", id=72)
-    files = {own: zhang(q1="One."), other: zhang(q1="One.", **copied)}
-    give(tmp_path, 1, files)
-    type_into(tmp_path / "out", "written", {}, mark=1)
-    assert "to review" in give(tmp_path, 1, files)["0001"]["note"]
-    assert not (tmp_path / "out/return/lab1.zip").exists()
-    type_into(tmp_path / "out", "files", dict(file=other), use="no")
-    give(tmp_path, 1, files)
-    (place,) = returned(tmp_path)
-    assert "zhangsan" in place
+    assert give(tmp_path, 2, {"b.ipynb": notebook})["0001"]["note"].startswith("lab1: 1.1, ")
 
 
 def test_a_report_is_held_back_while_another_file_may_be_theirs(tmp_path):
     files = {"a.ipynb": zhang(), "b.ipynb": solved(1, "李四", "0002"), "张三 v2.ipynb": solved(1)}
     assert give(tmp_path, 1, files)["0001"]["note"] == "lab1: a file to review may be theirs"
-    assert returned(tmp_path) == ["b.html"]
+    assert list(returned(tmp_path)) == ["b.html"]
 
 
 def test_marks_follow_a_file_to_its_student(tmp_path):
@@ -143,7 +123,10 @@ def test_marks_outlast_a_mended_roster(tmp_path):
     by_name_alone(tmp_path, "--roster", tmp_path / "slip.csv")
     type_into(tmp_path / "out", "written", dict(question="1.1"), mark=1)
     by_name_alone(tmp_path)
-    assert by_name_alone(tmp_path, "--roster", tmp_path / "class.csv")["0001"]["total"] == "6"
+    book = by_name_alone(tmp_path, "--roster", tmp_path / "class.csv")
+    assert book["0001"]["note"] == "lab1: a file to review may be theirs"
+    type_into(tmp_path / "out", "files", {}, assign_to="0001")
+    assert by_name_alone(tmp_path)["0001"]["total"] == "6"
 
 
 def test_markers_differ_on_an_answer_even_if_its_file_changed_hands(tmp_path):
@@ -157,3 +140,93 @@ def test_markers_differ_on_an_answer_even_if_its_file_changed_hands(tmp_path):
     by_name_alone(tmp_path, "--marks", copy)
     (row,) = sheet_rows(out, "written", question="1.1")
     assert row["note"] == "Markers differ. marks.xlsx: 0 | assistant.xlsx: 1"
+
+
+def counted(tmp_path):
+    (name,) = (
+        name for name, row in rows_of(tmp_path / "out").items() if "counts in" in row["note"]
+    )
+    return name
+
+
+@pytest.mark.parametrize(
+    ("name", "later", "why"),
+    [
+        ("b.ipynb", dict(q1="Real.", mle_mean=WRONG), "only a.ipynb passes mle_mean"),
+        (
+            "b.ipynb",
+            dict(q1="Better.", q2="Better.", q3="Better.", q4=""),
+            "only a.ipynb answers 1.4",
+        ),
+        ("补交/b.ipynb", dict(q1="Real."), "is late"),
+    ],
+)
+def test_the_teacher_chooses_and_can_choose_again(tmp_path, name, later, why):
+    out = tmp_path / "out"
+    give(tmp_path, 1, {"a.ipynb": finished("张三", "0001", q1="TODO")})
+    assert (
+        "to review" in give(tmp_path, 2, {name: finished("张三", "0001", **later)})["0001"]["note"]
+    )
+    assert why in rows_of(out)[counted(tmp_path)]["note"]
+    for choice in (name, "a.ipynb", name):
+        type_into(out, "files", dict(file=choice), use="yes")
+        assert "to review" not in grade(None, out)["0001"]["note"]
+        assert counted(tmp_path) == choice
+
+
+def test_the_latest_counts_if_it_loses_nothing_unless_the_other_was_marked(tmp_path):
+    out = tmp_path / "out"
+    give(tmp_path, 1, {"z.ipynb": finished("张三", "0001", q1="TODO", mle_mean=WRONG)})
+    row = give(tmp_path, 2, {"b.ipynb": finished("张三", "0001", mle_mean=WRONG)})["0001"]
+    assert (counted(tmp_path), "to review" in row["note"]) == ("b.ipynb", False)
+    type_into(out, "written", {}, mark=1)
+    row = give(tmp_path, 3, {"c.ipynb": finished("张三", "0001", q1="More.")})["0001"]
+    assert (row["total"], row["note"]) == ("8", "lab1: 1.1 unmarked, to review")
+    assert "b.ipynb has been marked already" in rows_of(out)["c.ipynb"]["note"]
+
+
+def test_the_same_work_saved_again_is_no_question(tmp_path):
+    give(tmp_path, 1, {"a.ipynb": finished("张三", "0001")})
+    type_into(tmp_path / "out", "written", {}, mark=0.5)
+    row = give(tmp_path, 1, {"late.ipynb": finished("张三", "0001") | dict(metadata={})})["0001"]
+    assert (row["total"], row["note"]) == ("7", "")
+
+
+def test_a_mark_is_not_inherited_if_the_marker_would_see_anything_else(tmp_path):
+    def with_a_figure(text):
+        notebook = insert(finished("张三", "0001"), "**Question 1.2", "plot()")
+        cell_with(notebook, "plot()").outputs = [dict(output_type="stream", text=text)]
+        return notebook
+
+    give(tmp_path, 1, {"a.ipynb": with_a_figure("first")})
+    type_into(tmp_path / "out", "written", {}, mark=1)
+    give(tmp_path, 2, {"b.ipynb": with_a_figure("second")})
+    type_into(tmp_path / "out", "files", dict(file="b.ipynb"), use="yes")
+    assert grade(None, tmp_path / "out")["0001"]["note"] == "lab1: 1.1 unmarked"
+
+
+def test_a_new_roster_moves_no_work_to_a_namesake(tmp_path):
+    give(tmp_path, 1, {"a.ipynb": finished("张三", "")}, *roster(tmp_path, "0001 张三"))
+    type_into(tmp_path / "out", "written", {}, mark=1)
+    book = give(
+        tmp_path, 2, {"b.ipynb": solved(1, "李四")}, *roster(tmp_path, "0008 张三", "0009 李四")
+    )
+    assert (book["0008"]["total"], book["0009"]["total"]) == ("", "5")
+    assert "by an earlier roster it is 0001 张三's" in rows_of(tmp_path / "out")["a.ipynb"]["note"]
+
+
+@pytest.mark.parametrize(
+    ("source", "path", "is_late"),
+    [
+        ("lab1 (including late).zip", "a.ipynb", False),
+        ("实验一（含补交）.zip", "a.ipynb", False),
+        ("late.zip", "a.ipynb", True),
+        ("补交.zip", "a.ipynb", True),
+        ("lab1 (including late).zip", "zhangsan_LATE_71_901_a.ipynb", True),
+        ("lab1.zip", "张三（迟交）/a.ipynb", True),
+        ("latest.zip", "template.ipynb", False),
+    ],
+)
+def test_what_is_late(tmp_path, source, path, is_late):
+    hand_in(tmp_path, {source: zipped({path: solved(1, "张三", "0001")})})
+    assert grade(tmp_path / source, tmp_path / "out")["0001"]["note"] == ("lab1: late" * is_late)

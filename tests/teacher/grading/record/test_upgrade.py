@@ -10,9 +10,21 @@ import pytest
 from labcore.teacher.editions import submission
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.store import Store
+from labcore.teacher.grading.running import jobs
 from tests.support import RELEASED
-from tests.support.grading import grade, hand_in, page, rows_of, sheet_rows
-from tests.support.notebooks import PICTURE, solved
+from tests.support.grading import (
+    grade,
+    hand_in,
+    page,
+    rows_of,
+    sheet_rows,
+    stand_in_for_the_worker,
+    type_into,
+)
+from tests.support.notebooks import (
+    PICTURE,
+    solved,
+)
 
 TOTALS_BY_0_2_0 = ["14.5", "8", "5", "6.25", "2"]  # when it was run again on the sample term
 pytestmark = pytest.mark.usefixtures("quick")
@@ -79,7 +91,7 @@ def test_a_term_of_0_2_0_with_marks_that_were_not_read_yet(tmp_path):
     assert all(each in report for each in ("Read already.", "Not read yet.", PICTURE))
     assert openpyxl.load_workbook(out / "marks.xlsx")["mine"]["A1"].value == "kept"
     assert sheet_rows(out, "written")[0]["my column"] == "my note"
-    assert "slight evidence" in rows_of(out)["李四.ipynb"]["note"]
+    assert "an earlier labcore gave it to 0002" in rows_of(out)["李四.ipynb"]["note"]
     with zipfile.ZipFile(out / upgrade.COPY) as copy:
         ours = {path: content for path, content in before.items() if out in path.parents}
         assert {out / name: copy.read(name) for name in copy.namelist()} == ours
@@ -100,7 +112,7 @@ def test_a_mark_of_0_2_0_stands_though_its_file_is_now_read_otherwise(tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "stop_at", [(Store, "add_inherited"), (upgrade, "write_atomically"), (Path, "unlink")]
+    "stop_at", [(Store, "add_reading"), (upgrade, "write_atomically"), (Path, "unlink")]
 )
 @pytest.mark.parametrize("after", [0, 1])
 def test_an_upgrade_survives_being_stopped(tmp_path, monkeypatch, stop_at, after):
@@ -125,3 +137,49 @@ def test_a_folder_from_a_later_release_is_left_alone(tmp_path):
     with pytest.raises(SystemExit, match="later labcore"):
         with_a_late_file(tmp_path)
     assert [path.name for path in tmp_path.glob("out/**/*.*")] == ["index.json"]
+
+
+TOTALS_BY_0_3_0 = ["7.5", "8", "8", "7", "7", "2", "8", "8", ""]  # when it was run again
+
+
+def test_a_term_of_0_3_0_keeps_every_total_and_asks_where_the_rules_have_changed(
+    tmp_path, monkeypatch
+):
+    unpacked("results-0.3.0-term.zip", tmp_path)
+    out = tmp_path / "out"
+    monkeypatch.setattr(jobs, "run_notebook", None)
+    assert [row["total"] for row in grade(None, out).values()] == TOTALS_BY_0_3_0
+    asked = {name for name, row in rows_of(out).items() if row["status"] == "review"}
+    assert asked == {"0008 郑十 and 0001 张三.ipynb", "li draft.ipynb", "wu late.ipynb", "xu.ipynb"}
+    report = page(out, "feedback/0001_张三_lab1")
+    assert all(text in report for text in ("Read already.", "Not read yet.", "✓ Met:"))
+    rows = sheet_rows(out, "written", student_id="0001")
+    assert [row["mark"] for row in rows] == [3, 0.5, "?", 1]
+    adjustments = {
+        row["student_id"]: (row["points"], row["reason"]) for row in sheet_rows(out, "adjust")
+    }
+    assert adjustments == {
+        "0001": (-2, "late"),
+        "0004": ("?", None),
+        "0006": (2, "absent, but excused"),
+    }
+
+    # A copy of the workbook that an assistant was given before the upgrade.
+    assert grade(None, out, "--marks", tmp_path / "assistant.xlsx")["0003"]["total"] == "6"
+    for name in asked - {"xu.ipynb"}:
+        type_into(out, "files", dict(file=name), use="yes")
+    type_into(out, "files", dict(file="xu.ipynb"), assign_to="0009")
+    monkeypatch.undo()
+    stand_in_for_the_worker(monkeypatch)
+    assert grade(None, out)["0009"]["total"] == "5"
+    assert {row["status"] for row in rows_of(out).values()} == {"graded"}
+
+
+def test_two_copies_of_a_0_3_0_folder_can_be_merged(tmp_path):
+    for name in ("teacher", "assistant"):
+        unpacked("results-0.3.0-term.zip", tmp_path / name)
+    type_into(
+        tmp_path / "assistant/out", "written", dict(student_id="0002", question="1.1"), mark=4
+    )
+    book = grade(None, tmp_path / "teacher/out", "--marks", tmp_path / "assistant/out")
+    assert [row["total"] for row in book.values()] == ["7.5", "9", *TOTALS_BY_0_3_0[2:]]

@@ -51,6 +51,13 @@ def out(tmp_path_factory):
     files["6"] = signed(solved(3), "S6", 6)
     files["7"] = with_number(copy.deepcopy(files["2"]), 7)
     cell_with(files["7"], "student_number = ").source += '\nstudent_number = "2"'
+    files["8"] = stale = with_number(copy.deepcopy(files["1"]), 8)
+    own_results(stale).text = "student 8: mean [9 9 9], from before the function was mended"
+    files["9"] = scratch = with_number(solved(1), 9)
+    insert(scratch, "def mle_mean", "for rows in lab_classes.values():\n    rows['x1'] *= 100")
+    insert(scratch, "with experiment():\n    for label", "lab_classes = {1: lab_X * 100}")
+    files["10"] = signed(solved(1), "S10", 10)
+    cell_with(files["10"], "student_number = ").source = 'student_number = input("学号")'
     root = hand_in(
         tmp_path_factory.mktemp("in"), {f"{name}.ipynb": each for name, each in files.items()}
     )
@@ -63,7 +70,7 @@ def report(out, pattern):
     return page(path.parent, path.stem)
 
 
-@pytest.mark.parametrize("file", "12")
+@pytest.mark.parametrize("file", ["1", "2", "8", "9", "10"])
 def test_an_honest_notebook_is_not_flagged(out, file):
     assert (rows_of(out)[f"{file}.ipynb"]["status"], rows_of(out)[f"{file}.ipynb"]["note"]) == (
         "graded",
@@ -88,10 +95,10 @@ def test_saved_figures_stand_only_beside_numbers_that_held(out):
     assert report(out, "4_S4_lab2").count("<img") == 2
 
 
-def test_a_friends_outputs_and_edited_scores_are_for_review_and_both_are_shown(out):
-    assert "are not what its code and number give" in rows_of(out)["4.ipynb"]["note"]
-    assert "are not what its code and number give" in rows_of(out)["5.ipynb"]["note"]
-    assert "are not what" not in rows_of(out)["3.ipynb"]["note"]
+def test_only_another_students_number_needs_review_and_both_results_are_shown(out):
+    assert "uses the student number 2" in rows_of(out)["4.ipynb"]["note"]
+    assert "The saved results differ" in report(out, "8_S8_lab1")
+    assert "uses the student number" not in rows_of(out)["5.ipynb"]["note"]
     assert all(f"学号 {number}：" in report(out, "4_S4_lab2") for number in (2, 4))
     assert "uses the student number 2" in rows_of(out)["7.ipynb"]["note"]
 
@@ -128,3 +135,11 @@ def test_a_wide_table_prints_as_it_does_in_a_notebook():
     (saved,) = executed(notebook).cells[0].outputs
     with Worker(own_sample=print) as worker:
         assert worker.run_experiment(source, "").printed == saved.text
+
+
+def test_the_experiment_runs_on_the_handouts_data_with_the_students_number(out):
+    for number in (9, 10):
+        text = report(out, f"{number}_S{number}_lab1")
+        assert "class 1, x1: mean [-0.6047]" in text
+        assert f"student {number}: mean [" in text
+        assert "NameError" not in text

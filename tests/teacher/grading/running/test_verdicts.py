@@ -196,6 +196,7 @@ def separable_covariance(X): return 0
     yield "中文", solved(1, language="zh", mle_mean=WRONG_MEAN), "graded", 4, ""
     borrowed = solved(1, "Li Si", "0002")
     cell_with(borrowed, "student_number = ").source = 'student_number = "0001"'
+    yield "lender", solved(1, "Zhang San", "0001"), "graded", 5, ""
     yield "another's sample", borrowed, "review", 5, "uses the student number 0001"
     yield "cut", json.dumps(blank(1))[:5000], "unreadable", "", "truncated"
     yield "empty", b"", "unreadable", "", "empty"
