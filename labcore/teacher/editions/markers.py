@@ -18,6 +18,7 @@ _DATE_OR_CLASS = re.compile(
     r"(?<!\d)20\d\d[-/.年]\d\d?[-/.月]\d\d?(?![\d-])"
     r"|\d+ ?[班级届]|(?<=[\u3400-\u9fff])\d{1,4}(?!\d)"
 )
+_IN_GROUPS = re.compile(r"(?<!\d)\d{2,4}(?: \d{2,4})+(?!\d)")  # as in 2023 1102 33
 LONGEST_NAME_CELL = 5_000  # characters
 
 
@@ -56,8 +57,10 @@ def read_name_and_number(text: str) -> NameAndNumber:
 def numbers_in(text: str) -> list[str]:
     """Return each student number in a name cell. A date or a class beside one is left out."""
     lines = text[:LONGEST_NAME_CELL].split("\n")
-    fields = " ".join(_field(_NUMBER, part) or "" for part in [text, *lines])
-    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", _DATE_OR_CLASS.sub(" ", fields))
+    fields = " / ".join(_field(_NUMBER, part) or "" for part in [text, *lines])
+    fields = _DATE_OR_CLASS.sub(" / ", fields)
+    fields = _IN_GROUPS.sub(lambda groups: groups[0].replace(" ", ""), fields)
+    numbers = re.findall(r"[A-Za-z]*\d[A-Za-z\d-]*", fields)
     longest = max(map(len, numbers), default=0)
     return list(dict.fromkeys(number for number in numbers if len(number) == longest))
 

@@ -209,6 +209,7 @@ def test_each_edition_is_known_and_untouched(edition, with_ids):
         "姓名：张三学号：0012",
         "**Name（姓名）：** *type here*\n张三<br>\n\n学号 0012",
         "- name: 张三\n- student id: 0012",
+        "姓名：张三\n\n学号：00 12",
         "姓名：张三\n\n学号：0012 2024-03-01",
         "姓名：张三\n\n学号：2024级 自动化2301 0012",
     ],

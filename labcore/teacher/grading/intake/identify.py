@@ -49,6 +49,10 @@ class StudentIndex:
         path_numbers, path_names = self.mentioned_in(without_platform_ids(path))
         in_cell = set().union(*self.mentioned_in(whole_cell or signed.name))
         mentioned = by_number | by_name | path_numbers | path_names | in_cell
+        sender = self._sender_at(path)
+        is_signed_so = sender in by_number | by_name | in_cell or not any(signed)
+        if sender and is_signed_so and self._is_only(sender, mentioned, by_number | path_numbers):
+            return Identity(sender)
         for given, found in ((signed.number, by_number), (signed.name, by_name)):
             if given and not found:
                 doubt = tr("{given} is not on the roster", given=given)
@@ -62,10 +66,8 @@ class StudentIndex:
             candidates = by_number or by_name or (path_numbers & path_names)
         if len(candidates) == 1:
             (student,) = candidates
-            # Their own name also mentions their namesakes, and 张三丰 mentions 张三.
-            others = mentioned - {student} - self._mentioned_by_name_of(student)
-            others |= (by_number | path_numbers) - {student}
-            if not others and _fits_the_place(student, path):
+            is_alone = self._is_only(student, mentioned, by_number | path_numbers)
+            if is_alone and _fits_the_place(student, path):
                 return Identity(student)
 
         place = place_of(path)
@@ -103,8 +105,8 @@ class StudentIndex:
     def names_someone_else(self, path: str, student: Student) -> bool:
         """Return whether the path has the name or the number of anyone but this student."""
         numbers, names = self.mentioned_in(without_platform_ids(path))
-        others = numbers | (names - self._mentioned_by_name_of(student))
-        return bool(others - {student}) or not _fits_the_place(student, path)
+        is_alone = self._is_only(student, numbers | names, numbers)
+        return not (is_alone and _fits_the_place(student, path))
 
     def find(self, text: str) -> Student | None:
         """Return the one student whom a teacher's entry names. Without a roster it may be new."""
@@ -130,8 +132,19 @@ class StudentIndex:
     def named(self, name: str) -> set[Student]:
         return self._by_name.get(normalise(name)) or self._by_any_order.get(normalise(name), set())
 
-    def _mentioned_by_name_of(self, student: Student) -> set[Student]:
-        return self.mentioned_in(student.name)[1] | self.named(student.name)
+    def _sender_at(self, path: str) -> Student | None:
+        """Return the one student on the roster whom the platform names as the file's sender."""
+        place = place_of(path)
+        found = self.named(place.name) | self.numbered(place.name) if place else set()
+        return next(iter(found)) if self.has_roster and len(found) == 1 else None
+
+    def _is_only(self, student: Student, mentioned: set[Student], by_number: set[Student]) -> bool:
+        """Return whether nobody else is mentioned, except by the student's own name.
+
+        A name also mentions its namesakes, and 张三丰 mentions 张三.
+        """
+        by_own_name = self.mentioned_in(student.name)[1] | self.named(student.name)
+        return by_number <= {student} and mentioned <= {student} | by_own_name
 
 
 def name_fits(typed: str, name: str) -> bool:

@@ -255,8 +255,9 @@ def _as_attempt(reply: dict[str, Any]) -> Attempt:
     value = to_plain(reply.pop("value"))
     names = [str(name) for name in reply.pop("names")]
     printed = str(reply.pop("printed"))[:MAX_PRINTED]
+    del reply["frame"]
     texts = {key: str(text)[:1000] for key, text in reply.items()}
-    return Attempt(value, names=names, printed=printed, **texts)
+    return Attempt(value, names=names, printed=printed, frame=None, **texts)
 
 
 def _call_stand_in(function: Any, request: dict[str, Any]) -> dict[str, Any]:

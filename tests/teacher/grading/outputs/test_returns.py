@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support.grading import give, grade, hand_in, page, returned, roster, type_into, zipped
+from tests.support.grading import give, grade, hand_in, returned, roster, type_into, zipped
 from tests.support.notebooks import answered, cell_with, finished, solved
 from tests.support.term import page, run
 
