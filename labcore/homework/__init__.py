@@ -4,5 +4,6 @@ from labcore.homework.checking import check, progress
 from labcore.homework.exercise import Exercise, table
 from labcore.homework.experiments import experiment
 from labcore.homework.samples import own_sample
+from labcore.homework.steps import Steps
 
-__all__ = ["Exercise", "check", "experiment", "own_sample", "progress", "table"]
+__all__ = ["Exercise", "Steps", "check", "experiment", "own_sample", "progress", "table"]

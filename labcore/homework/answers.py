@@ -3,6 +3,7 @@
 import builtins
 import contextlib
 import copy
+import functools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import FunctionType
@@ -53,6 +54,7 @@ class Answers:
         delegates: Sequence[str],
         stand_ins: StandIns,
         as_defined: bool,
+        keep_frame: bool = False,
     ) -> Attempt:
         """Call one answer on plain arguments, with `stand_ins` in place of some other answers."""
         names = self._as_defined(name) if as_defined else self.names
@@ -69,12 +71,18 @@ class Answers:
         overrides.update({key: _untraced(stand_in) for key, stand_in in stand_ins.items()})
         given = [from_plain(argument) for argument in arguments]
         with self._temporary_names(overrides):
-            tried = attempt(lambda: function(*given), delegates, self.seconds)
+            tried = attempt(
+                lambda: function(*given), delegates, self.seconds, keep_frame=keep_frame
+            )
             tried.clash = self.clash_among(tried.names)
         for place, (before, after) in enumerate(zip(arguments, given, strict=True)):
             if isinstance(before, list) and after.tolist() != before:
                 tried.changed = str(place)
         return tried
+
+    def call_and_watch(self, *request: Any) -> Attempt:
+        """Do as `call` does, and keep the function's variables, to show them to the student."""
+        return functools.partial(self.call, keep_frame=True)(*request)
 
     def as_last_defined(self) -> contextlib.AbstractContextManager[None]:
         """Inside a `with` block, give the notebook the variables that its last answer saw."""

@@ -60,6 +60,7 @@ class Attempt:
     clash: str = ""  # a helper's name that it used, and that a later cell has reused
     printed: str = ""
     names: list[str] = field(default_factory=list)  # the notebook's names that it relies on
+    frame: FrameType | None = None  # of the student's function, with its variables, if it was kept
 
 
 def attempt(
@@ -68,6 +69,7 @@ def attempt(
     seconds: float,
     clock: Callable[[], float] = time.process_time,
     traced: bool = True,
+    keep_frame: bool = False,
 ) -> Attempt:
     """Run the job under a time limit, and return what happened.
 
@@ -92,6 +94,8 @@ def attempt(
             return
         harmless[id(frame.f_code)] = frame.f_code
         if is_student_frame(frame):
+            if keep_frame and not entered:
+                result.frame = frame
             entered.add(frame.f_code)
 
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):

@@ -61,7 +61,9 @@ def check(function: Callable[..., Any]) -> Result:
     for lab in course.labs().values():
         if declared[name] in lab.exercises:
             related = list(dict.fromkeys(lab.exercises + related))
-    return Judge(related, _answers_in(caller).call, look_back=False).result(declared[name])
+    return Judge(related, _answers_in(caller).call_and_watch, look_back=False).result(
+        declared[name]
+    )
 
 
 def progress(lab: int, *names: str) -> Progress:

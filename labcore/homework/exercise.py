@@ -1,6 +1,8 @@
 """What an exercise declares, and the inputs that follow from it."""
 
+import math
 import threading
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +14,8 @@ from numpy.random import Generator
 
 from labcore.estimators.inputs import FloatArray
 from labcore.homework.attempt import from_plain
-from labcore.language import N_
+from labcore.homework.steps import Changes, Known, Steps
+from labcore.language import N_, bad_input
 
 Arguments = dict[str, Any]
 Draw = Callable[[Generator, int, int], Arguments]
@@ -47,6 +50,7 @@ class Exercise:
 
     `draw(random, n, d)` makes arguments, and `answer(**arguments)` gives their right result.
     `mistakes` maps a hint to the function that a student with that mistake would have written.
+    If the answer is written as `Steps`, a mistake can be a dict of only the steps that it changes.
     `traps` maps a hint to a draw of special arguments, for an answer that fails only on those.
     `delegates` are the packages that would do the exercise for the student.
     """
@@ -54,10 +58,25 @@ class Exercise:
     name: str
     draw: Draw
     answer: Callable[..., Any]
-    mistakes: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    mistakes: Mapping[str, Callable[..., Any] | Changes] = field(default_factory=dict)
     traps: Mapping[str, Draw] = field(default_factory=dict)
     delegates: tuple[str, ...] = ("labcore.estimators", "sklearn", "scipy.stats")
     _drawn: dict[int, list[Case]] = field(default_factory=dict, init=False, repr=False)
+
+    def result_with(self, hints: Sequence[str], case: Case, known: Known | None = None) -> Any:
+        """Return what a student with these mistakes would get, or None for an error."""
+        changes: dict[str, Any] = {}
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+                for hint in hints:
+                    mistake = self.mistakes[hint]
+                    if callable(mistake):
+                        return mistake(**case.arguments)
+                    changes |= mistake
+                assert isinstance(self.answer, Steps)
+                return self.answer.result(case.arguments, changes, known)
+        except (ArithmeticError, IndexError, TypeError, ValueError):
+            return None
 
     def cases(self, seed: int) -> list[Case]:
         """Return inputs of several sizes, on which the answer and all known mistakes differ."""
@@ -107,29 +126,34 @@ class Exercise:
 
     def _add_distinguishing_cases(self, cases: list[Case], random: Generator) -> list[Case]:
         """Add inputs until no two of the answer and the mistakes agree on them all."""
-        functions = {"the right answer": self.answer, **self.mistakes}
-        values = {hint: [call_on_case(f, case) for case in cases] for hint, f in functions.items()}
-        for first, second in combinations(functions, 2):
+        self._check_changed_steps(cases[0])
+
+        def result(hint: str, case: Case) -> Any:
+            return self.result_with([hint], case) if hint else case.expected
+
+        values = {hint: [result(hint, case) for case in cases] for hint in ["", *self.mistakes]}
+        for first, second in combinations(values, 2):
             if not all(map(is_close, values[first], values[second])):
                 continue
             for size in SIZES[:4] * 200 + SIZES * 200:
                 case = self._case(random, size)
-                if not is_close(
-                    call_on_case(functions[first], case), call_on_case(functions[second], case)
-                ):
+                if not is_close(result(first, case), result(second, case)):
                     break
             else:
+                first = first or "the right answer"
                 raise ValueError(f"no input of {self.name} tells {first!r} from {second!r}")
             cases = [*cases, case]
-            for hint, function in functions.items():
-                values[hint].append(call_on_case(function, case))
+            for hint in values:
+                values[hint].append(result(hint, case))
         return cases
 
-
-def call_on_case(mistake: Callable[..., Any], case: Case) -> Any:
-    """Return what a function gives for this case, with NumPy's warnings turned off."""
-    with np.errstate(all="ignore"):
-        return mistake(**case.arguments)
+    def _check_changed_steps(self, case: Case) -> None:
+        steps = [*case.arguments, *self.answer.steps] if isinstance(self.answer, Steps) else []
+        for mistake in self.mistakes.values():
+            for name in [] if callable(mistake) else mistake:
+                if name not in steps:
+                    advice = N_("a mistake of {exercise} changes {name}, which is not a step")
+                    raise bad_input(advice, exercise=self.name, name=name)
 
 
 def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
@@ -137,6 +161,8 @@ def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
 
     The type of container does not matter, and neither do axes of length 1.
     """
+    if isinstance(given, float) and isinstance(expected, float) and 0 < abs(expected) < math.inf:
+        return abs(given - expected) <= 1.001 * tolerance * abs(expected)  # the same, but sooner
     try:
         given, expected = np.asarray(given).squeeze(), np.asarray(expected).squeeze()
         if given.shape != expected.shape:

@@ -10,7 +10,9 @@ import numpy as np
 from labcore.homework.answers import CLASH, StandIns
 from labcore.homework.attempt import Attempt, error_location, from_plain, to_plain
 from labcore.homework.exercise import Case, Exercise, is_close
-from labcore.homework.hints import hint_for
+from labcore.homework.hints import Hint, hint_for
+from labcore.homework.python_slips import slips_in
+from labcore.homework.worked_example import variables, worked_example
 from labcore.language import N_, Translations, in_current_language, in_each_language, tr, tr_all
 
 Call = Callable[[str, list[Any], Sequence[str], StandIns, bool], Attempt]  # as Answers.call
@@ -37,6 +39,8 @@ class Result:
     listings: Translations = field(default_factory=dict)
     at_fault: Sequence[str] = ()  # faulty exercises that it uses, replaced by correct ones
     changes_its_argument: bool = False  # its values are right, but it can break its callers
+    example: Translations = field(default_factory=dict)  # the right value of each step
+    variables: Translations = field(default_factory=dict)  # the student's own
 
     @property
     def is_sound(self) -> bool:
@@ -49,7 +53,7 @@ class Result:
 
     @property
     def details(self) -> str:
-        return in_current_language(self.listings)
+        return "\n\n".join(self._blocks())
 
     @property
     def headline(self) -> str:
@@ -72,12 +76,17 @@ class Result:
 
     def _repr_html_(self) -> str:
         _, colour = STATUS_STYLES[self.status]
-        details = f'<pre style="margin: 6px 0 0">{escape(self.details)}</pre>'
+        style = "margin: 6px 0 0; max-width: 38em; white-space: pre-wrap"
+        blocks = "".join(f'<pre style="{style}">{escape(block)}</pre>' for block in self._blocks())
         return (
             f'<div style="border-left: 5px solid {colour}; padding: 4px 12px">'
             f"<b>{escape(self.headline)}</b> {escape(self.advice)}"
-            f"{details if self.details else ''}</div>"
+            f'<div style="display: flex; flex-wrap: wrap; gap: 0 2.5em">{blocks}</div></div>'
         )
+
+    def _blocks(self) -> list[str]:
+        blocks = map(in_current_language, (self.listings, self.example, self.variables))
+        return [block for block in blocks if block]
 
 
 class Judge:
@@ -184,8 +193,8 @@ def result_of(exercise: Exercise, tries: Tries) -> Result:
     """Return the verdict on an answer, from what it did on each case."""
     name, last = exercise.name, tries[-1][1]
     if last.delegate:
-        hint = tr_all("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
-        return Result(name, "wrong", hint)
+        advice = tr_all("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
+        return Result(name, "wrong", advice)
     if last.ending == "undefined":
         return Result(name, "not attempted", tr_all(last.error))
     if last.ending == "blank" and len(tries) == 1:
@@ -195,14 +204,33 @@ def result_of(exercise: Exercise, tries: Tries) -> Result:
     if all(right):
         return _passing_result(name, tries)
     case, tried = tries[right.index(False)]
-    hint = tr_all(CLASH, name=tried.clash) if tried.clash else hint_for(exercise, tries, right)
-    listing = in_each_language(lambda: _listing(case, tried))
-    if not tried.error:
-        return Result(name, "wrong", hint, listing)
-    error = tr_all(tried.error)
-    if hint:
-        error = {key: f"{error[key].rstrip('.。')}. {hint[key]}" for key in hint}
-    return Result(name, "error", error, listing)
+    if tried.clash:
+        hint = Hint([tr_all(CLASH, name=tried.clash)], is_complete=True)
+    else:
+        hint = hint_for(exercise, tries, right)
+    sentences = [*slips_in(tried), *hint.sentences]
+    if tried.error:
+        is_a_sentence = tried.error.endswith((".", "?"))
+        error = tried.error if is_a_sentence else f"{tried.error}."
+        sentences.insert(0, tr_all(error))
+    result = Result(
+        name,
+        "error" if tried.error else "wrong",
+        hints=in_each_language(lambda: _joined(sentences)),
+        listings=in_each_language(lambda: _listing(case, tried)),
+    )
+    if hint.is_complete:
+        return result
+    return replace(
+        result,
+        example=in_each_language(lambda: worked_example(exercise, case, tried)),
+        variables=in_each_language(lambda: variables(case, tried)),
+    )
+
+
+def _joined(sentences: list[Translations]) -> str:
+    different = dict.fromkeys(map(in_current_language, sentences))
+    return " ".join(filter(None, different))
 
 
 def _passing_result(name: str, tries: Tries) -> Result:

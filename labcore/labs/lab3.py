@@ -1,612 +1,447 @@
-"""Lab 3, kNN diagnosis: its exercises, the mistakes that we can name, and its sample."""
+"""Lab 3, kNN diagnosis: each exercise as steps, and each mistake as a changed step."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
-from labcore.estimators.evaluation import leave_one_out, leave_one_out_by_k
 from labcore.estimators.inputs import FloatArray, Labels
-from labcore.estimators.knn_classifier import KNNClassifier
-from labcore.estimators.scaling import MinMaxScaler
-from labcore.estimators.whitening import whitening
-from labcore.homework.course import Lab, Load
-from labcore.homework.exercise import (
-    NAMES,
-    Arguments,
-    Draw,
-    Exercise,
-    covariance_matrix,
-    edge_cases,
-    table,
-)
-from labcore.labs.hints import LABELS, NOT_HELD_OUT, SWAPPED, TWINS
+from labcore.homework import Exercise, Steps
+from labcore.homework.course import Lab
+from labcore.homework.steps import Changes
+from labcore.labs import common_hints as common
+from labcore.labs import lab3_inputs as inputs
 from labcore.language import N_
 
-ANY_POSITIVE = N_(
-    "The positive label is an argument. It may be any text or number, of any number of classes."
-)
-UNSCALED = N_("You did not scale the features.")
 DELEGATES = ("labcore.estimators", "sklearn")
-K_IS_1 = N_(
-    "At k = 1 the formula gives the only neighbour weight 0, so nobody wins. Let it weigh 1."
-)
-ZERO_RANGE = N_(
-    "A constant feature has range 0. Its scaled column must be 0 in every row, whatever X holds."
-)
+UNSCALED = N_("You did not scale the features.")
 NO_WEIGHTS = N_(
     "You only counted the neighbours. When the count is tied, the relative weights must decide."
 )
 INVERSE = N_("You weighed by 1/r. The relative weight is 1 − r_i / Σr.")
 
-
-def _scaled(X: FloatArray, X_train: FloatArray) -> FloatArray:
-    return MinMaxScaler().fit(X_train).transform(X).reshape(X.shape)
-
-
-def _distance(a: FloatArray, b: FloatArray, covariance: FloatArray) -> float:
-    return float(np.linalg.norm((a - b) @ whitening(covariance)))
-
-
-def _predict(
-    x: FloatArray, X: FloatArray, y: Labels, k: int, weights: str = "relative", scale: bool = False
-) -> Any:
-    model = KNNClassifier(min(k, len(X)), weights, scale=scale)
-    return model.fit(X, y).predict(x.reshape(1, -1))[0]
-
-
-def _accuracy(X: FloatArray, y: Labels, k: int, **settings: Any) -> float:
-    return float(np.mean(leave_one_out(KNNClassifier(k, **settings), X, y) == y))
-
-
-def _by_head_count(x: FloatArray, X: FloatArray, y: Labels, k: int, last: bool) -> Any:
-    model = KNNClassifier(k, "uniform", scale=False).fit(X, y)
-    shares = model.predict_proba(x[None])[0]
-    leaders = model.classes_[shares == shares.max()]
-    return leaders[-1] if last else leaders[0]
-
-
-def _scaled_folds(X: FloatArray, y: Labels) -> Iterator[tuple[FloatArray, FloatArray, Labels]]:
-    """Each row in turn, with the other rows and their labels, all scaled by those others."""
-    for row in range(len(y)):
-        others = np.arange(len(y)) != row
-        scaled = _scaled(X, X[others])
-        yield scaled[row], scaled[others], y[others]
-
-
-def _head_count_accuracy(X: FloatArray, y: Labels, k: int) -> float:
-    found = [_by_head_count(*fold, k, last=False) for fold in _scaled_folds(X, y)]
-    return float(np.mean(found == y))
-
-
-def _without_nearest(x: FloatArray, X: FloatArray, y: Labels) -> tuple[FloatArray, Labels]:
-    nearest = np.linalg.norm(X - x, axis=1).argmin()
-    return np.delete(X, nearest, axis=0), np.delete(y, nearest)
-
-
-def _two_tables(random: Generator, n: int, d: int) -> Arguments:
-    X_train, X = table(random, n, d), table(random, n - 1, d)
-    X[0, 0] = X_train[:, 0].max() + 10  # an outlier shows whose range was used
-    return dict(X=X, X_train=X_train)
-
-
-def _constant_column(random: Generator, n: int, d: int) -> Arguments:
-    arguments = _two_tables(random, n, d)
-    place = (0, d, d // 2)[n % 3]
-    X, X_train = (np.insert(arguments[key], place, n - 4.0, axis=1) for key in arguments)
-    X[0, place] += 2
-    return dict(X=X, X_train=X_train)
-
-
-def _constant_columns(random: Generator, n: int, d: int) -> Arguments:
-    arguments = _two_tables(random, n, d + 1)
-    first = 0 if n % 2 else 1  # all of the columns, or all but one
-    arguments["X_train"][:, first:] = arguments["X_train"][0, first:]
-    return arguments
-
-
-def _few_rows(random: Generator, n: int, d: int) -> Arguments:
-    return dict(X=table(random, 4, d + 2)[: n % 4 + 1], X_train=table(random, 2, d + 2))
-
-
-def _two_points(random: Generator, _n: int, d: int) -> Arguments:
-    a, b = table(random, 2, d)
-    return dict(a=a, b=b, covariance=covariance_matrix(random, d))
-
-
-def _one_point_twice(random: Generator, n: int, d: int) -> Arguments:
-    arguments = _two_points(random, n, d)
-    arguments["b"] = arguments["a"]
-    return arguments
-
-
-def _labels(random: Generator, n: int) -> Labels:
-    return random.permutation(np.resize(["Negative", "Positive"], n))
-
-
-def _other_labels(draw: Draw) -> Draw:
-    """Two or three classes under other names. The last name wins, so no default passes."""
-
-    def relabelled(random: Generator, n: int, d: int) -> Arguments:
-        names = np.array(NAMES[n % 4])
-        while True:
-            a = draw(random, n + 3, d)
-            a["y"] = random.permutation(np.resize(names, len(a["y"])))
-            if _is_clear(**a) and ("x" not in a or _predict(**a) == names[-1]):
-                return a
-
-    return relabelled
-
-
-def _on_a_line(near: list[float], far: list[float], k: int) -> Draw:
-    """Two classes at these distances from x, under either name."""
-
-    def draw(random: Generator, n: int, d: int) -> Arguments:
-        x = random.integers(-8, 9, d) / 4
-        direction = np.eye(d)[n % d]
-        X = x + np.outer(near + far, direction)
-        names = ["Negative", "Positive"] if n % 2 else ["Positive", "Negative"]
-        y = np.repeat(names, [len(near), len(far)])
-        order = random.permutation(len(y))
-        return dict(x=x, X=X[order], y=y[order], k=k)
-
-    return draw
-
-
-def _query(random: Generator, n: int, d: int, k: int | None = None) -> Arguments:
-    """A case in which no rule for ties is needed: distances differ, and one class leads."""
-    while True:
-        X, y = table(random, n + 2, d), _labels(random, n + 2)
-        x = table(random, 2, d)[0] + 0.03
-        size = k or int(random.integers(2, min(n, 8) + 1))
-        if _is_clear(X, y, size, x):
-            return dict(x=x, X=X, y=y, k=size)
-
-
-def _one_neighbour(random: Generator, n: int, d: int) -> Arguments:
-    """The winner is first in sorted order for some n and last for others, so no default passes."""
-    winner = "Positive" if n % 2 else "Negative"
-    while True:
-        arguments = _query(random, n, d, k=1)
-        if _predict(**arguments) == winner:
-            return arguments
-
-
-def _even_vote(random: Generator, n: int, d: int) -> Arguments:
-    """Two against two, where the class with the nearest and the farthest neighbour loses."""
-    return _on_a_line([1, 6, 9], [2, 3], k=4)(random, n, d)
-
-
-def _folds(random: Generator, n: int, d: int, k: int | None = None) -> Arguments:
-    """Features in unlike units, with an outlier, and no tie in any fold."""
-    n, d = min(n + 4, 14), max(d, 2)
-    while True:
-        X = (random.normal(5, 1, (n, d)) * np.resize([1, 100, 10], d)).round(2)
-        X[0, 0] += 30
-        y = _labels(random, n)
-        size = k or int(random.choice([2, 4, 5]))
-        if _is_clear(X, y, size):
-            return dict(X=X, y=y, k=size)
-
-
-def _is_clear(X: FloatArray, y: Labels, k: int, x: FloatArray | None = None) -> bool:
-    """Whether the vote at x, or else in every fold, can do without a rule for ties."""
-    if x is None:
-        return all(_is_clear(rest, labels, k, row) for row, rest, labels in _scaled_folds(X, y))
-    gaps = np.diff(np.sort(np.linalg.norm(X - x, axis=1))[: k + 2])
-    shares = np.sort(KNNClassifier(k, scale=False).fit(X, y).predict_proba([x])[0])
-    return bool(gaps.min() > 1e-4 and shares[-1] - shares[-2] > 1e-4)
-
-
-def _folds_with_constant(random: Generator, n: int, d: int) -> Arguments:
-    """A feature that is constant, or, for odd n, is so once its one odd row is held out."""
-    while True:
-        a = _folds(random, n, d)
-        column = np.full(len(a["y"]), 4.0)
-        if n % 2:
-            column[1] += 50
-        a["X"] = np.insert(a["X"], n % 3, column, axis=1)
-        if _is_clear(**a):
-            return a
-
-
-def _folds_with_twins(random: Generator, n: int, d: int) -> Arguments:
-    a = _folds(random, n, d, k=1)
-    return dict(X=np.vstack([a["X"], a["X"][:4]]), y=np.r_[a["y"], a["y"][:4]], k=1)
-
-
-def _all_vote(random: Generator, n: int, d: int) -> Arguments:
-    """The farthest row of some fold decides its vote."""
-    while True:
-        a = _folds(random, n, d, k=n + 3)
-        if _accuracy(**a) != _accuracy(a["X"], a["y"], n + 2):
-            return a
-
-
-def _lone_label(random: Generator, n: int, d: int) -> Arguments:
-    a = _folds(random, n, d, k=1)
-    a["y"][n] = "Unknown"
-    return a
-
-
-def _clipped_accuracy(X: FloatArray, y: Labels, k: int) -> float:
-    found = [_predict(x.clip(0, 1), rest, labels, k) for x, rest, labels in _scaled_folds(X, y)]
-    return float(np.mean(found == y))
-
-
-def _accuracy_with_slid_labels(X: FloatArray, y: Labels, k: int) -> float:
-    found = []
-    for row, x in enumerate(X):
-        found.append(_predict(x, np.delete(X, row, axis=0), y[:-1], k, scale=True))
-    return float(np.mean(found == y))
-
-
-def _weighed_by(weight: Callable[[FloatArray], FloatArray]) -> Callable[..., Any]:
-    def predict(x: FloatArray, X: FloatArray, y: Labels, k: int) -> Any:
-        distances = np.linalg.norm(X - x, axis=1)
-        near = distances.argsort()[:k]
-        weights = weight(distances[near])
-        return max(np.unique(y), key=lambda label: weights[y[near] == label].sum())
-
-    return predict
-
-
-EXERCISES = [
-    Exercise(
-        "minmax_scale",
-        draw=_two_tables,
-        answer=_scaled,
-        mistakes={
-            N_("You used the range of X itself. The min and max come from X_train."): (
-                lambda X, X_train: _scaled(X, X)
-            ),
-            N_("You took the range of X and X_train together: that is scaling before splitting."): (
-                lambda X, X_train: _scaled(X, np.vstack([X, X_train]))
-            ),
-            N_("You scaled X_train. Return X, scaled by the ranges of X_train."): (
-                lambda X, X_train: _scaled(X_train, X_train)
-            ),
-            N_("You used one min and max for the whole table. Each column has its own: axis=0."): (
-                lambda X, X_train: (X - X_train.min()) / np.ptp(X_train)
-            ),
-            N_("You divided by the max. Divide by the range, max − min."): (
-                lambda X, X_train: (X - X_train.min(axis=0)) / X_train.max(axis=0)
-            ),
-            N_("You did not subtract the min."): lambda X, X_train: X / np.ptp(X_train, axis=0),
-            N_("You clipped to [0, 1]. A value outside the training range should stay outside."): (
-                lambda X, X_train: _scaled(X, X_train).clip(0, 1)
-            ),
-            N_("That is the z-score. Use the min and the range, not the mean and the spread."): (
-                lambda X, X_train: (X - X_train.mean(axis=0)) / X_train.std(axis=0)
-            ),
-        },
-        traps={
-            ZERO_RANGE: _constant_column,
-            N_("Several features can be constant, or all of them."): _constant_columns,
-            N_("X may have one row, and either table fewer rows than features."): _few_rows,
-            **edge_cases(_two_tables, ["X", "X_train"]),
-        },
-        delegates=DELEGATES,
-    ),
-    Exercise(
-        "mahalanobis",
-        draw=_two_points,
-        answer=_distance,
-        mistakes={
-            N_("That is the squared distance. Take its square root."): lambda **a: (
-                _distance(**a) ** 2
-            ),
-            N_("You multiplied by the covariance. Use its inverse."): (
-                lambda a, b, covariance: _distance(a, b, np.linalg.inv(covariance))
-            ),
-            N_("That is the Euclidean distance: you ignored the covariance."): (
-                lambda a, b, covariance: _distance(a, b, np.eye(len(a)))
-            ),
-            N_("You used only the diagonal of the covariance."): (
-                lambda a, b, covariance: _distance(a, b, np.diag(np.diag(covariance)))
-            ),
-            N_("1 / covariance inverts each entry. The matrix inverse is np.linalg.inv."): (
-                lambda a, b, covariance: np.sqrt((a - b) @ (1 / covariance) @ (a - b))
-            ),
-            N_("You added a ridge of 5·I, which swamps the data. Use the covariance as it is."): (
-                lambda a, b, covariance: _distance(a, b, covariance + 5 * np.eye(len(a)))
-            ),
-        },
-        traps={
-            N_("A point is at distance 0 from itself."): _one_point_twice,
-            **edge_cases(_two_points, ["a", "b"], covariance=2),
-        },
-        delegates=(*DELEGATES, "scipy.spatial", "scipy.stats"),
-    ),
-    Exercise(
-        "knn_predict",
-        draw=_query,
-        answer=_predict,
-        mistakes={
-            NO_WEIGHTS: lambda **a: _by_head_count(**a, last=False),
-            N_("You gave a tied count to the last label. The relative weights must decide."): (
-                lambda **a: _by_head_count(**a, last=True)
-            ),
-            N_(
-                "You only counted the neighbours, and gave a tie to the nearest. Sum the weights."
-            ): (lambda **a: _predict(**a, weights="uniform")),
-            INVERSE: lambda **a: _predict(**a, weights="inverse"),
-            N_("You weighed by 1 / (1 + r). The relative weight is 1 − r_i / Σr."): _weighed_by(
-                lambda r: 1 / (1 + r)
-            ),
-            N_("You divided by the largest distance. The relative weight is 1 − r_i / Σr."): (
-                _weighed_by(lambda r: 1 - r / r.max())
-            ),
-            N_(
-                "You gave farther neighbours more weight. The relative weight is 1 − r_i / Σr."
-            ): _weighed_by(lambda r: r),
-            N_("You summed absolute differences. Use Euclidean distance."): (
-                lambda x, X, y, k: _predict(np.zeros(1), np.abs(X - x).sum(axis=1), y, k)
-            ),
-            N_("You scaled the features. This function takes them as they are."): (
-                lambda **a: _predict(**a, scale=True)
-            ),
-            N_("Only the nearest neighbour voted. All k should."): lambda x, X, y, k: _predict(
-                x, X, y, 1
-            ),
-            N_("You took k − 1 neighbours, as if x were one of the samples."): (
-                lambda x, X, y, k: _predict(x, X, y, max(k - 1, 1))
-            ),
-            N_("That is a place among the sorted labels. Return the label itself."): (
-                lambda x, X, y, k: np.searchsorted(np.unique(y), _predict(x, X, y, k))
-            ),
-            N_("You took k + 1 neighbours."): lambda x, X, y, k: _predict(x, X, y, k + 1),
-            N_("You skipped the nearest neighbour, as if it were x itself. Here x is not in X."): (
-                lambda x, X, y, k: _predict(x, *_without_nearest(x, X, y), k)
-            ),
-            N_("You weighed by squared distances. Take their square roots first."): (
-                lambda x, X, y, k: _predict(np.zeros(1), ((X - x) ** 2).sum(axis=1), y, k)
-            ),
-        },
-        traps={
-            K_IS_1: _one_neighbour,
-            N_("An exact match weighs 1. It does not win by itself."): (
-                _on_a_line([0, 9], [1, 2, 3], k=4)
-            ),
-            N_(
-                "On an exact match all k distances can be 0, and the formula is 0 / 0. "
-                "Then let the neighbours weigh the same."
-            ): _on_a_line([0, 0], [0, 1, 2], k=3),
-            N_("The weights are equal only when all k distances are 0, not when one is."): (
-                _on_a_line([0, 9], [1, 2, 30], k=4)
-            ),
-            N_("A near neighbour weighs at most 1, so it cannot outvote two far ones."): (
-                _on_a_line([1, 30], [9, 10], k=3)
-            ),
-            N_("Samples that are equally far, or the same, each have a vote."): (
-                _on_a_line([1, 1.5, 7, 8], [2, -2, 2], k=5)
-            ),
-            N_("k can be as large as n. Then every row votes."): (
-                _on_a_line([*range(1, 13)], [*range(13, 26)], k=25)
-            ),
-            LABELS: _other_labels(_query),
-            **edge_cases(_even_vote, ["x", "X"]),
-        },
-        delegates=DELEGATES,
-    ),
-    Exercise(
-        "leave_one_out_accuracy",
-        draw=_folds,
-        answer=_accuracy,
-        mistakes={
-            N_(
-                "You scaled before splitting, so the held-out row helped to set the ranges. "
-                "Take them from the other rows, inside the loop."
-            ): (lambda X, y, k: _accuracy(_scaled(X, X), y, k, scale=False)),
-            UNSCALED: lambda **a: _accuracy(**a, scale=False),
-            NOT_HELD_OUT: (lambda X, y, k: np.mean(KNNClassifier(k).fit(X, y).predict(X) == y)),
-            N_("That is the number of right rows. Divide it by n."): (
-                lambda X, y, k: _accuracy(X, y, k) * len(y)
-            ),
-            N_("You divided by n − 1. There are n predictions."): (
-                lambda X, y, k: _accuracy(X, y, k) * len(y) / (len(y) - 1)
-            ),
-            N_("That is a percentage. Return a fraction."): lambda **a: 100 * _accuracy(**a),
-            N_("That is the error rate. Return the share that is right."): (
-                lambda **a: 1 - _accuracy(**a)
-            ),
-            N_("You dropped the held-out row from X but not from y, so the labels slid."): (
-                _accuracy_with_slid_labels
-            ),
-            N_("You clipped the held-out row to [0, 1]. It may lie outside."): _clipped_accuracy,
-            NO_WEIGHTS: _head_count_accuracy,
-            INVERSE: lambda **a: _accuracy(**a, weights="inverse"),
-        },
-        traps={
-            K_IS_1: lambda random, n, d: _folds(random, n, d, k=1),
-            ZERO_RANGE: _folds_with_constant,
-            TWINS: _folds_with_twins,
-            N_("k can be as large as n − 1. Then all the other rows vote."): _all_vote,
-            N_("A row counts even if no other row has its label."): _lone_label,
-            LABELS: _other_labels(_folds),
-        },
-        delegates=DELEGATES,
-    ),
-]
-
-
-# The experiment
-
-
-def _rates(y_true: Labels, y_predicted: Labels, positive: Any) -> Any:
-    ill, called = y_true == positive, y_predicted == positive
-    sensitivity = np.sum(ill & called) / np.sum(ill)
-    specificity = np.sum(~ill & ~called) / np.sum(~ill)
-    return np.array([sensitivity, specificity])
-
-
-def _precision_and_specificity(y_true: Labels, y_predicted: Labels, positive: Any) -> Any:
-    precision, _ = _rates(y_predicted, y_true, positive)
-    _, specificity = _rates(y_true, y_predicted, positive)
-    return np.array([precision, specificity])
-
-
-def _outcomes(
-    random: Generator, n: int, d: int, names: Any = ("Negative", "Positive")
-) -> Arguments:
-    y_true = random.permutation(np.r_[names, random.choice(names, n + d)])
-    y_predicted = random.permutation(np.r_[names, random.choice(names, n + d)])
-    return dict(y_true=y_true, y_predicted=y_predicted, positive=names[-1])
-
-
-def _three_classes(random: Generator, n: int, d: int) -> Arguments:
-    """One row mixes up the two other classes."""
-    a = _outcomes(random, n, d, ("B", "C", "Positive"))
-    return a | dict(
-        y_true=np.append(a["y_true"], "B"), y_predicted=np.append(a["y_predicted"], "C")
-    )
-
-
-def _one_answer(random: Generator, n: int, d: int) -> Arguments:
-    a = _outcomes(random, n, d)
-    return a | {"y_predicted": np.full(len(a["y_true"]), ("Negative", "Positive")[n % 2])}
-
-
-def _class_sizes(y_true: Labels, positive: Any, **_: Any) -> Any:
-    return np.array([(y_true == positive).sum(), (y_true != positive).sum()])
-
-
-SENSITIVITY_SPECIFICITY = Exercise(
-    "sensitivity_specificity",
-    draw=_outcomes,
-    answer=_rates,
+scaling = Steps(
+    mins=lambda X_train: X_train.min(axis=0),
+    maxes=lambda X_train: X_train.max(axis=0),
+    ranges=lambda mins, maxes: maxes - mins,
+    shifted=lambda X, mins: X - mins,
+    scaled=lambda shifted, ranges: shifted / np.where(ranges == 0, np.inf, ranges),
+)
+MINMAX_SCALE = Exercise(
+    "minmax_scale",
+    draw=inputs.two_tables,
+    answer=scaling,
     mistakes={
-        SWAPPED: lambda **a: _rates(**a)[::-1],
-        N_("You divided by the rows that are called positive. Divide by those that truly are."): (
-            lambda y_true, y_predicted, positive: _rates(y_predicted, y_true, positive)
+        N_("You used the range of X itself. The min and max come from X_train."): dict(
+            X_train=lambda X: X
         ),
-        N_("Your first number is the precision. Divide by the rows that are truly positive."): (
-            _precision_and_specificity
+        N_("You took the range of X and X_train together: that is scaling before splitting."): dict(
+            X_train=lambda X, X_train: np.vstack([X, X_train])
         ),
-        N_("You divided by all the rows. Each rate has only its own rows below the line."): (
-            lambda **a: _rates(**a) * _class_sizes(**a) / len(a["y_true"])
+        N_("You scaled X_train. Return X, scaled by the ranges of X_train."): dict(
+            X=lambda X_train: X_train
         ),
-        N_("Those are counts. Return shares."): lambda **a: _rates(**a) * _class_sizes(**a),
-        N_("Those are percentages. Return fractions."): lambda **a: 100 * _rates(**a),
-        N_("Your second number is the rate of false alarms. Specificity is 1 minus that."): (
-            lambda **a: np.abs([0, 1] - _rates(**a))
+        N_("You used one min and max for the whole table. Each column has its own: axis=0."): dict(
+            mins=lambda X_train: X_train.min(), maxes=lambda X_train: X_train.max()
+        ),
+        N_("X[j] is a row, which is a sample. The column of feature j is X[:, j]."): dict(
+            X_train=lambda X_train: X_train[: X_train.shape[1]].T
+        ),
+        N_("You took the min from X. It comes from X_train."): dict(mins=lambda X: X.min(axis=0)),
+        N_("You took the max from X. It comes from X_train."): dict(maxes=lambda X: X.max(axis=0)),
+        N_("You divided by the max. Divide by the range, max − min."): dict(
+            ranges=lambda maxes: maxes
+        ),
+        N_("Your range is min − max. It should be max − min."): dict(ranges=lambda ranges: -ranges),
+        N_("You did not subtract the min."): dict(shifted=lambda X: X),
+        N_("You subtracted the mean. Subtract the min."): dict(
+            shifted=lambda X, X_train: X - X_train.mean(axis=0)
+        ),
+        N_("You subtracted the max. Subtract the min."): dict(shifted=lambda X, maxes: X - maxes),
+        N_("X - low / width divides only the min. Put brackets around X - low."): dict(
+            scaled=lambda X, mins, ranges: X - mins / ranges
+        ),
+        N_("/ high - low divides only by the max. Put brackets around high - low."): dict(
+            scaled=lambda shifted, mins, maxes: shifted / maxes - mins
+        ),
+        N_("Both X - low and high - low need their brackets."): dict(
+            scaled=lambda X, mins, maxes: X - mins / maxes - mins
+        ),
+        N_("You clipped to [0, 1]. A value outside the training range should stay outside."): dict(
+            scaled=lambda scaled: scaled.clip(0, 1)
+        ),
+        N_("That is the z-score. Use the min and the range, not the mean and the spread."): dict(
+            mins=lambda X_train: X_train.mean(axis=0), ranges=lambda X_train: X_train.std(axis=0)
+        ),
+        N_(
+            "That is a z-score, with n − 1. Use the min and the range, not the mean and the spread."
+        ): dict(
+            mins=lambda X_train: X_train.mean(axis=0),
+            ranges=lambda X_train: X_train.std(axis=0, ddof=1),
         ),
     },
-    traps={
-        N_("For specificity, any answer but the positive label is right."): _three_classes,
-        ANY_POSITIVE: lambda random, n, d: _outcomes(random, n, d, NAMES[n % 4][::-1]),
-        N_("There may be hundreds of rows. Count in plain integers: a uint8 ends at 255."): (
-            lambda random, n, d: _outcomes(random, 1500, d)
+    traps=inputs.MINMAX_SCALE_TRAPS,
+    delegates=DELEGATES,
+)
+
+distance = Steps(
+    gap=lambda a, b: a - b,
+    inverse=lambda covariance: np.linalg.inv(covariance),
+    squared_distance=lambda gap, inverse: gap @ inverse @ gap,
+    r=lambda squared_distance: np.sqrt(squared_distance),
+)
+MAHALANOBIS = Exercise(
+    "mahalanobis",
+    draw=inputs.two_points,
+    answer=distance,
+    mistakes={
+        N_("That is the squared distance. Take its square root."): dict(
+            r=lambda squared_distance: squared_distance
         ),
-        N_("A classifier may give every row the same label. One rate is then 0."): _one_answer,
+        N_("** 1 / 2 halves it. A square root is ** (1 / 2), or np.sqrt."): dict(
+            r=lambda squared_distance: squared_distance / 2
+        ),
+        N_("You multiplied by the covariance. Use its inverse."): dict(
+            inverse=lambda covariance: covariance
+        ),
+        N_("That is the Euclidean distance: you ignored the covariance."): dict(
+            inverse=lambda gap: np.eye(len(gap))
+        ),
+        N_("You used only the diagonal of the covariance."): dict(
+            covariance=lambda covariance: np.diag(np.diag(covariance))
+        ),
+        common.ENTRYWISE_INVERSE: dict(inverse=lambda covariance: 1 / covariance),
+        N_("The inverse counts twice. It stands once, between the two gaps."): dict(
+            inverse=lambda inverse: inverse @ inverse
+        ),
+        common.STAR_FOR_AT: dict(squared_distance=lambda gap, inverse: gap * inverse * gap),
+        N_(
+            "A sum of entry-by-entry products is not the matrix product. Use @ in place of *."
+        ): dict(squared_distance=lambda gap, inverse: np.sum(gap * inverse * gap)),
+        N_("The same gap, a − b, stands on both sides of the inverse."): dict(
+            squared_distance=lambda a, b, inverse: a @ inverse @ b
+        ),
+        N_("You added a ridge of 5·I, which swamps the data. Use the covariance as it is."): dict(
+            covariance=lambda covariance: covariance + 5 * np.eye(len(covariance))
+        ),
     },
-    delegates=("sklearn",),
+    traps=inputs.MAHALANOBIS_TRAPS,
+    delegates=(*DELEGATES, "scipy.spatial", "scipy.stats"),
 )
 
 
-def _by_k(X: FloatArray, y: Labels, ks: Any, positive: Any, scale: bool = True) -> Any:
-    """A row of k, sensitivity and specificity for each k."""
-    found = leave_one_out_by_k(KNNClassifier(scale=scale), X, y, ks.tolist())
-    return np.column_stack([ks, [_rates(y, each, positive) for each in found]])
+def _relative_weights(r: FloatArray) -> FloatArray:
+    if len(r) == 1 or r.sum() == 0:
+        return np.ones(len(r))
+    weights: FloatArray = 1 - r / r.sum()
+    return weights
 
 
-def _best(rows: FloatArray, weights: Any = (1, 1)) -> Any:
-    """The first row with the largest weighted sum of its two rates."""
-    sums = rows[:, 1:] @ weights
-    return rows[sums.round(9).argmax()]
+def _sums_by_label(labels: Labels, weights: FloatArray) -> dict[Any, float]:
+    """Return each label's sum of weights. The labels come in the order of their nearest rows."""
+    votes: dict[Any, float] = {}
+    for label, weight in zip(labels.tolist(), weights.tolist(), strict=True):
+        votes[label] = votes.get(label, 0) + weight
+    return votes
 
 
-def _best_k_with_the_last_rates(**arguments: Any) -> Any:
-    rows = _by_k(**arguments)
-    k = _best(rows)[0]
-    return np.array([k, *rows[-1, 1:]])
+def _by_head_count(labels: Labels, order: int) -> dict[Any, float]:
+    """Return each label's count, in sorted order (1) or its reverse (-1). The first wins a tie."""
+    return dict(sorted(_sums_by_label(labels, np.ones(len(labels))).items())[::order])
 
 
-def _patients(
-    random: Generator, n: int, d: int, names: Any = ("Negative", "Positive")
-) -> Arguments:
-    """Few positive rows, unlike units and an outlier. Only equal rates have equal sums."""
-    four_of_each = np.repeat(np.arange(len(names)), 4)
-    more_of_the_first = np.zeros(3 + n % 4, int)
-    while True:
-        codes = random.permutation(np.concatenate([four_of_each, more_of_the_first]))
-        y = np.array(names)[codes]
-        X = random.normal(5 + codes[:, None], 1, (len(y), max(d, 2)))
-        X[0, 0] += 9
-        X = (X * np.resize([1, 100, 10], X.shape[1])).round(3)
-        a = dict(X=X, y=y, ks=np.array([[1, 3, 5], [1, 2, 4, 7], [3, 5, 6]][n % 3]))
-        rates = np.unique(_by_k(**a, positive=names[-1])[:, 1:], axis=0)
-        if (np.diff(np.sort(rates.sum(axis=1))) > 1e-6).all():
-            return a | {"positive": names[-1]}
-
-
-def _best_without_holding_out(X: FloatArray, y: Labels, ks: Any, positive: Any) -> Any:
-    found = {k: KNNClassifier(k).fit(X, y).predict(X) for k in ks.tolist()}
-    return _best(np.array([[k, *_rates(y, each, positive)] for k, each in found.items()]))
-
-
-def _best_k_at(place: int) -> Draw:
-    def draw(random: Generator, n: int, d: int) -> Arguments:
-        while True:
-            a = _patients(random, n, d)
-            best_k = _best(_by_k(**a))[0]
-            if best_k == a["ks"][place]:
-                return a
-
-    return draw
-
-
-BEST_K = Exercise(
-    "best_k",
-    draw=_patients,
-    answer=lambda **a: _best(_by_k(**a)),
+vote = Steps(
+    distances=lambda x, X: np.linalg.norm(X - x, axis=1),
+    nearest=lambda distances, k: np.argsort(distances, kind="stable")[:k],
+    r=lambda distances, nearest: distances[nearest],
+    labels=lambda y, nearest: y[nearest],
+    weights=lambda r: _relative_weights(r),
+    votes=lambda labels, weights: _sums_by_label(labels, weights),
+    label=lambda votes: max(votes, key=votes.get),
+)
+COUNTS_ONLY = dict(votes=lambda labels: _by_head_count(labels, 1))
+INVERSE_WEIGHTS = dict(weights=lambda r: 1 / r)
+KNN_PREDICT = Exercise(
+    "knn_predict",
+    draw=inputs.point_to_classify,
+    answer=vote,
     mistakes={
-        NOT_HELD_OUT: _best_without_holding_out,
-        N_("You chose by accuracy. Choose by sensitivity + specificity."): (
-            lambda **a: _best(_by_k(**a), _class_sizes(a["y"], a["positive"]))
+        common.MANHATTAN: dict(distances=lambda x, X: np.abs(X - x).sum(axis=1)),
+        N_("You weighed by squared distances. Take their square roots first."): dict(
+            distances=lambda distances: distances**2
         ),
-        N_("You chose by sensitivity alone. Add the specificity."): (
-            lambda **a: _best(_by_k(**a), (1, 0))
+        N_("You added the differences, and then squared. Square each one first."): dict(
+            distances=lambda x, X: np.abs((X - x).sum(axis=1))
         ),
-        N_("Of equally good k you took the largest. Take the smallest."): (
-            lambda **a: _best(_by_k(**a)[::-1])
+        N_("You scaled the features. This function takes them as they are."): dict(
+            x=lambda x, X: scaling(X=x, X_train=X), X=lambda X: scaling(X=X, X_train=X)
         ),
-        UNSCALED: lambda **a: _best(_by_k(**a, scale=False)),
-        N_("You scaled before splitting. Take the ranges from the other rows, inside the loop."): (
-            lambda X, **a: _best(_by_k(MinMaxScaler().fit(X).transform(X), **a, scale=False))
+        N_("Only the nearest neighbour voted. All k should."): dict(k=lambda: 1),
+        N_("You took k − 1 neighbours, as if x were one of the samples."): dict(
+            k=lambda k: max(k - 1, 1)
         ),
-        N_("Your k is right, but the rates are those of the last k that you tried."): (
-            _best_k_with_the_last_rates
+        N_("You took k + 1 neighbours."): dict(k=lambda k: k + 1),
+        N_("All the rows voted. Only the k nearest should."): dict(k=lambda X: len(X)),
+        N_("You skipped the nearest neighbour, as if it were x itself. Here x is not in X."): dict(
+            nearest=lambda distances, k: distances.argsort()[1 : k + 1]
         ),
-        N_("That is k alone. Return its sensitivity and its specificity too."): (
-            lambda **a: _best(_by_k(**a))[0]
+        N_("You took the k farthest rows. The nearest come first in np.argsort."): dict(
+            nearest=lambda distances, k: distances.argsort()[-k:]
         ),
-        N_("Return k first, then the sensitivity, then the specificity."): (
-            lambda **a: _best(_by_k(**a))[[0, 2, 1]]
+        N_("You took the labels of the first k rows of y. Take those of the nearest rows."): dict(
+            labels=lambda y, k: y[:k]
         ),
+        N_(
+            "You weighed by the distances of the first k rows. Take those of the nearest rows."
+        ): dict(r=lambda distances, k: distances[:k]),
+        NO_WEIGHTS: COUNTS_ONLY,
+        N_("You gave a tied count to the last label. The relative weights must decide."): dict(
+            votes=lambda labels: _by_head_count(labels, -1)
+        ),
+        N_(
+            "You only counted the neighbours, and gave a tie to the nearest. Sum the weights."
+        ): dict(weights=lambda r: np.ones(len(r))),
+        INVERSE: INVERSE_WEIGHTS,
+        N_("You weighed by 1 / (1 + r). The relative weight is 1 − r_i / Σr."): dict(
+            weights=lambda r: 1 / (1 + r)
+        ),
+        N_("You divided by the largest distance. The relative weight is 1 − r_i / Σr."): dict(
+            weights=lambda r: 1 - r / r.max()
+        ),
+        N_("You gave farther neighbours more weight. The relative weight is 1 − r_i / Σr."): dict(
+            weights=lambda r: r
+        ),
+        N_("Your weight is 1 − r, or (1 − r) / Σr. It should be 1 − (r / Σr)."): dict(
+            weights=lambda r: 1 - r
+        ),
+        N_("Each label keeps only its last weight. Is there an = where += is needed?"): dict(
+            votes=lambda labels, weights: dict(zip(labels.tolist(), weights, strict=True))
+        ),
+        N_("max(votes) compares the labels themselves. Write max(votes, key=votes.get)."): dict(
+            label=lambda votes: max(votes)
+        ),
+        N_("You chose the label with the smallest sum. Choose the largest."): dict(
+            label=lambda votes: min(votes, key=votes.get)
+        ),
+        N_("That is the largest sum. Return the label that has it."): dict(
+            label=lambda votes: max(votes.values())
+        ),
+        common.LABELS_PLACE: dict(label=lambda label, y: np.searchsorted(np.unique(y), label)),
     },
-    traps={
-        N_("The last k can be the best."): _best_k_at(-1),
-        ANY_POSITIVE: lambda random, n, d: _patients(random, n, d, NAMES[n % 4][::-1]),
-    },
+    traps=inputs.KNN_PREDICT_TRAPS,
     delegates=DELEGATES,
 )
 
 
-def _own_sample(random: Generator, load: Load) -> tuple[FloatArray, Labels]:
-    """120 of the tumours, with the lesson's eight attributes."""
-    tumours, labels = load("wdbc")
-    lesson_table, _ = load("diagnosis_result")
-    features = [f"mean_{name}" for name in lesson_table]
-    rows = random.permutation(len(tumours))[:120]
-    return tumours[features].to_numpy()[rows], labels.to_numpy(str)[rows]
+Fold = dict[str, Any]  # a held-out row x, and the rows X and the labels y that vote on it
 
+
+def _hold_out_each(X: FloatArray, y: Labels) -> list[Fold]:
+    others = ~np.eye(len(X), dtype=bool)
+    return [dict(x=X[row], X=X[others[row]], y=y[others[row]]) for row in range(len(X))]
+
+
+def _scale_each(folds: list[Fold], by: FloatArray | None = None) -> list[Fold]:
+    """Return the folds, each scaled by the ranges of its other rows, or else of the rows `by`."""
+    scaled = []
+    for fold in folds:
+        X_train = fold["X"] if by is None else by
+        rows = scaling(X=np.vstack([fold["x"], fold["X"]]), X_train=X_train)
+        scaled.append(fold | dict(x=rows[0], X=rows[1:]))
+    return scaled
+
+
+def _one_side_unscaled(folds: list[Fold], side: str) -> list[Fold]:
+    return [new | {side: old[side]} for old, new in zip(folds, _scale_each(folds), strict=True)]
+
+
+def _predictions(folds: list[Fold], k: int, changes: Changes | None = None) -> Labels:
+    return np.array([vote.result(fold | dict(k=k), changes) for fold in folds])
+
+
+SLIPS_IN_THE_FOLDS: dict[str, Changes] = {  # of both exercises that hold out each row in turn
+    common.NOT_HELD_OUT: dict(_folds=lambda X, y: [dict(x=x, X=X, y=y) for x in X]),
+    N_("You dropped the held-out row from X but not from y, so the labels slid."): dict(
+        _folds=lambda _folds, y: [fold | dict(y=y) for fold in _folds]
+    ),
+    UNSCALED: dict(_scaled=lambda _folds: _folds),
+    N_(
+        "You scaled before splitting, so the held-out row helped to set the ranges. "
+        "Take them from the other rows, inside the loop."
+    ): dict(_scaled=lambda _folds, X: _scale_each(_folds, by=X)),
+    N_("You scaled only the held-out row. Scale the other rows too, by the same ranges."): dict(
+        _scaled=lambda _folds: _one_side_unscaled(_folds, "X")
+    ),
+    N_("You did not scale the held-out row. Scale it by the ranges of the other rows."): dict(
+        _scaled=lambda _folds: _one_side_unscaled(_folds, "x")
+    ),
+    N_(
+        "You scaled the held-out row by its own range, which is 0. Use the other rows' ranges."
+    ): dict(_scaled=lambda _scaled: [fold | dict(x=0 * fold["x"]) for fold in _scaled]),
+}
+leave_one_out = Steps(
+    _folds=lambda X, y: _hold_out_each(X, y),
+    _scaled=lambda _folds: _scale_each(_folds),
+    first_row_scaled=lambda _scaled: _scaled[0]["x"],
+    predictions=lambda _scaled, k: _predictions(_scaled, k),
+    is_right=lambda predictions, y: predictions == y,
+    rows_right=lambda is_right: is_right.sum(),
+    n=lambda y: len(y),
+    accuracy=lambda rows_right, n: rows_right / n,
+)
+LEAVE_ONE_OUT_ACCURACY = Exercise(
+    "leave_one_out_accuracy",
+    draw=inputs.labelled_table,
+    answer=leave_one_out,
+    mistakes={
+        **SLIPS_IN_THE_FOLDS,
+        N_("You clipped the held-out row to [0, 1]. It may lie outside."): dict(
+            _scaled=lambda _scaled: [fold | dict(x=fold["x"].clip(0, 1)) for fold in _scaled]
+        ),
+        NO_WEIGHTS: dict(predictions=lambda _scaled, k: _predictions(_scaled, k, COUNTS_ONLY)),
+        INVERSE: dict(predictions=lambda _scaled, k: _predictions(_scaled, k, INVERSE_WEIGHTS)),
+        N_("That is the error rate. Return the share that is right."): dict(
+            is_right=lambda is_right: ~is_right
+        ),
+        N_("Your count never gets past 1. Is there an = in the loop where += is needed?"): dict(
+            rows_right=lambda rows_right: min(rows_right, 1)
+        ),
+        common.LAST_ROW: dict(rows_right=lambda is_right: int(is_right[-1])),
+        common.FIRST_ROW: dict(rows_right=lambda is_right: int(is_right[0])),
+        common.SKIPS_FIRST: dict(rows_right=lambda is_right: is_right[1:].sum()),
+        common.SKIPS_LAST: dict(rows_right=lambda is_right: is_right[:-1].sum()),
+        N_("That is the number of right rows. Divide it by n."): dict(n=lambda: 1),
+        N_("You divided by n − 1. There are n predictions."): dict(n=lambda n: n - 1),
+        common.PER_CENT: dict(accuracy=lambda accuracy: 100 * accuracy),
+    },
+    traps=inputs.LEAVE_ONE_OUT_ACCURACY_TRAPS,
+    delegates=DELEGATES,
+)
+
+
+# The experiment
+
+rates = Steps(
+    _is_positive=lambda y_true, positive: y_true == positive,
+    _called_positive=lambda y_predicted, positive: y_predicted == positive,
+    TP=lambda _is_positive, _called_positive: np.sum(_is_positive & _called_positive),
+    FN=lambda _is_positive, _called_positive: np.sum(_is_positive & ~_called_positive),
+    TN=lambda _is_positive, _called_positive: np.sum(~_is_positive & ~_called_positive),
+    FP=lambda _is_positive, _called_positive: np.sum(~_is_positive & _called_positive),
+    sensitivity=lambda TP, FN: TP / (TP + FN),
+    specificity=lambda TN, FP: TN / (TN + FP),
+    _both=lambda sensitivity, specificity: np.array([sensitivity, specificity]),
+)
+SENSITIVITY_SPECIFICITY = Exercise(
+    "sensitivity_specificity",
+    draw=inputs.true_and_predicted,
+    answer=rates,
+    mistakes={
+        common.SWAPPED: dict(_both=lambda _both: _both[::-1]),
+        N_("Those are percentages. Return fractions."): dict(_both=lambda _both: 100 * _both),
+        N_(
+            "You divided by the rows that are called positive. Divide by those that truly are."
+        ): dict(y_true=lambda y_predicted: y_predicted, y_predicted=lambda y_true: y_true),
+        N_("Your first number is the precision. Divide by the rows that are truly positive."): dict(
+            sensitivity=lambda TP, FP: TP / (TP + FP)
+        ),
+        N_("Your first number is the rate of misses. Sensitivity is 1 minus that."): dict(
+            sensitivity=lambda sensitivity: 1 - sensitivity
+        ),
+        N_(
+            "Your first number is the accuracy. Sensitivity looks only at the truly positive rows."
+        ): dict(sensitivity=lambda TP, TN, y_true: (TP + TN) / len(y_true)),
+        N_("Your second number is the rate of false alarms. Specificity is 1 minus that."): dict(
+            specificity=lambda specificity: 1 - specificity
+        ),
+        N_(
+            "Your second number divides by the rows called negative. Take those that truly are."
+        ): dict(specificity=lambda TN, FN: TN / (TN + FN)),
+        N_(
+            "Your second number is 1 − sensitivity. Specificity is about the truly negative rows."
+        ): dict(specificity=lambda sensitivity: 1 - sensitivity),
+        N_("You divided by all the rows. Each rate has only its own rows below the line."): dict(
+            sensitivity=lambda TP, y_true: TP / len(y_true),
+            specificity=lambda TN, y_true: TN / len(y_true),
+        ),
+        N_("Those are counts. Return shares."): dict(
+            sensitivity=lambda TP: TP, specificity=lambda TN: TN
+        ),
+        N_("TP / TP + FN adds FN after dividing. Write TP / (TP + FN)."): dict(
+            sensitivity=lambda TP, FN: TP / TP + FN, specificity=lambda TN, FP: TN / TN + FP
+        ),
+    },
+    traps=inputs.SENSITIVITY_SPECIFICITY_TRAPS,
+    delegates=("sklearn",),
+)
+
+
+def _rates_by_k(folds: list[Fold], y: Labels, ks: Any, positive: Any) -> FloatArray:
+    found = [_predictions(folds, k) for k in ks]
+    return np.array([rates(y_true=y, y_predicted=row, positive=positive) for row in found])
+
+
+choice_of_k = Steps(
+    _folds=lambda X, y: _hold_out_each(X, y),
+    _scaled=lambda _folds: _scale_each(_folds),
+    _rates=lambda _scaled, y, ks, positive: _rates_by_k(_scaled, y, ks, positive),
+    sensitivities=lambda _rates: _rates[:, 0],
+    specificities=lambda _rates: _rates[:, 1],
+    sums=lambda sensitivities, specificities: (sensitivities + specificities).round(9),
+    place=lambda sums: sums.argmax(),
+    _result=lambda ks, _rates, place: np.array([ks[place], *_rates[place]]),
+)
+BEST_K = Exercise(
+    "best_k",
+    draw=inputs.table_and_ks,
+    answer=choice_of_k,
+    mistakes={
+        **SLIPS_IN_THE_FOLDS,
+        N_("You swapped the true labels and the predicted ones."): dict(
+            _rates=lambda _scaled, y, ks, positive: np.array(
+                [
+                    rates(y_true=_predictions(_scaled, k), y_predicted=y, positive=positive)
+                    for k in ks
+                ]
+            )
+        ),
+        N_("You chose by accuracy. Choose by sensitivity + specificity."): dict(
+            sums=lambda _rates, y, positive: (
+                _rates @ [np.sum(y == positive), np.sum(y != positive)]
+            ).round(9)
+        ),
+        N_("You chose by sensitivity alone. Add the specificity."): dict(
+            sums=lambda sensitivities: sensitivities
+        ),
+        N_("Of equally good k you took the largest. Take the smallest."): dict(
+            place=lambda sums: np.flatnonzero(sums == sums.max())[-1]
+        ),
+        N_(
+            "You always return the last k. When you find a better one, update the best sum too."
+        ): dict(place=lambda ks: len(ks) - 1),
+        N_("You always return the first k. Is each row really left out? Is each k tried?"): dict(
+            place=lambda: 0
+        ),
+        N_("Your k is right, but the rates are those of the last k that you tried."): dict(
+            _result=lambda ks, _rates, place: np.array([ks[place], *_rates[-1]])
+        ),
+        N_("Your first number is a place in ks. Return the k itself."): dict(
+            _result=lambda _rates, place: np.array([place, *_rates[place]])
+        ),
+        N_("That is k alone. Return its sensitivity and its specificity too."): dict(
+            _result=lambda _result: _result[0]
+        ),
+        N_("Return k first, then the sensitivity, then the specificity."): dict(
+            _result=lambda _result: _result[[0, 2, 1]]
+        ),
+    },
+    traps=inputs.BEST_K_TRAPS,
+    delegates=DELEGATES,
+)
 
 LAB = Lab(
     number=3,
     notebooks={"en": "03_knn_diagnosis.ipynb", "zh": "zh/03_k近邻诊断.ipynb"},
-    in_the_lesson=EXERCISES,
+    in_the_lesson=[MINMAX_SCALE, MAHALANOBIS, KNN_PREDICT, LEAVE_ONE_OUT_ACCURACY],
     in_the_experiment=[SENSITIVITY_SPECIFICITY, BEST_K],
-    sample=_own_sample,
+    sample=inputs.draw_own_sample,
 )

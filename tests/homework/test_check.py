@@ -180,7 +180,7 @@ def test_the_grader_uses_other_inputs(name):
         ("compare_models", "for x in X_test", "for x in X_train", "scored the training rows"),
         ("compare_models", "scores.append(np.mean(", "scores.append(np.sum(", "sums"),
         ("compare_models", "mle_mean(X_train), []", "mle_mean(X_test), []", "mean of X_test"),
-        ("parzen_classify", "np.mean(y == label)", "1", "ignored the priors"),
+        ("parzen_classify", "np.mean(y == label)", "1", "left out, or they all come out equal"),
         (
             "parzen_classify",
             "labels[bayes_decide(densities, priors)]",
@@ -358,12 +358,12 @@ CLASSIFY = """def parzen_classify(x, X, y, h):
         (
             "parzen_classify",
             CLASSIFY.format(reset="total = 0", width="h / len(X)**0.5"),
-            "Not a mistake that we know",
+            "h / √n",
         ),
         (
             "parzen_classify",
             CLASSIFY.format(reset="total = 0", width="h / np.sum(y == label)**0.5"),
-            "Not a mistake that we know",
+            "differ from the worked example",
         ),
         (
             "gaussian_log_density",

@@ -48,7 +48,8 @@ def defined(source):
 
 def judged(name, source, seed=0, seconds=10):
     exercise = EXERCISES[name]
-    return Judge([exercise], Answers(defined(source), seconds).call, False, seed).result(exercise)
+    call = Answers(defined(source), seconds).call_and_watch
+    return Judge([exercise], call, False, seed).result(exercise)
 
 
 def mutants(name):

@@ -1,0 +1,80 @@
+"""Find the fewest known mistakes that give exactly a student's values."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from labcore.homework.exercise import Case, Exercise, is_close
+from labcore.homework.steps import Known
+
+MAX_AT_ONCE = 3
+# Labels and counts have few values, so several mistakes may fit them by chance. Each of those
+# must then make a difference on this many inputs.
+ENOUGH_EVIDENCE = 4
+
+Values = list[tuple[Case, Any]]  # what the student's function gave for each input
+
+
+class Explanation(NamedTuple):
+    hints: tuple[str, ...] = ()
+    is_complete: bool = False  # these mistakes account for every value
+
+
+def explain(exercise: Exercise, values: Values, tolerance: float) -> Explanation:
+    """Return the simplest explanation that fits every input. Of several, only what all share."""
+    # The wrong values come first, since they rule out the most.
+    values = sorted(values, key=lambda pair: is_close(pair[1], pair[0].expected))
+    known: dict[int, Known] = defaultdict(dict)  # steps that combinations share, for each input
+    for size in range(1, MAX_AT_ONCE + 1):
+        fitting = []
+        for hints in _combinations(exercise, size):
+            if not any(_misfits(exercise, hints, values, tolerance, known)):
+                fitting.append(hints)
+        if not fitting:
+            continue
+        shared = tuple(hint for hint in fitting[0] if all(hint in hints for hints in fitting))
+        if size > 1 and _are_discrete(values) and not _each_matters(exercise, fitting[0], values):
+            return Explanation()
+        return Explanation(shared, is_complete=len(fitting) == 1)
+    return Explanation()
+
+
+def _combinations(exercise: Exercise, size: int) -> Iterator[tuple[str, ...]]:
+    """Yield each set of so many mistakes that change different steps."""
+    if size == 1:
+        yield from combinations(exercise.mistakes, 1)
+        return
+    steps = {hint: set(m) for hint, m in exercise.mistakes.items() if not callable(m)}
+    for hints in combinations(steps, size):
+        if all(steps[first].isdisjoint(steps[second]) for first, second in combinations(hints, 2)):
+            yield hints
+
+
+def _misfits(
+    exercise: Exercise,
+    hints: tuple[str, ...],
+    values: Values,
+    tolerance: float,
+    known: dict[int, Known],
+) -> Iterator[bool]:
+    """Yield, for each input, whether these mistakes give another value than the student's."""
+    for place, (case, value) in enumerate(values):
+        mistaken = exercise.result_with(hints, case, known[place])
+        yield mistaken is None or not is_close(value, mistaken, tolerance)
+
+
+def _are_discrete(values: Values) -> bool:
+    """Return whether the right results are labels or simple fractions, which often repeat."""
+    results = [str(np.asarray(case.expected).tolist()) for case, _ in values]
+    return len(set(results)) < 0.8 * len(results)
+
+
+def _each_matters(exercise: Exercise, hints: tuple[str, ...], values: Values) -> bool:
+    for left_out in hints:
+        others = tuple(hint for hint in hints if hint != left_out)
+        if sum(_misfits(exercise, others, values, 1e-5, defaultdict(dict))) < ENOUGH_EVIDENCE:
+            return False
+    return True
