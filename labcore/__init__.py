@@ -18,6 +18,7 @@ from labcore.estimators.knn_density import KNNDensity
 from labcore.estimators.parzen import Parzen
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.language import set_language
+from labcore.result_table import ResultTable
 from labcore.tables.read import describe_table, load, read_cases, read_table
 from labcore.tables.save import save_table
 
@@ -29,6 +30,7 @@ __all__ = [
     "KNNDensity",
     "MinMaxScaler",
     "Parzen",
+    "ResultTable",
     "describe_table",
     "leave_one_out",
     "leave_one_out_by_k",

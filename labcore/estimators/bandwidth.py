@@ -5,7 +5,7 @@ import numpy as np
 from labcore.estimators import inputs, tuning
 from labcore.estimators.inputs import Data, FloatArray
 from labcore.estimators.lengths import length
-from labcore.estimators.parzen import log_of_sum_of_exp
+from labcore.estimators.log_float import exp
 from labcore.language import bad_input
 
 
@@ -54,7 +54,8 @@ def held_out_log_likelihood(X: Data, widths: FloatArray) -> FloatArray:
         r_squared = np.where(r > 0, r**2, np.inf)  # from infinitely far, a window adds nothing
         columns = []
         for h in widths:
-            log_k = log_of_sum_of_exp(r_squared * (-0.5 / h**2)) - d / 2 * np.log(2 * np.pi)
+            bumps = exp(r_squared / (-2 * h**2))
+            log_k = bumps.sum_each_row().log - d / 2 * np.log(2 * np.pi)
             columns.append(log_k - np.log(n) - d * np.log(h))
         return np.column_stack(columns)
 

@@ -45,6 +45,10 @@ class BayesClassifier(Classifier):
         evidence: FloatArray = joint.sum(axis=1, keepdims=True)  # c p(x), the sum over classes
         return joint / evidence  # c cancels
 
+    def class_densities(self, points: Data) -> FloatArray:
+        """Return p(x | ω), with a row for each point and a column for each of `classes_`."""
+        return np.exp(self.class_log_densities(points))
+
     def class_log_densities(self, points: Data) -> FloatArray:
         """Return log p(x | ω), with a row for each point and a column for each of `classes_`."""
         points = self._points(points)

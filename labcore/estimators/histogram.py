@@ -9,6 +9,7 @@ import numpy as np
 from labcore.estimators import inputs
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import BoolArray, Data, FloatArray, IntArray
+from labcore.estimators.log_float import LogFloat, product
 from labcore.language import bad_input, tr
 
 
@@ -33,9 +34,9 @@ class Histogram(Density):
     def _log_density(self, x: FloatArray) -> FloatArray:
         k = np.where(self._inside(x), self.counts_[self._bin_of(x)], 0)  # the count of x's bin
         widths = [(edges[-1] - edges[0]) / (len(edges) - 1) for edges in self.edges_]
-        log_V = np.log(widths).sum()  # V is the product of a bin's widths
-        log_p: FloatArray = np.log(k / self.n_) - log_V  # p = k / (nV)
-        return log_p
+        V = product(widths)
+        p: LogFloat = k / (self.n_ * V)
+        return p.log
 
     def _bin_of(self, x: FloatArray) -> IntArray:
         """Return the index of each point's bin.

@@ -1,6 +1,5 @@
 """The k-nearest-neighbour density: fix the count, and grow the volume until it holds them."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from labcore.estimators import inputs, tuning
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray, IntArray
 from labcore.estimators.lengths import length
+from labcore.estimators.log_float import LogFloat, exp, gamma, power
 from labcore.estimators.metrics import METRICS, Metric
 
 
@@ -30,15 +30,15 @@ class KNNDensity(Density):
         # From point p to sample i: √(sum of (x_p − x_i)²), or for Chebyshev the largest gap.
         distances = length(x[:, None] - X, metric.norm)
         r = np.sort(distances, axis=1)[:, k - 1]  # to the k-th nearest sample
-        if metric.name == "chebyshev":  # a cube: V = (2r)^d
-            log_V = d * np.log(2 * r)
-        else:  # a ball: V = π^(d/2) r^d / Γ(d/2 + 1), and lgamma is log Γ
-            log_V = d / 2 * np.log(np.pi) + d * np.log(r) - math.lgamma(d / 2 + 1)
+        if metric.name == "chebyshev":  # a cube
+            V = power(2 * r, d)
+        else:  # a ball
+            V = power(np.pi, d / 2) / gamma(d / 2 + 1) * power(r, d)
         if metric.name == "mahalanobis":  # an ellipsoid: the ball times √(det S)
             _, log_det = np.linalg.slogdet(metric.S)  # S is the samples' 1/n covariance
-            log_V += log_det / 2
-        log_p: FloatArray = np.log(k / n) - log_V  # p = k / (nV)
-        return log_p
+            V = V * exp(log_det / 2)
+        p: LogFloat = k / (n * V)
+        return p.log  # `power` and `gamma` are the usual ones, but never round to 0 or overflow
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         # Mahalanobis distance, √((a − b)ᵀ S⁻¹ (a − b)), is Euclidean on turned and stretched axes.

@@ -8,6 +8,7 @@ from labcore.estimators import inputs, ties, tuning
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import SMALLEST, FloatArray
 from labcore.estimators.lengths import sum_of_squares
+from labcore.estimators.log_float import LogFloat, exp, power
 
 
 @dataclass(eq=False)
@@ -22,14 +23,16 @@ class Parzen(Density):
         n, d = X.shape
         h = float(self.h)
         gaps = x[:, None] - X  # gaps[p, i] = x_p − x_i, for point p and sample i
-        if self.window == "hypercube":  # k counts the x_i that are within h/2 in every feature
+        if self.window == "hypercube":
             is_inside = (np.abs(gaps) <= h / 2 + self.rounding_).all(axis=2)
-            log_k = np.log(is_inside.sum(axis=1))
-        else:  # k is the sum over i of φ((x − x_i) / h), for φ(u) = exp(−‖u‖² / 2) / (2π)^(d/2)
-            exponents = sum_of_squares(gaps) * (-0.5 / h**2)  # −‖u‖² / 2
-            log_k = log_of_sum_of_exp(exponents) - d / 2 * np.log(2 * np.pi)
-        log_p: FloatArray = log_k - np.log(n) - d * np.log(h)  # p = k / (n h^d)
-        return log_p
+            k = is_inside.sum(axis=1)  # the samples that are within h/2 in every feature
+            p: LogFloat = k / (n * power(h, d))
+        else:
+            squared_distances = sum_of_squares(gaps)  # ‖x − x_i‖²
+            bumps = exp(squared_distances / (-2 * h**2))
+            constant = power(2 * np.pi, d / 2) * power(h, d)
+            p = bumps.sum_each_row() / (n * constant)
+        return p.log  # `exp` and `power` work like NumPy's, but never round to 0 or overflow
 
     def _log_density(self, x: FloatArray) -> FloatArray:
         return tuning.in_blocks(self._formula, x, self.samples_)
@@ -41,12 +44,3 @@ class Parzen(Density):
     def __post_init__(self) -> None:
         inputs.check_number(SMALLEST, "h", self.h)
         inputs.check_choice(("gaussian", "hypercube"), "window", self.window)
-
-
-def log_of_sum_of_exp(exponents: FloatArray) -> FloatArray:
-    """Return log(sum(exp(exponents))) for each row, even where every term would round to 0."""
-    top = exponents.max(axis=1, initial=np.finfo(float).min)  # factor out the largest term
-    terms = exponents - top[:, None]
-    np.exp(terms, out=terms)
-    total: FloatArray = top + np.log(terms.sum(axis=1))
-    return total

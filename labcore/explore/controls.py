@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from labcore.language import tr
@@ -65,7 +66,11 @@ def integer_slider(label: str, value: int, low: int, high: int, step: int = 1) -
 
 
 def number_slider(label: str, value: float, low: float, high: float, step: float) -> Control:
-    return Control("FloatSlider", label, float(value), dict(min=low, max=high, step=step))
+    """Return a slider whose readout shows every digit that it moves by."""
+    written_step = np.format_float_positional(step, precision=2, fractional=False, trim="-")
+    decimals = len(written_step.partition(".")[2])
+    settings = dict(min=low, max=high, step=step, readout_format=f".{decimals}f")
+    return Control("FloatSlider", label, float(value), settings)
 
 
 def bandwidth_slider(value: float, low: float, high: float) -> Control:

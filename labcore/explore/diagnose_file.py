@@ -19,7 +19,7 @@ from labcore.tables.save import save_table
 
 
 def diagnose(
-    X: pd.DataFrame | None,
+    X: pd.DataFrame,
     y: Data,
     cases_file: str | Path | None = None,
     save_as: str | Path | None = None,
@@ -30,13 +30,13 @@ def diagnose(
 ) -> pd.DataFrame | None:
     """Diagnose each case in a file, and return all the file's columns with the diagnoses.
 
-    `options` are the same as those of `read_cases`.
+    A case that lacks a measurement gets a reason in place of a diagnosis. `options` are the same as
+    those of `read_cases`.
     """
-    if X is None:
-        raise TableError(tr("No table was read. Mend the cell above, and run it again."))
     if not cases_file:
         print(tr("No cases_file is named, so nothing was diagnosed or saved."))
         return None
+    options["missing"] = "drop"
     # The warning about incomplete rows would be untrue: they stay, each with its reason.
     with (
         name_file_in_errors(cases_file),
@@ -55,6 +55,10 @@ def diagnose(
         )
     )
 
+    if undiagnosed := int((~reader.kept).sum()):
+        note = tr("{n} of the {all} cases lack a measurement, and have no diagnosis.")
+        print(note.format(n=undiagnosed, all=len(reader.kept)))
+
     given = pd.DataFrame(reader.table.columns, dtype=object)
     results = _add_incomplete_rows(diagnoses(X, y, k, cases), reader)
     results.columns = pd.Index([_unique_name(name, given.columns) for name in results.columns])
@@ -62,10 +66,10 @@ def diagnose(
         lambda column: pd.Series(list(map(_as_number, column)), dtype=object)
     )
     if save_as:
-        original_cells = (
-            with_numbers if reader.separator else given
-        )  # a workbook's cells have types
-        _save(original_cells.join(results), save_as, overwrite, [cases_file, X.attrs.get("path")])
+        # A workbook's cells already have their types.
+        original_cells = with_numbers if reader.separator else given
+        saved = _with_empty_rows(original_cells.join(results), reader)
+        _save(saved, save_as, overwrite, [cases_file, X.attrs.get("path")])
 
     # On the screen, the diagnosis stands beside the case's name.
     names = [name for name in reader.undecided if is_text(reader.table.columns[name])]
@@ -95,13 +99,21 @@ def table_name(X: pd.DataFrame) -> str:
 
 def _add_incomplete_rows(results: pd.DataFrame, reader: TableReader) -> pd.DataFrame:
     """Return a row for every case. A case with a missing value gets a reason, not a diagnosis."""
-    results = results.set_axis(np.flatnonzero(reader.kept)).reindex(range(len(reader.kept)))
+    results = results.astype(object).set_axis(np.flatnonzero(reader.kept))
+    results = results.reindex(range(len(reader.kept)), fill_value="")
     if not reader.kept.all():
         lacking = pd.DataFrame(reader.gaps)
         results["not diagnosed, for want of"] = [
             ", ".join(lacking.columns[row]) for row in lacking.to_numpy()
         ]
     return results
+
+
+def _with_empty_rows(table: pd.DataFrame, reader: TableReader) -> pd.DataFrame:
+    """Put back the file's empty rows, so that each case stays on its line below the header."""
+    numbers = reader.table.row_numbers
+    lines = range(reader.layout.header.number + 1, numbers[-1] + 1)
+    return table.set_axis(numbers).reindex(lines, fill_value="").reset_index(drop=True)
 
 
 def _unique_name(name: str, taken: "pd.Index[str]") -> str:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from functools import cache
 from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
@@ -27,14 +29,23 @@ from labcore.estimators.metrics import kth_distance
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
+from labcore.explore.numbers import Numbers
 from labcore.explore.student_function import Function, StudentFunction
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
-from labcore.explore.table_findings import class_index, class_name, describe_rates
+from labcore.explore.table_findings import class_index, class_name, describe_rates, findings
 from labcore.language import bad_input, tr
+from labcore.result_table import text_width
 from labcore.tables.numbers import parse_number
 
 MAX_K = 25
 BOUNDARY: Look = dict(color=INK, linestyle="--", linewidth=2)
+
+
+def own_table(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data) -> None:
+    """Repeat lab 3 on this table: print its results, and show both explorers."""
+    case = findings(X, y, positive, case)
+    display(choose_k(X, y, positive, lambda k, vote, scale: KNNClassifier(k, vote, scale=scale)))
+    display(new_case(X, y, case, KNNClassifier, positive=positive))
 
 
 @styled
@@ -53,6 +64,7 @@ def choose_k(
     classes, codes = as_labels(y, len(samples))
     target = class_index(positive, classes)
     ks = range(1, min(MAX_K, len(samples) - 1) + 1)
+    colours = style.colour_codes(classes, positive)
     baseline = np.bincount(codes).max() / len(codes)
 
     @cache
@@ -68,10 +80,10 @@ def choose_k(
     curve.set(xlim=(0, ks[-1] + 1), xlabel="k", ylabel=tr("accuracy"), title=tr("Leave-one-out"))
     curve.set_ylim(baseline - 0.05, 1.01)
     curve.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
-    _set_up_matrix_axes(matrix, classes)
+    _set_up_matrix_axes(matrix, classes, colours)
     plane.set_title(tr("Two attributes alone"))
     plane.locator_params(axis="x", nbins=3)
-    entries = {tr("baseline"): baseline_look} | style.class_entries(classes)
+    entries = {tr("baseline"): baseline_look} | style.class_entries(classes, positive)
     student = StudentFunction(yours)
     style.legend(figure, entries | student.legend_entry(BOUNDARY))
 
@@ -91,8 +103,8 @@ def choose_k(
         shape = (60, 60)
         points = regions.grid_points(plane, pair, shape)
         fit = model(k, vote, scale).fit(pair, codes)
-        regions.paint_regions(plane, fit.predict(points).reshape(shape))
-        style.draw_classes(plane, pair, codes)
+        regions.paint_regions(plane, colours[fit.predict(points)].reshape(shape))
+        style.draw_classes(plane, pair, colours[codes])
         plane.set(
             xlabel=style.plain_label(X.columns[across]), ylabel=style.plain_label(X.columns[up])
         )
@@ -156,17 +168,17 @@ def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
     return tied
 
 
-def _set_up_matrix_axes(ax: Axes, classes: Labels) -> None:
+def _set_up_matrix_axes(ax: Axes, classes: Labels, colours: IntArray) -> None:
     """Set up the axes and the labels of the confusion matrix."""
     count = len(classes)
     places = np.arange(count) + 0.5
     ax.set(xlim=(0, count), ylim=(count, 0), xlabel=tr("predicted"), ylabel=tr("true"))
     ax.set_title(tr("Confusion matrix"), y=1.16)
     names = [style.plain_label(label) for label in classes]
-    if max(map(style.text_width, names)) > 20 // count:  # the legend has room for them
+    if max(map(text_width, names)) > 20 // count:  # the legend has room for them
         names = [" "] * count
-        for code, place in enumerate(places):
-            look = style.class_style(code, min(12, 80 / count))
+        for colour, place in zip(colours, places, strict=True):
+            look = style.class_style(colour, min(12, 80 / count))
             ax.plot(
                 [place, -0.06 * count], [1.06 * count, place], clip_on=False, gid="class", **look
             )
@@ -179,10 +191,11 @@ def _set_up_matrix_axes(ax: Axes, classes: Labels) -> None:
 def _draw_matrix(ax: Axes, counts: IntArray) -> None:
     shares = counts / counts.sum(axis=1, keepdims=True)
     ax.pcolormesh(shares, cmap="Purples", vmin=-0.1, vmax=1, edgecolors="white")
-    for (row, column), count in np.ndenumerate(counts):
-        look: Look = dict(ha="center", va="center", size=max(36 / len(counts), 7))
-        colour = "white" if shares[row, column] > 0.55 else INK
-        ax.text(column + 0.5, row + 0.5, str(count), color=colour, gid="count", **look)
+    rows, columns = np.indices(counts.shape).reshape(2, -1)
+    centres = np.column_stack([columns, rows]) + 0.5
+    colours = np.where(shares.ravel() > 0.55, "white", INK)
+    size = max(36 / len(counts), 7)
+    Numbers(ax, centres, counts.ravel().astype(str), size, colours, gid="count")
 
 
 @styled
@@ -192,6 +205,7 @@ def new_case(
     case: Data,
     model: Callable[[int], KNNClassifier],
     ordinary: Mapping[str, float] | None = None,
+    positive: object = None,
 ) -> Explorer:
     """Show the diagnosis of a case that the reader types, with the evidence for it.
 
@@ -199,6 +213,7 @@ def new_case(
     """
     samples, names = as_samples(X), X.columns.tolist()
     classes, codes = as_labels(y, len(samples))
+    colours = style.colour_codes(classes, positive)
     start = as_points(case, len(names), names)[0]
     scaler = MinMaxScaler().fit(samples)
     rows = np.arange(len(names))
@@ -218,7 +233,7 @@ def new_case(
         tr("case"): case_look,
         tr("outside the range"): outside_look,
     }
-    style.legend(figure, entries | style.class_entries(classes))
+    style.legend(figure, entries | style.class_entries(classes, positive))
 
     def draw(k: int, **boxes: str) -> str:
         point = np.array([list(map(_parse_number, names, boxes.values()))])
@@ -226,14 +241,15 @@ def new_case(
         near = fit.neighbours(point)
         outside = scaler.outside(point)[0]
         for row in near.rows[:MAX_K]:
-            look: Look = {**style.class_style(codes[row], 6), "ls": "-", "lw": 1.2}
+            look: Look = {**style.class_style(colours[codes[row]], 6), "ls": "-", "lw": 1.2}
             profile.plot(scaler.transform(samples[[row]])[0], rows, **look)
         scaled = scaler.transform(point)[0].clip(*profile.get_xlim())
         profile.plot(scaled, rows, gid="case", **case_look)
         if outside.any():
             profile.plot(scaled[outside], rows[outside], **outside_look)
         for code, share in enumerate(fit.predict_proba(point)[0]):
-            votes.hlines(code, 0, share, color=style.class_colour(code), lw=14, gid="share")
+            colour = style.class_colour(colours[code])
+            votes.hlines(code, 0, share, color=colour, lw=14, gid="share")
             name = style.plain_label(class_name(classes[code]), 16)
             votes.text(0.03, code - 0.15, f"{name}: {share:.0%}")
 

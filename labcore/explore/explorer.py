@@ -118,7 +118,12 @@ class Explorer:
     def _show_readout(self, readout: str) -> None:
         """Show the readout. A hidden frame count tells the page that the kernel still answers."""
         self._frames += 1
-        self.readout.value = f'{readout}<span data-frame="{self._frames}"></span>'
+        self._last_readout = readout
+        waiting = tr("Waiting for the kernel. If no cell is running, choose Run → Run All Cells.")
+        self.readout.value = (
+            f'<span class="labcore-result" data-frame="{self._frames}">{readout}</span>'
+            f'<i class="labcore-wait">{waiting}</i>'
+        )
 
     def _changed(self, _change: object) -> None:
         try:
@@ -140,7 +145,7 @@ class Explorer:
             view = dict(version_major=2, version_minor=0, model_id=self.widget.model_id)
             display({requirements.WIDGET_VIEW: view, "text/plain": ""}, raw=True)
             values = {name: control.value for name, control in self.controls.items()}
-            readout = self.readout.value
+            readout = self._last_readout
             advice = tr("For the controls, choose Run → Run All Cells.")
         used = [name for name in values if name not in self.idle(**values)]
         settings = ", ".join(self.control_specs[name].told(values[name]) for name in used)

@@ -1,7 +1,7 @@
 """Decision regions: which class each place would get."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from inspect import signature
 from typing import Any
@@ -135,6 +135,15 @@ def maps(X: Data, y: Data, rules: Mapping[str, Callable[[FloatArray], Any]]) -> 
         ax.set(xlabel="x1", ylabel="x2", title=style.plain_label(name))
     style.legend(figure, style.class_entries(classes))
     return Picture(figure, tr("Decision regions for {names}.", names=", ".join(rules)))
+
+
+def maps_by_h(X: Data, y: Data, classify: Callable[..., Any], widths: Iterable[float]) -> Picture:
+    """Plot the decision regions of your own `classify(x, X, y, h)`, for each of the widths."""
+
+    def rule_for(h: float) -> Callable[[FloatArray], Any]:
+        return lambda x: classify(x, X, y, h)
+
+    return maps(X, y, {f"h = {h:g}": rule_for(h) for h in widths})
 
 
 def _nearest_sample(x: FloatArray, X: FloatArray) -> IntArray:

@@ -1,6 +1,5 @@
 """One look for every figure: large text, and colours that never carry a meaning alone."""
 
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,9 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 
-from labcore.estimators.inputs import Data, FloatArray
-from labcore.explore.table_findings import class_name
+from labcore.estimators.inputs import Data, FloatArray, IntArray
+from labcore.explore.table_findings import class_index, class_name
 from labcore.language import tr
+from labcore.result_table import text_width
 
 # Okabe and Ito's colours, for classes only. A class's place in sorted order picks its colour.
 _CLASS_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#F0E442")
@@ -88,12 +88,22 @@ def class_style(code: int, size: float = 8) -> Look:
     return dict(color=class_colour(code), marker=marker, ls="", ms=size, mec="white", mew=0.7)
 
 
-def class_entries(classes: Data) -> dict[str, Any]:
+def colour_codes(classes: Data, positive: object = None) -> IntArray:
+    """Return the index of each class's colour. The `positive` class is always the orange one."""
+    codes = np.arange(len(classes))
+    if positive is not None and len(classes) > 1:
+        place = class_index(positive, classes)
+        codes[[1, place]] = place, 1
+    return codes
+
+
+def class_entries(classes: Data, positive: object = None) -> dict[str, Any]:
     """Return a legend entry for each class."""
     names = [plain_label(class_name(label)) for label in classes]
     if len(set(names)) < len(names):
         names = [f"{place}. {name}" for place, name in enumerate(names, start=1)]
-    return {name: class_style(code, 10) for code, name in enumerate(names)}
+    colours = colour_codes(classes, positive)
+    return {name: class_style(colours[code], 10) for code, name in enumerate(names)}
 
 
 def metric_names() -> dict[str, str]:
@@ -134,11 +144,6 @@ def plain_label(name: object, most: int = 24) -> str:
         tail = keep - head
         text = text[:head] + "…" + text[len(text) - tail :]
     return text.replace("$", r"\$")
-
-
-def text_width(text: str) -> int:
-    """Return the width of the text in letters. A Chinese character is as wide as two letters."""
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def axis_limits(values: Data, margin: float = 0.08) -> tuple[float, float]:

@@ -114,8 +114,11 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
 
 
 def _height_limit(heights: FloatArray) -> float:
-    """Return a limit for the height axis that only the spikes of the surface go above."""
-    return _rounded_up(np.quantile(np.minimum(heights, 1e300), 0.99, method="lower"))
+    """Return a limit for the height axis. It holds the whole surface, unless that has spikes."""
+    highest = heights.max()
+    nearly_all = np.quantile(np.minimum(heights, 1e300), 0.99, method="lower")
+    has_spikes = highest > 10 * nearly_all  # they would leave the rest of the surface flat
+    return _rounded_up(nearly_all if has_spikes else highest)
 
 
 def _rounded_up(value: float) -> float:

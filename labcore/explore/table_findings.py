@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython.display import display
 
 from labcore.estimators.evaluation import leave_one_out_by_k
 from labcore.estimators.inputs import Data, IntArray, Labels, as_labels
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.explore.diagnose_file import diagnoses, table_name
 from labcore.language import tr
+from labcore.result_table import ResultTable
 from labcore.tables.errors import TableError
 from labcore.tables.names import normalise_heading
 from labcore.tables.read import describe_table
@@ -33,6 +35,7 @@ def findings(X: pd.DataFrame, y: "pd.Series[Any]", positive: object, case: Data)
             "are the same cases twice, every score below is too high."
         )
         print(warning.format(n=repeats))
+    _print_far_values(X)
     print()
     _print_holdout_score(X, codes, classes)
     print()
@@ -70,6 +73,23 @@ def describe_rates(true: IntArray, found: IntArray, target: int, label: object) 
     )
 
 
+def _print_far_values(X: pd.DataFrame) -> None:
+    """Name each value that lies so far out that scaling squeezes the rest of its column."""
+    warning = tr(
+        "In {name}, the value {value:g} ({where}) lies so far from the others that scaling "
+        "squeezes them together. If it stands for a missing value, empty those cells."
+    )
+    for name, column in X.items():
+        values = np.unique(column)
+        if len(values) < 5:
+            continue
+        for value, others in ((values[0], values[1:]), (values[-1], values[:-1])):
+            if np.ptp(others) < np.ptp(values) / 10:
+                first_row = X.index[column == value][0]
+                where = f"{X.index.name or tr('row')} {first_row}"
+                print(warning.format(name=name, value=value, where=where))
+
+
 def _print_holdout_score(X: pd.DataFrame, codes: IntArray, classes: Labels) -> None:
     """Hold out every third row, and print how many of them are predicted correctly."""
     held = np.arange(1, len(X) + 1) % 3 == 0
@@ -97,8 +117,12 @@ def _print_leave_one_out(X: pd.DataFrame, codes: IntArray, target: int, positive
     predicted = leave_one_out_by_k(KNNClassifier(), X, codes, ks)
     scaled = (predicted == codes).sum(axis=1)
     unscaled = (leave_one_out_by_k(KNNClassifier(scale=False), X, codes, ks) == codes).sum(axis=1)
-    print(tr("Right by leave-one-out, of {n}, at k = {ks}:", n=len(X), ks=ks))
-    print(tr("with scaling {a}, and without {b}.", a=scaled.tolist(), b=unscaled.tolist()))
+    print(tr("Rows that leave-one-out gets right, of {n}:", n=len(X)))
+    results = ResultTable("k", tr("with scaling"), tr("without scaling"))
+    for row in zip(ks, scaled, unscaled, strict=True):
+        results.add(*row)
+    results.mark_largest(*results.headings[1:])
+    display(results)
     if helps := np.compress(scaled > unscaled, ks).tolist():
         print(tr("Scaling helps at k = {ks}.", ks=helps))
     if hurts := np.compress(scaled < unscaled, ks).tolist():

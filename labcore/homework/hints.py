@@ -64,7 +64,7 @@ def _about_the_result(case: Case, tried: Attempt, values: Values) -> Translation
     if tried.value is None:
         return tr_all("Your function returned nothing. Does it end with a return?")
     if len(values) > 1 and all(is_close(value, tried.value) for _, value in values):
-        return tr_all("You return the same value for every input. Compute it from the arguments.")
+        return tr_all("Your function returns the same value for every input that we tried.")
     if isinstance(tried.value, str) and not isinstance(case.expected, str):
         return tr_all("Your result is neither a number nor an array of numbers.")
     shape, wanted = np.shape(tried.value), np.shape(case.expected)

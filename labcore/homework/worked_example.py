@@ -73,8 +73,10 @@ def _in_one_line(value: Any) -> str:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, np.ndarray) and value.ndim > 0:
+        value = value[:MAX_WIDTH]
     if isinstance(value, np.ndarray | np.generic):
-        value = value[:MAX_WIDTH].tolist() if value.ndim else value.item()
+        value = value.tolist()
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_text(key)}: {_text(value[key])}" for key in value) + "}"
     if isinstance(value, list | tuple):

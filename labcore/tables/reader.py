@@ -147,9 +147,11 @@ class TableReader:
             sentences.append(tr("Left out {n} of {all} rows.", n=count, all=len(self.kept)))
             warnings.warn(" ".join(sentences), stacklevel=4)
             return
-        sentences.append(
-            tr('Mend it, or pass missing="drop" to leave out such rows ({n}).', n=count)
-        )
+        if self.kept.any():
+            advice = tr('Mend it, or pass missing="drop" to leave out such rows ({n}).', n=count)
+            sentences.append(advice)
+        else:
+            sentences.append(tr("No row is complete."))
         if name in features and not self.features:
             sentences.append(tr("To leave out the column, pass ignore=[{name!r}].", name=name))
         raise ValueError(" ".join(sentences))

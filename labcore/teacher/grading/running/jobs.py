@@ -61,12 +61,13 @@ def _job(file: File, known: list[Origin], store: Store, seconds: float) -> Job:
         if len(content) <= bytes_left:
             helpers[name] = content
             bytes_left -= len(content)
+    in_answers = {cell.number for written in submission.written.values() for cell in written.answer}
     return Job(
         own.edition,
         checks=_checks(own, known),
         files=helpers | own.handout.data,
         cells=cells,
-        steps=steps_of(cells, own.edition),
+        steps=steps_of(cells, own.edition, in_answers),
         experiment=submission.experiment,
         experiment_steps=experiment_steps(own.edition),
         number=file.sample_number,

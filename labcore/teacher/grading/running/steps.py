@@ -1,7 +1,7 @@
 """Choose which of a notebook's statements the worker runs, and in what order."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from labcore.teacher.editions.cells import Cell
@@ -18,14 +18,19 @@ class Step(NamedTuple):
     experiment: str = ""  # the id of the edition's cell, if that cell is one of its experiment
 
 
-def steps_of(cells: list[Cell], edition: Edition) -> list[Step]:
-    """Return the student's own statements, and those of the lesson that they depend on."""
+def steps_of(cells: list[Cell], edition: Edition, in_answers: Collection[int] = ()) -> list[Step]:
+    """Return the student's own statements, and those of the lesson that they depend on.
+
+    `in_answers` are the numbers of the cells that belong to written answers. The teacher marks
+    those, so they are run only if other code depends on them.
+    """
     of_the_lesson = {step.statement.meaning for step in _lesson_steps(edition)}
     steps = []
     for cell in cells:
         if cell.kind == "code":
             steps += [Step(cell.number, statement) for statement in statements(cell.source)]
     own = {step for step in steps if step.statement.meaning not in of_the_lesson}
+    own -= {step for step in own if step.cell in in_answers}
     return _with_what_they_need(own, steps, edition.exercises)
 
 

@@ -2,8 +2,8 @@
 
 It receives code and arguments from the grader, and sends back values.
 
-Of labcore, only the table readers and the student's sample work in here. Answers may not use the
-rest, so no mark can depend on it, and the process holds no right answer that could be found.
+Of labcore, only the table readers, `ResultTable` and the student's sample work in here. Answers
+may not use the rest, so no mark can depend on it, and the process holds no right answer.
 """
 
 import ast
@@ -183,6 +183,7 @@ def serve() -> None:
 def _import_table_readers(grader: _Grader) -> None:
     import pandas as pd
 
+    from labcore.result_table import ResultTable
     from labcore.tables.read import load, read_cases, read_table
 
     pd.set_option("display.max_columns", 20)  # as in a notebook; elsewhere it fits the terminal
@@ -194,6 +195,7 @@ def _import_table_readers(grader: _Grader) -> None:
         load=load, read_cases=read_cases, read_table=read_table, own_sample=own_sample
     )
     _working_names.update(experiment=contextlib.nullcontext, explore=_NoPictures())
+    _working_names.update(ResultTable=ResultTable)
 
 
 def _set_up_notebook_globals() -> dict[str, Any]:
