@@ -13,8 +13,9 @@ from tests.support.notebooks import NOTEBOOKS, blank, solved
 
 SET_UP = """
 %matplotlib inline
+import io, PIL.Image
 from IPython.display import display
-from ipywidgets import interact
+from ipywidgets import Image, IntSlider, VBox, interact
 from labcore import Parzen, explore, load
 
 X, y = load("density_samples")
@@ -25,6 +26,19 @@ def curve():
 def surface():
     return explore.parzen_surface(X[y == 2][["x1", "x2"]], Parzen)
 
+def round_trip():
+    # A slider that only swaps a picture of one pixel: the least that any explorer can take.
+    slider, picture = IntSlider(50), Image()
+
+    def swap(_=None):
+        file = io.BytesIO()
+        PIL.Image.new("L", (1, 1), slider.value).save(file, "PNG")
+        picture.value = file.getvalue()
+
+    swap()
+    slider.observe(swap, "value")
+    return VBox([slider, picture])
+
 def anew(build, **others):
     def show(h):
         explorer = build()
@@ -33,7 +47,7 @@ def anew(build, **others):
 
     ours = build()
     ours.widget
-    assert ours.readout.value.startswith(build().draw(h=ours.controls["h"].value, **others))
+    assert build().draw(h=ours.controls["h"].value, **others) in ours.readout.value
     ours.controls["h"].unobserve(ours._changed, "value")
     interact(show, h=ours.controls["h"])
 """
@@ -41,24 +55,27 @@ PAIRS = {
     "Density curve": ("curve()  # ours", "anew(curve, window='gaussian')"),
     "Density surface": ("surface()  # ours", "anew(surface, angle=-60)"),
 }
+ROUND_TRIP = "round_trip()  # alone"
 CONTROLS = ".noUi-target, .widget-toggle-buttons, select, .widget-text input"
 
 # A move that leaves the picture as it was has no time, and gives null.
-MOVE = """async (control, turn) => {
+MOVE = """async (control, direction) => {
     const cell = control.closest('.jp-Cell');
     const picture = () => cell.querySelector('.jp-OutputArea img');
     const frame = () => new Promise(requestAnimationFrame);
     await new Promise(done => setTimeout(done, 120 + 17 * Math.random()));
     const before = picture().src, start = performance.now();
     if (control.matches('.noUi-target')) {
-        const key = turn % 4 < 2 ? 'ArrowRight' : 'ArrowLeft';
+        const key = direction > 0 ? 'ArrowRight' : 'ArrowLeft';
         control.querySelector('.noUi-handle').dispatchEvent(new KeyboardEvent('keydown', {key}));
     } else if (control.matches('.widget-toggle-buttons')) {
         const buttons = control.querySelectorAll('button');
-        buttons[(turn + 1) % buttons.length].click();
+        const chosen = [...buttons].findIndex(button => button.matches('.mod-active'));
+        buttons[(chosen + 1) % buttons.length].click();
     } else {
-        if (control.matches('select')) control.selectedIndex = (turn + 2) % control.length;
-        else control.value *= turn % 2 ? 1.25 : 0.8;
+        if (control.matches('select'))
+            control.selectedIndex = (control.selectedIndex + 1) % control.length;
+        else control.value *= 1.05;
         control.dispatchEvent(new Event('change', {bubbles: true}));
     }
     while (performance.now() - start < 2000) {
@@ -71,14 +88,18 @@ MOVE = """async (control, turn) => {
 }"""
 
 
-def moves(control, count):
+def moves(control, count, direction=1):
+    """Time up to `count` moves, each to a setting that has not been shown before."""
     control.scroll_into_view_if_needed()
-    return [time for turn in range(count) if (time := control.evaluate(MOVE, turn))]
+    options = control.locator("option, button").count()
+    if options:
+        count = min(count, options - 1)
+    return [time for _ in range(count) if (time := control.evaluate(MOVE, direction))]
 
 
 def in_jupyterlab():
     with tempfile.TemporaryDirectory() as folder, jupyterlab(folder) as lab:
-        sources = [SET_UP.strip(), *(source for pair in PAIRS.values() for source in pair)]
+        sources = [SET_UP.strip(), ROUND_TRIP, *(text for pair in PAIRS.values() for text in pair)]
         cells = [nbformat.v4.new_code_cell(source) for source in sources]
         notebook = nbformat.v4.new_notebook(cells=cells, metadata=blank(1).metadata)
         nbformat.write(notebook, Path(folder, "pairs.ipynb"))
@@ -87,11 +108,13 @@ def in_jupyterlab():
         heading("Work", "Beside", "labcore", "Peer", "Ratio")
         for work, pair in PAIRS.items():
             times = {source: [] for source in pair}
-            for source in pair * 3:
-                times[source] += moves(lab.cell(source).locator(CONTROLS).first, 12)
+            for direction in (1, -1, -1):
+                for source in pair:
+                    times[source] += moves(lab.cell(source).locator(CONTROLS).first, 12, direction)
             ratio_row(work, "`interact`", *map(statistics.median, times.values()))
 
-        print()
+        trip = statistics.median(moves(lab.cell(ROUND_TRIP).locator(CONTROLS).first, 30))
+        print(f"\nA round trip to the kernel takes {duration(trip)}.\n")
         heading("Explorer", "Median", "Worst", "Median, with the student's function")
         for number in NOTEBOOKS:
             without = each_explorer(lab, Path(folder, f"blank{number}.ipynb"), blank(number))
@@ -101,7 +124,11 @@ def in_jupyterlab():
                 theirs = (
                     duration(statistics.median(with_theirs[name])) if name in with_theirs else ""
                 )
-                row(f"`{name}`", duration(statistics.median(times)), duration(max(times)), theirs)
+                middle, worst = (
+                    f"{duration(time)} ({time / trip:.1f}×)"
+                    for time in (statistics.median(times), max(times))
+                )
+                row(f"`{name}`", middle, worst, theirs)
 
 
 def each_explorer(lab, path, notebook, having=""):
@@ -117,5 +144,5 @@ def each_explorer(lab, path, notebook, having=""):
             times[name] = []
             for control in controls.all():
                 if control.is_visible():  # one that has no effect just now is hidden
-                    times[name] += moves(control, 8)
+                    times[name] += moves(control, 6)
     return times

@@ -1,9 +1,13 @@
+import contextlib
+import itertools
 import os
+import socket
 
 import matplotlib
 import numpy as np
 import pytest
 from hypothesis import settings
+from jupyter_client.connect import LocalPortCache
 
 from labcore import set_language
 from tests.support.grading import stand_in_for_the_worker
@@ -13,6 +17,25 @@ os.environ["LANGUAGE"] = "en"  # for the command, whatever this system speaks
 os.environ["OMP_NUM_THREADS"] = "1"
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Give each test process its own ports for kernels.
+
+    Jupyter finds a free port some time before its kernel takes it, and in between another process
+    could be given the same one. The system never gives out ports as low as these by itself.
+    """
+    process = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 20
+    ports = itertools.cycle(range(21_000 + 500 * process, 21_500 + 500 * process))
+
+    def next_free_port(cache, address):
+        for port in ports:
+            with contextlib.suppress(OSError), socket.socket() as probe:
+                probe.bind((address, port))
+                cache.currently_used_ports.add(port)
+                return port
+
+    LocalPortCache.find_available_port = next_free_port
 
 
 @pytest.fixture(autouse=True)

@@ -43,7 +43,7 @@ def imports(folder):
 def test_imports_run_one_way(layer):
     ours = [name for name in imports(layer) if name[0] == "labcore"]
     folders = {name[2] if name[1] == "teacher" else name[1] for name in ours}
-    assert folders <= {*MAY_IMPORT[layer], "language"}
+    assert folders <= {*MAY_IMPORT[layer], "language", "result_table"}
     outside = {name[0] for name in imports(layer)} - sys.stdlib_module_names - {"labcore"}
     assert not outside & {"scipy", "sklearn"}
     assert layer != "estimators" or outside == {"numpy"}

@@ -1,8 +1,10 @@
 """Turn a figure into frames quickly: keep what is still, and paint only what moves."""
 
+import contextlib
 import io
 import warnings
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from PIL import Image
 
 from labcore.explore.style import styled
 
-MAX_BACKGROUNDS = 6
+MAX_BACKGROUNDS = 10
 
 
 class Canvas:
@@ -28,7 +30,7 @@ class Canvas:
         self.figure = figure
         self._agg: Any = FigureCanvasAgg(figure)
         self._still_artists = set(self._artists())
-        self._backgrounds: dict[str, Any] = {}  # the last few, keyed by `_view_of` their axes
+        self._backgrounds: OrderedDict[str, Any] = OrderedDict()  # the last few that were used
 
     @styled
     def frame(self, draw: Callable[[], str]) -> str:
@@ -61,7 +63,7 @@ class Canvas:
 
     def forget_backgrounds(self) -> None:
         """Clear the saved backgrounds. Call this after the panels have been moved."""
-        self._backgrounds = {}
+        self._backgrounds.clear()
 
     def _encode(self, **options: Any) -> bytes:
         file = io.BytesIO()
@@ -69,19 +71,31 @@ class Canvas:
         return file.getvalue()
 
     def _paint_background(self, moving: list[Artist]) -> None:
-        key = str([_view_of(ax) for ax in self.figure.axes])
-        if key in self._backgrounds:
-            self._agg.restore_region(self._backgrounds[key])
-            return
-        for artist in moving:
-            artist.set_visible(False)
-        self._agg.draw()
+        """Paint the still parts, one panel after another, in the order of their zorder.
+
+        The picture is saved after each panel, so a change of view repaints only from that panel on.
+        """
+        panels = sorted(self.figure.axes, key=Artist.get_zorder)
+        views = [_view_of(ax) for ax in panels]
+        keys = [str(views[:count]) for count in range(len(panels) + 1)]
+        if keys[0] not in self._backgrounds:
+            with _hidden(panels):
+                self._agg.draw()
+            self._save_background(keys[0])
+        ready = max(count for count, key in enumerate(keys) if key in self._backgrounds)
+        self._agg.restore_region(self._backgrounds[keys[ready]])
+        for key in reversed(keys[: ready + 1]):  # those that are in use are forgotten last
+            if key in self._backgrounds:
+                self._backgrounds.move_to_end(key)
+        with _hidden(moving):
+            for ax, key in zip(panels[ready:], keys[ready + 1 :], strict=True):
+                self.figure.draw_artist(ax)
+                self._save_background(key)
+
+    def _save_background(self, key: str) -> None:
         self._backgrounds[key] = self._agg.copy_from_bbox(self.figure.bbox)
         if len(self._backgrounds) > MAX_BACKGROUNDS:
-            oldest = next(iter(self._backgrounds))
-            del self._backgrounds[oldest]
-        for artist in moving:
-            artist.set_visible(True)
+            self._backgrounds.popitem(last=False)
 
     def _moving_artists(self) -> list[Artist]:
         added = [artist for artist in self._artists() if artist not in self._still_artists]
@@ -89,6 +103,17 @@ class Canvas:
 
     def _artists(self) -> list[Artist]:
         return [child for ax in self.figure.axes for child in ax.get_children()]
+
+
+@contextlib.contextmanager
+def _hidden(artists: Sequence[Artist]) -> Iterator[None]:
+    for artist in artists:
+        artist.set_visible(False)
+    try:
+        yield
+    finally:
+        for artist in artists:
+            artist.set_visible(True)
 
 
 def _view_of(ax: Axes) -> list[object]:

@@ -34,6 +34,7 @@ _SETTINGS: Any = {
     "font.family": _FONTS,
     "font.size": 13,
     "axes.titlesize": 13,
+    "axes.titley": 1.0,  # finding a place for a title would measure every label
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.limits": (-4, 5),

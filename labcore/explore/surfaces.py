@@ -16,6 +16,7 @@ from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.numbers import Numbers
 from labcore.explore.student_function import LOOK, Function, StudentFunction, off_the_scale_note
 from labcore.explore.style import styled
 from labcore.explore.table_findings import class_name
@@ -149,7 +150,9 @@ class _Surface:
         self._contour_ax = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
         self._colour_bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
         self._colour_bar.pcolormesh(BANDS[:, None])
+        self._colour_bar.set_yticks(range(len(STEPS)), [""] * len(STEPS))
         self._colour_bar.yaxis.tick_right()
+        self._surface_ax.set_zorder(1)  # it changes most often, so it is painted last
         self.controls: dict[str, Control] = {
             "angle": controls.integer_slider(tr("view angle"), -60, -180, 180, 10)
         }
@@ -192,9 +195,8 @@ class _Surface:
         self._contour_ax.set(
             title=tr("From above: {name}", name=grid.title).strip(":： "), **grid.frame
         )
-        self._colour_bar.set_yticks(
-            range(len(STEPS)), [f"{level:.3g}" for level in levels], size=11
-        )
+        beside_the_bar = [(1.6, place) for place in range(len(STEPS))]
+        Numbers(self._colour_bar, beside_the_bar, [f"{level:.3g}" for level in levels], 11, align=0)
         shown = np.minimum(heights, top)
         self._contour_ax.contourf(grid.across, grid.up, shown, levels, colors=BANDS)
         self._contour_ax.plot(*grid.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)

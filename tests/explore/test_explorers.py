@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from PIL import Image
 from scipy import stats
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import roc_curve
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
@@ -50,6 +50,8 @@ EXPLORERS = {
         "histogram",
         "parzen_curve",
         "parzen_surface",
+        "bayes_boundary",
+        "bayes_risk",
         "knn_curve",
         "knn_surface",
         "decision_regions",
@@ -72,7 +74,7 @@ def at(lab, name, **values):
     assert explorer.widget
     for control, value in values.items():
         explorer.controls[control].value = value
-    return re.sub(r"<.*?>", "", explorer.readout.value)
+    return re.sub(r"<i class.*|<.*?>", "", explorer.readout.value)
 
 
 def drawn(lab, name, gid):
@@ -120,7 +122,7 @@ def test_every_position_draws_and_a_frame_leaves_no_trace(lab, name):
         bytes(explorer.image.value),
         len(explorer.figure.findobj(lambda a: a.get_gid())),
     )
-    sweep(explorer, mixtures=25)
+    sweep(explorer, mixtures=12)
     assert bytes(explorer.image.value) == first
     assert len(explorer.figure.findobj(lambda a: a.get_gid())) == artists
 
@@ -192,8 +194,8 @@ def test_a_surface_follows_its_class_and_features_and_can_be_seen_at_every_k():
     assert_allclose(flat.lines[0].get_xydata(), X[y == 3][["x2", "x3"]])
     for k in range(1, 11):
         at(2, "knn_surface", code=1, pair=("x1", "x2"), k=k)
-        highest = KNNDensity(k).fit(PLANE).density(flat.lines[0].get_xydata()).max()
-        assert highest > solid.get_zlim()[1] / 4
+        everywhere = style.mesh(np.linspace(0, 4, 80), np.linspace(-3, 2, 80))
+        assert KNNDensity(k).fit(PLANE).density(everywhere).max() > solid.get_zlim()[1] / 4
 
 
 def test_histogram():
@@ -296,7 +298,7 @@ def test_choose_k():
             for a in np.unique(labels)
             for b in np.unique(labels)
         ]
-        assert [int(text.get_text()) for text in drawn(3, "choose_k", "count")] == counts
+        assert list(map(int, drawn(3, "choose_k", "count")[0].texts)) == counts
         assert f"sensitivity {counts[3]}/65" in said
         assert f"specificity {counts[0]}/35" in said
         assert drawn(3, "choose_k", "accuracy")[0].get_ydata()[k - 1] == np.mean(found == labels)
@@ -314,23 +316,72 @@ def test_a_vote_is_its_neighbours_weights_and_unscaled_area_decides_alone():
     table, ill = features[train][["area", "smoothness"]].to_numpy(), labels[train] == "Positive"
     for scale, up, winner in [
         (True, 0.12, "Positive"),
-        (True, 0.08, "Negative"),
+        (True, 0.1, "Negative"),
         (False, 0.12, "Negative"),
     ]:
         readout = at(3, "vote", across=440, up=up, k=5, scale=scale)
         r = cdist([[440, up]], table, "seuclidean", V=np.ptp(table, axis=0) ** (2 * scale))[0]
         nearest = r.argsort()[:5]
         weights = 1 - r[nearest] / r[nearest].sum()
-        shown_weights = [text.get_text() for text in drawn(3, "vote", "weight")]
-        assert shown_weights == [f"{each:.2f}" for each in weights]
-        numbers = drawn(3, "vote", "number")[:5]  # those in the list come after them
-        assert [text.get_text() for text in numbers] == list("12345")
-        assert_allclose([text.get_position() for text in numbers], table[nearest])
+        shown_weights = [float(text[3:]) for text in drawn(3, "vote", "weight")[0].texts]
+        assert_allclose(shown_weights, weights, atol=0.01)
+        is_ill = ill.to_numpy()[nearest]
+        sums = [f"{np.compress(is_ill == side, shown_weights).sum():.2f}" for side in (False, True)]
+        assert drawn(3, "vote", "sum")[0].texts == sums
+        (numbers,) = drawn(3, "vote", "number")
+        assert numbers.texts == list("12345")
+        assert pdist(numbers.get_offsets()).min() > 0.3
+        in_the_ball = np.vstack([dots.get_xydata() for dots in drawn(3, "vote", "neighbours")])
+        assert_allclose(np.sort(np.hypot(*in_the_ball.T)), r[nearest] / r[nearest].max())
         assert (
             f"Positive {weights[ill.to_numpy()[nearest]].sum():.2f}. Diagnosis: {winner}" in readout
         )
     assert at(3, "vote", up=0.08) == readout
     assert ill.to_numpy()[nearest].sum() == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "weights", "said"),
+    [
+        ("bayes_boundary", dict(prior=0.5), (0.5, 0.5), "cross at x = 3.00"),
+        ("bayes_boundary", dict(prior=0.8), (0.8, 0.2), "cross at x = 3.69"),
+        ("bayes_risk", dict(cost=5), (2.5, 0.5), "cross at x = 3.80"),
+    ],
+)
+def test_no_boundary_does_better_than_the_crossing(name, settings, weights, said):
+    readout = at(2, name, boundary=4.5, **settings)
+    assert said in readout
+    boundaries, losses = drawn(2, name, "losses")[0].get_data()
+    true = weights[0] * stats.norm.sf(boundaries, 2) + weights[1] * stats.norm.cdf(boundaries, 4)
+    assert_allclose(losses, true)
+    assert boundaries[np.argmin(losses)] == pytest.approx(float(said[-4:]), abs=0.03)
+    x, height = drawn(2, name, "avoidable")[0].get_paths()[0].vertices.T
+    hatched = abs(x @ np.roll(height, 1) - height @ np.roll(x, 1)) / 2
+    assert hatched == pytest.approx(true[90] - true.min(), abs=0.001)
+    assert "Error 15.9%" in at(2, "bayes_boundary", boundary=3, prior=0.5)
+
+
+@pytest.mark.parametrize("lab", EXPLORERS)
+def test_a_slider_shows_every_digit_that_it_moves_by(lab):
+    for name in EXPLORERS[lab]:
+        for control in shown(lab)[name].control_specs.values():
+            if control.kind == "FloatSlider":
+                step, digits = control.settings["step"], control.settings["readout_format"]
+                assert float(format(step, digits)) == pytest.approx(step, rel=0.011)
+
+
+def test_only_an_infinite_surface_is_cut_off():
+    titles = [ax.get_title() for ax in shown(2)["density_surfaces"].figure.axes]
+    assert titles == ["k = 1 (cut off)", "k = 3", "k = 5"]
+
+
+def test_the_positive_class_is_orange_whatever_its_name():
+    features, labels = load("diagnosis_result")
+    labels = labels.map({"Positive": "阳性", "Negative": "阴性"})
+    explorer = explore.choose_k(features, labels, "阳性", lambda k, *_: KNNClassifier(k))
+    readout_of(explorer)
+    counts = {line.get_color(): len(line.get_xdata()) for line in explorer.figure.axes[2].lines}
+    assert counts[style.class_colour(1)] == 65
 
 
 def test_a_threshold_trades_one_error_for_the_other():

@@ -16,6 +16,8 @@ SLIDERS = {
         "sliding_region": "count k",
         "parzen_curve": "width h",
         "parzen_surface": "width h",
+        "bayes_boundary": "boundary",
+        "bayes_risk": "cost",
         "knn_curve": "neighbours k",
         "knn_surface": "neighbours k",
         "decision_regions": "width h",
@@ -27,7 +29,7 @@ SLIDERS = {
         "new_case": "neighbours k",
     },
 }
-EXPLORERS = {1: 3, 2: 8, 3: 4}
+EXPLORERS = {1: 3, 2: 10, 3: 4}
 
 
 @pytest.fixture
@@ -209,7 +211,7 @@ def run_only(lab, *texts):
     return cell
 
 
-def test_a_slider_on_a_sample_gives_infinity_and_a_dead_kernel_the_still_picture(lab):
+def test_a_slider_on_a_sample_gives_infinity_and_a_silent_kernel_no_old_result(lab):
     lab.open(NOTEBOOKS[2].name)
     cell = run_only(lab, "import math", 'load("density', "lab_line = ", "explore.sliding_region(")
     for label, steps in (("count k", 2), ("x", 10)):
@@ -222,9 +224,26 @@ def test_a_slider_on_a_sample_gives_infinity_and_a_dead_kernel_the_still_picture
 
     lab.shut_down_kernel()
     slider(cell, "count k").press("ArrowRight")
-    live.wait_for(state="hidden")
-    assert cell.locator("img:visible").count() == 1
-    assert "Run → Run All Cells" in cell.inner_text()
+    live.get_by_text("Waiting for the kernel").wait_for()
+    assert "= ∞" not in live.inner_text()
+
+
+def test_a_value_that_is_entered_waits_for_a_busy_kernel_and_shows_no_old_diagnosis(lab):
+    lab.open(NOTEBOOKS[3].name)
+    cell = run_only(lab, "import numpy", 'load("diagnosis', "lab_case = ", "explore.new_case(")
+    live, box = cell.locator(".labcore-live"), cell.get_by_label("smoothness")
+    box.fill("0.09")
+    time.sleep(1)
+    assert "Diagnosis" in live.inner_text()  # it is still being typed
+    lab.page.evaluate(
+        f"void {PANEL}.sessionContext.session.kernel"
+        ".requestExecute({code: 'import time; time.sleep(3)'})"
+    )
+    box.press("Enter")
+    live.get_by_text("Waiting for the kernel").wait_for()
+    assert "Diagnosis" not in live.inner_text()
+    live.get_by_text("Diagnosis").wait_for()
+    assert "smoothness 0.5" not in live.inner_text()
 
 
 def test_the_decision_map_gets_the_room_on_a_small_projector(lab):

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from unittest import mock
 
 import nbclient
 import nbformat
@@ -20,10 +21,14 @@ X, y = load("diagnosis_result")
 def lab_3_on(path, positive):
     notebook = blank(3)
     cell = cell_with(notebook, "lab_file = None")
-    cell.source = cell.source.replace("None", repr(str(path))).replace('"Positive"', repr(positive))
+    cell.source = cell.source.replace("None", repr(str(path)), 1).replace(
+        '"Positive"', repr(positive)
+    )
     first, case = cell_with(notebook, "import numpy"), cell_with(notebook, "lab_case = ")
     notebook.cells = [first, cell_with(notebook, "lab_X, lab_y = "), case, cell]
-    return run_here(notebook)[0]["displayed"]
+    with mock.patch("labcore.explore.diagnosis.display") as display:
+        run_here(notebook)
+    return [call.args[0] for call in display.call_args_list]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +79,7 @@ def test_task_4s_case_is_found_whatever_the_order_and_case_of_the_columns(tmp_pa
     X.join(y).iloc[:, ::-1].rename(columns=str.title).to_csv(tmp_path / "t.csv")
     lab_3_on(tmp_path / "t.csv", "Positive")
     said = capsys.readouterr().out
-    for part in ("31 of 33", "[85, 94, 91, 91, 91, 93]", "The new case is Positive"):
+    for part in ("31 of 33", "★ **94** |              81", "The new case is Positive"):
         assert part in said
 
 
@@ -151,14 +156,35 @@ def written(tmp_path, text, name="cases.csv"):
         ("P02,Bo,1,2 / id,name,a,b / P04,Di,3,1", 3),
     ],
 )
-def test_no_case_is_ever_dropped(tmp_path, rows, bad_row):
+def test_no_case_is_ever_dropped(tmp_path, rows, bad_row, capsys):
     path = written(tmp_path, f"id,name,a,b / {rows}")
-    for read in (read_cases, lambda path: explore.diagnose(*TWO, path)):
-        with pytest.raises(ValueError, match=f"row {bad_row}, column 'a'"):
-            read(path)
-    found = explore.diagnose(*TWO, path, missing="drop")
-    assert found["diagnosis"].isna().tolist() == [row == bad_row for row in found.index]
+    with pytest.raises(ValueError, match=f"row {bad_row}, column 'a'"):
+        read_cases(path)
+    found = explore.diagnose(*TWO, path)
+    assert (found["diagnosis"] == "").tolist() == [row == bad_row for row in found.index]
+    assert not found.isna().any(axis=None)
     assert found["not diagnosed, for want of"][bad_row] == "a, b"
+    assert f"1 of the {len(found)} cases lack a measurement" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_each_case_is_saved_on_its_own_line(tmp_path, suffix):
+    saved = tmp_path / f"out{suffix}"
+    explore.diagnose(*TWO, written(tmp_path, "a,b / 1,2 / , /  / 6,4"), saved, k=1)
+    read = pd.read_csv if suffix == ".csv" else pd.read_excel
+    assert read(saved)["diagnosis"].fillna(0).tolist() == [1, 0, 0, 3]
+
+
+def test_with_no_complete_case_there_is_no_advice_to_drop_them(tmp_path):
+    with pytest.raises(ValueError, match=r"is not a number\. No row is complete\.$"):
+        explore.diagnose(*TWO, written(tmp_path, "a,b / 1, / ,2"))
+
+
+def test_a_value_that_squeezes_its_column_is_named(capsys):
+    explore.findings(X, y, "Positive", {})
+    assert "squeezes" not in capsys.readouterr().out
+    explore.findings(X.assign(area=X.area.mask(X.index.isin([7, 9]), -99999)), y, "Positive", {})
+    assert "In area, the value -99999 (id 7) lies so far" in capsys.readouterr().out
 
 
 def test_initials_are_no_total_and_a_row_with_a_label_is_never_skipped(tmp_path):
@@ -216,22 +242,23 @@ def test_numbered_classes_and_repeated_rows_are_told_plainly(capsys):
 
 
 @pytest.mark.filterwarnings("ignore:Proactor event loop")
-def test_section_11_shows_its_advice_alone_and_a_failed_read_leaves_no_table(tmp_path):
+def test_section_11_shows_its_advice_alone(tmp_path):
     (tmp_path / "gbk.csv").write_bytes("半径,类别\n1,甲".encode("gbk"))
+    written(tmp_path, "a,class / 1,p / 2,q / 3,p", "t.csv")
     notebook = blank(3)
-    reads, diagnoses = cell_with(notebook, "lab_file = None"), cell_with(notebook, "diagnose(")
+    reads = cell_with(notebook, "lab_file = None")
     changes = [
-        ('= "Positive"', '= "M"'),
-        ("file = None", 'file = "gbk.csv"'),
-        ("file = None", 'file = "a.csv"'),
+        ("lab_file = None", 'lab_file = "t.csv"'),
+        ("lab_file = None", 'lab_file = "gbk.csv"'),
+        ("lab_file = None", 'lab_file = "a.csv"'),
     ]
     failing = [nbformat.v4.new_code_cell(reads.source.replace(*change)) for change in changes]
     notebook.cells = [
         cell_with(notebook, text) for text in ("import numpy", "lab_y = ", "lab_case = ")
     ]
-    notebook.cells += [reads, *failing, diagnoses]
+    notebook.cells += failing
     nbclient.execute(notebook, cwd=str(tmp_path), allow_errors=True)
-    advice = ["positive='M'", 'encoding="gbk"', "a.csv is not in", "No table was read"]
-    for cell, words in zip(notebook.cells[-4:], advice, strict=True):
+    advice = ["positive='Positive'", 'encoding="gbk"', "a.csv is not in"]
+    for cell, words in zip(notebook.cells[-3:], advice, strict=True):
         (line,) = cell.outputs[-1].traceback
         assert words in line

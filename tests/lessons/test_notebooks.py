@@ -9,6 +9,7 @@ import pytest
 from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
+from labcore.explore.explorer import Picture
 from labcore.homework import own_sample
 from labcore.teacher.editions.handouts import releases
 from labcore.teacher.handout.faults import faults_of
@@ -60,7 +61,7 @@ def test_the_tasks_come_in_order_and_the_homework_can_be_found(lab):
     assert tasks == re.findall(r"(?m)^(\d)\. ", notebook.cells[0].source) == sorted(tasks)
     for edition in releases()[-1].editions:
         if edition.lab == lab:
-            assert len(edition.questions) == 4
+            assert len(edition.questions) == 5
             assert faults_of(edition, releases()[-1].exercises) == []
             assert edition.parts[-1].cell.source == progress_call(lab, edition.exercises)
     assert set(notebook.metadata.labcore.exercises) == {each.name for each in LABS[lab]}
@@ -90,19 +91,35 @@ def test_the_experiment_gives_the_courses_results_and_a_students_own(lab, number
     notebook = solved(lab)
     cell_with(notebook, "student_number = ").source = f"student_number = {number!r}"
     names, _ = run_here(notebook)
-    printed = capsys.readouterr().out
+    shown = names["displayed"][-{1: 1, 2: 6, 3: 2}[lab] :]
+    printed = capsys.readouterr().out + "\n".join(map(repr, shown))
     course = {
         1: "class 2, x2 x3: mean [ 0.00372 -0.1126 ], covariance\n[[ 0.00727 -0.00518]",
-        2: "kNN, k = 3: [-0.81  0.61 -0.38], [0.01043 0.00603 0.0059 ] → class 1",
+        2: "3 | (-0.81, 0.61, -0.38) | ★ **0.01043** | 0.00603 |       0.00590 |        1 |",
         3: "31 of 33 right\nthe new case: Positive\nleave-one-out: 91%",
     }
     assert course[lab] in printed
     assert f"student {number}: " in printed
     assert not re.search("stopped|Waiting", printed)
-    assert len(names["displayed"]) == {1: 0, 2: 3, 3: 1}[lab]
+    assert sum(isinstance(item, Picture) for item in shown) == {1: 0, 2: 3, 3: 1}[lab]
+    if chosen := re.search(r"chosen [hk] = ([\d.]+)", printed):  # the evidence agrees with it
+        assert re.search(rf"\| +{chosen[1]}0? \|.*★", repr(shown[-2]))
     own, again, other = (own_sample(lab, each)[0] for each in (number, f" {int(number)}", "8"))
     assert np.array_equal(own, again)
     assert not np.array_equal(own, other)
+
+
+def test_no_scratch_cell_can_change_the_experiments_data(lab, capsys):
+    def results(scratch):
+        notebook = solved(lab)
+        notebook.cells = [
+            cell for cell in notebook.cells if re.search("(?m)^(import|def|with|stud)", cell.source)
+        ]
+        shown = run_here(insert(notebook, "with experiment():\n", scratch))[0]["displayed"]
+        return capsys.readouterr().out, [repr(item) for item in shown if "|" in repr(item)]
+
+    assert "stopped" not in results("")[0]
+    assert results("X = y = table = labels = lab_X = lab_y = lab_classes = None") == results("")
 
 
 def test_a_failing_function_stops_only_the_experiment(lab, capsys):

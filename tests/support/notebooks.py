@@ -120,7 +120,7 @@ MISCHIEF = [
 
 
 def finished(name, number, **answers):
-    """Lab 1, solved, with all four questions answered. `q1=""` leaves the first one blank."""
-    answers = dict(q1="One.", q2="Two.", q3="Three.", q4="Four.") | answers
+    """Lab 1, solved, with all five questions answered. `q1=""` leaves the first one blank."""
+    answers = dict(q1="One.", q2="Two.", q3="Three.", q4="Four.", q5="Five.") | answers
     slips = {key: answers.pop(key) for key in list(answers) if key in EXERCISES}
     return answered(solved(1, name, number, **slips), **answers)

@@ -53,7 +53,8 @@ def changed_lab():
     """Questions and exercises reworded, added, dropped and reordered. No figures, for speed."""
     notebook = without(without_figures(blank(1)), "**Question 1.2", "**Answer 1.2")
     without(notebook, "(separable_covariance)", "def separable_covariance")
-    cell = cell_with(notebook, "separable_covariance(X)")
+    without(notebook, "**Question 1.5", "Write your code here", "**Answer 1.5")
+    cell = cell_with(notebook, "separable_covariance(rows")
     cell.source = cell.source.rpartition("\n")[0]
     cell_with(notebook, "**Question 1.1").source = "**Question 1.1.** What of millimetres?"
     with_text(notebook, "**Answer 1.4", "**Question 1.5.** Why?", "A hint.", "**Answer 1.5:**")

@@ -24,7 +24,13 @@ def test_the_gradebook_has_every_student_and_says_what_is_outstanding(term):
         "班级",
     ]
     assert [row["lab1"] for row in book.values()] == [str(FULL), str(FULL), "", "", ""]
-    notes = ("1.1, 1.2, 1.3, 1.4 unmarked", "late", "to review", "0004-赵六.rar", "not handed in")
+    notes = (
+        "1.1, 1.2, 1.3, 1.4, 1.5 unmarked",
+        "late",
+        "to review",
+        "0004-赵六.rar",
+        "not handed in",
+    )
     for row, note in zip(book.values(), notes, strict=True):
         assert note in row["note"]
     files = rows_of(term / "out")

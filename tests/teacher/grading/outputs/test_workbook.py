@@ -62,7 +62,13 @@ def test_a_mark_is_a_share_of_its_question(term):
         type_into(term / "out", "points", dict(item=question), points=10)
     assert run(term)["0001"]["lab1"] == str(FULL + 15)
     rows = sheet_rows(term / "out", "written", student_id="0001")
-    assert [(row["mark"], row["out_of"]) for row in rows] == [(0, 10), (5, 10), (10, 10), (None, 1)]
+    assert [(row["mark"], row["out_of"]) for row in rows] == [
+        (0, 10),
+        (5, 10),
+        (10, 10),
+        (None, 1),
+        (None, 1),
+    ]
 
 
 def test_where_two_markers_differ_the_teacher_is_asked(term):
@@ -74,7 +80,7 @@ def test_where_two_markers_differ_the_teacher_is_asked(term):
     type_into(copy, "written", dict(student_id="0001"), mark=0.5)
     type_into(copy, "adjust", None, student_id="0005", lab=1, points=3)
     book = run(term, "--marks", copy)
-    assert [row["lab1"] for row in book.values()] == [str(FULL + 1.5), str(FULL), "", "2", "3"]
+    assert [row["lab1"] for row in book.values()] == [str(FULL + 2), str(FULL), "", "2", "3"]
     assert book["0001"]["note"] == "lab1: 1.1 unmarked"
     (row,) = sheet_rows(out, "written", **first)
     assert (row["mark"], row["note"]) == (
@@ -149,7 +155,7 @@ def run_while_excel_holds_the_workbook(term):
 def test_a_workbook_that_excel_holds_keeps_back_nothing_else(term):
     type_into(term / "out", "written", dict(student_id="0001"), mark=1)
     run_while_excel_holds_the_workbook(term)
-    assert rows_of(term / "out", "gradebook", "student_id")["0001"]["lab1"] == str(FULL + 4)
+    assert rows_of(term / "out", "gradebook", "student_id")["0001"]["lab1"] == str(FULL + 5)
 
 
 def test_what_is_taken_back_in_a_workbook_that_stayed_open_is_asked_about(term):
@@ -162,7 +168,13 @@ def test_what_is_taken_back_in_a_workbook_that_stayed_open_is_asked_about(term):
     type_into(out, "adjust", dict(student_id="0001"), reason="two days late")
     changed(term, lambda book: book["adjust"].delete_rows(3))
     book = run(term)
-    assert [row["mark"] for row in sheet_rows(out, "written", student_id="0001")] == ["?", 1, 1, 1]
+    assert [row["mark"] for row in sheet_rows(out, "written", student_id="0001")] == [
+        "?",
+        1,
+        1,
+        1,
+        1,
+    ]
     assert [row["points"] for row in sheet_rows(out, "adjust")] == [-2, "?"]
     assert ["markers differ" in book[number]["note"] for number in ("0001", "0002")] == [
         False,
@@ -179,7 +191,7 @@ def test_a_workbook_with_every_row_deleted_takes_nothing_back(term):
     type_into(term / "out", "written", dict(student_id="0001"), mark=1)
     run(term)
     changed(term, empty)
-    assert run(term)["0001"]["lab1"] == str(FULL + 4 - 2)
+    assert run(term)["0001"]["lab1"] == str(FULL + 5 - 2)
 
 
 def test_a_mark_is_out_of_what_its_row_says_even_if_only_that_changed(term):

@@ -46,14 +46,14 @@ def adjusted(root, points, number="0001"):
     return grade(None, root / "out")
 
 
-@pytest.mark.parametrize("points", [-9, "-100%", "－９"])
+@pytest.mark.parametrize("points", [-10, "-100%", "－１０"])
 def test_an_adjustment_scales_with_the_points(tmp_path, quick, points):
     give(tmp_path, 1, {"a.ipynb": finished("张三", "0001")})
     type_into(tmp_path / "out", "written", {}, mark=1)
     assert adjusted(tmp_path, points)["0001"]["total"] == "0"
     type_into(tmp_path / "out", "points", {}, points=4)
     assert grade(None, tmp_path / "out")["0001"]["total"] == "0"
-    assert sheet_rows(tmp_path / "out", "adjust")[0]["points"] == -36
+    assert sheet_rows(tmp_path / "out", "adjust")[0]["points"] == -40
 
 
 def test_points_and_an_adjustment_that_are_typed_together(tmp_path, quick):

@@ -18,10 +18,10 @@ def with_a_photo():
     ("notebook", "note"),
     [
         (solved(1, "张三", "0001"), ""),
-        (with_a_photo(), "lab1: 1.1, 1.2, 1.3, 1.4 unmarked"),
+        (with_a_photo(), "lab1: 1.1, 1.2, 1.3, 1.4, 1.5 unmarked"),
         (
             insert(solved(1, "张三", "0001"), "progress(", "# all four"),
-            "lab1: 1.1, 1.2, 1.3, 1.4 unmarked",
+            "lab1: 1.1, 1.2, 1.3, 1.4, 1.5 unmarked",
         ),
     ],
     ids=["only code", "a photo", "comments"],
@@ -35,6 +35,6 @@ def test_a_document_that_comes_in_another_run_holds_the_report_back(tmp_path, or
     runs = [{"a.ipynb": solved(1, "张三", "0001")}, {"0001-张三.docx": "answers"}]
     for days, files in enumerate(runs[::order]):
         book = give(tmp_path, days, files)
-    assert "1.4 unmarked" in book["0001"]["note"]
+    assert "1.5 unmarked" in book["0001"]["note"]
     assert returned(tmp_path) == {}
     assert "0001-张三.docx" in sheet_rows(tmp_path / "out", "written")[0]["note"]

@@ -34,7 +34,7 @@ def test_a_file_that_cannot_be_written_stays_whole_and_no_mark_is_lost(
             run(term)
     assert contents(term) == before
     (term / "out/marks.xlsx").unlink()
-    assert run(term)["0001"]["lab1"] == str(FULL + 4)
+    assert run(term)["0001"]["lab1"] == str(FULL + 5)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX limit on the size of files")
@@ -51,7 +51,7 @@ def test_a_disk_that_fills_loses_nothing(term):
     )
     assert re.fullmatch(rb"labcore: .*record\.sqlite cannot be used: .*\n", done.stderr)
     book = run(term, source="b.ipynb")
-    assert (book["0001"]["lab1"], book["0004"]["lab2"]) == (str(FULL + 4), str(len(LABS[2])))
+    assert (book["0001"]["lab1"], book["0004"]["lab2"]) == (str(FULL + 5), str(len(LABS[2])))
 
 
 def verdicts_in(out):

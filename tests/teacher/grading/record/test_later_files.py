@@ -33,7 +33,7 @@ def test_a_replaced_answer_keeps_its_old_mark_in_view_but_not_in_the_total(term)
     run(hand_in(term, {"b.ipynb": zhang("Another answer.")}), source="b.ipynb")
     type_into(term / "out", "files", dict(file="b.ipynb"), use="yes")
     row = run(term)["0001"]
-    assert (float(row["total"]), row["note"]) == (before - 3, "lab1: 1.1, 1.3, 1.4 unmarked")
+    assert (float(row["total"]), row["note"]) == (before - 4, "lab1: 1.1, 1.3, 1.4, 1.5 unmarked")
 
     rows = openpyxl.load_workbook(term / "out/marks.xlsx")["written"].values
     old, new = (each for each in rows if each[:4] == ("0001", "张三", 1, "1.1"))

@@ -90,7 +90,7 @@ def test_a_second_record_that_a_sync_client_left_is_merged_or_named(out, tmp_pat
     type_into(laptop, "written", {}, mark=1)
     grade(None, laptop)
     shutil.copy(laptop / "state/record.sqlite", out / "state/record-LAPTOP.sqlite")
-    assert grade(None, out)["0001"]["total"] == "9"
+    assert grade(None, out)["0001"]["total"] == "10"
     assert "record-LAPTOP.sqlite" in capsys.readouterr().out
     hand_in(out, {"state/record (conflicted copy).sqlite": "damaged" * 99})
     with pytest.raises(SystemExit, match="conflicted copy"):

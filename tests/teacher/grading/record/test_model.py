@@ -28,7 +28,7 @@ from tests.support.notebooks import answered, solved
 
 NAMES = {"0001": "张三", "0002": "李四"}
 ROSTER = "学号,姓名\n0001,张三\n0002,李四\n"
-OTHER_POINTS = 8  # five exercises, and three questions that nobody marks
+OTHER_POINTS = 9  # five exercises, and four questions that nobody marks
 
 
 class Notebook(NamedTuple):

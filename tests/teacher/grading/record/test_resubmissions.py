@@ -56,7 +56,7 @@ def test_old_work_that_comes_again_is_neither_late_nor_newer(tmp_path):
     give(tmp_path, 1, {"a.ipynb": draft})
     give(tmp_path, 2, {"b.ipynb": final})
     book = give(tmp_path, 9, {"late/a.ipynb": draft, "late/b.ipynb": final})
-    assert book["0001"]["note"] == "lab1: 1.1, 1.2, 1.3, 1.4 unmarked"
+    assert book["0001"]["note"] == "lab1: 1.1, 1.2, 1.3, 1.4, 1.5 unmarked"
     assert sheet_rows(tmp_path / "out", "written", question="1.1")[0]["answer"] == "Final."
 
 
@@ -181,7 +181,7 @@ def test_the_latest_counts_if_it_loses_nothing_unless_the_other_was_marked(tmp_p
     assert (counted(tmp_path), "to review" in row["note"]) == ("b.ipynb", False)
     type_into(out, "written", {}, mark=1)
     row = give(tmp_path, 3, {"c.ipynb": finished("张三", "0001", q1="More.")})["0001"]
-    assert (row["total"], row["note"]) == ("8", "lab1: 1.1 unmarked, to review")
+    assert (row["total"], row["note"]) == ("9", "lab1: 1.1 unmarked, to review")
     assert "b.ipynb has been marked already" in rows_of(out)["c.ipynb"]["note"]
 
 
@@ -189,7 +189,7 @@ def test_the_same_work_saved_again_is_no_question(tmp_path):
     give(tmp_path, 1, {"a.ipynb": finished("张三", "0001")})
     type_into(tmp_path / "out", "written", {}, mark=0.5)
     row = give(tmp_path, 1, {"late.ipynb": finished("张三", "0001") | dict(metadata={})})["0001"]
-    assert (row["total"], row["note"]) == ("7", "")
+    assert (row["total"], row["note"]) == ("7.5", "")
 
 
 def test_a_mark_is_not_inherited_if_the_marker_would_see_anything_else(tmp_path):

@@ -10,9 +10,12 @@ from labcore.teacher.editions.cells import Cell, Output
 from labcore.teacher.grading.running.process import Worker
 from labcore.teacher.grading.running.saved_outputs import agreement
 from tests.support.grading import grade, hand_in, page, rows_of
-from tests.support.notebooks import cell_with, insert, signed, solved, without
+from tests.support.notebooks import PICTURE, cell_with, insert, signed, solved, without
 
 pytestmark = pytest.mark.filterwarnings("ignore:Proactor event loop")
+
+
+PNG = PICTURE.partition(",")[2]
 
 
 def with_number(notebook, number):
@@ -46,7 +49,7 @@ def out(tmp_path_factory):
 
     files["4"] = with_number(copy.deepcopy(files["2"]), 4)
     files["5"] = edited = with_number(copy.deepcopy(files["3"]), 3)
-    own_results(edited).text = own_results(edited).text.replace("灵敏度 ", "灵敏度 1")
+    own_results(edited).text = own_results(edited).text.replace("k = ", "k = 1")
     signed(edited, "S3", 3).cells.append(nbformat.v4.new_markdown_cell("Again."))
     files["6"] = signed(solved(3), "S6", 6)
     files["7"] = with_number(copy.deepcopy(files["2"]), 7)
@@ -55,7 +58,11 @@ def out(tmp_path_factory):
     own_results(stale).text = "student 8: mean [9 9 9], from before the function was mended"
     files["9"] = scratch = with_number(solved(1), 9)
     insert(scratch, "def mle_mean", "for rows in lab_classes.values():\n    rows['x1'] *= 100")
-    insert(scratch, "with experiment():\n    for label", "lab_classes = {1: lab_X * 100}")
+    insert(scratch, "with experiment():\n    table", "lab_classes = {1: lab_X * 100}")
+    plot = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nwhile True: pass"
+    cell_with(scratch, "Write your code here").update(
+        source=plot, outputs=[nbformat.v4.new_output("display_data", {"image/png": PNG})]
+    )
     files["10"] = signed(solved(1), "S10", 10)
     cell_with(files["10"], "student_number = ").source = 'student_number = input("学号")'
     root = hand_in(
@@ -93,6 +100,12 @@ with experiment():
 def test_saved_figures_stand_only_beside_numbers_that_held(out):
     assert report(out, "2_S2_lab2").count("<img") == 3
     assert report(out, "4_S4_lab2").count("<img") == 2
+
+
+def test_a_plot_in_an_answer_is_shown_and_its_code_is_not_run(out):
+    answer = report(out, "9_S9_lab1").partition("while True")[2]
+    assert PICTURE in answer
+    assert rows_of(out)["9.ipynb"]["note"] == ""
 
 
 def test_only_another_students_number_needs_review_and_both_results_are_shown(out):
