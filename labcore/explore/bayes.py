@@ -85,11 +85,15 @@ class _Picture:
         self._curves.set_title(tr("We decide class 1 left of the line, and class 2 right of it"))
         self._losses.set(xlim=(0, 6), ylim=(0, worst / 2), xlabel=tr("boundary"), ylabel=loss_name)
         self._losses.set_title(tr("The shaded area"))
+        for code, (across, side) in enumerate([(0.02, "left"), (0.98, "right")]):
+            look: Look = dict(color=style.class_colour(code), ha=side, va="top")
+            name = tr("class {label}", label=code + 1)
+            self._curves.text(across, 0.97, name, transform=self._curves.transAxes, **look)
         self._star: Look = dict(marker="*", ms=20, color=SECOND, ls="", zorder=3)
         entries: dict[str, object] = {}
         for code in (0, 1):
-            entries[tr("class {label}", label=code + 1)] = dict(color=style.class_colour(code))
-        entries[tr("decided wrongly")] = Patch(color="#BBBBBB")
+            name = tr("class {label}, decided wrongly", label=code + 1)
+            entries[name] = Patch(color=style.class_colour(code), alpha=0.35)
         entries[tr("could be avoided")] = Patch(**AVOIDABLE)
         entries[tr("the curves cross")] = self._star
         style.legend(self.figure, entries)

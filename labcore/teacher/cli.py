@@ -120,6 +120,8 @@ def _parser() -> _Parser:
     command.add_argument(
         "--no-browser", action="store_true", help=tr("only print the page's address")
     )
+    about = tr("the port of the page (default: any free one)")
+    command.add_argument("--port", metavar="N", type=_port, default=0, help=about)
     return parser
 
 
@@ -155,6 +157,12 @@ def _add_grading_options(command: argparse.ArgumentParser) -> None:
 
 def _path(text: str) -> Path:
     return Path(text).expanduser()
+
+
+def _port(text: str) -> int:
+    if text.isdecimal() and 0 < int(text) < 2**16:
+        return int(text)
+    raise argparse.ArgumentTypeError(tr("{text!r} is not a port, from 1 to 65535", text=text))
 
 
 def _seconds(text: str) -> float:
@@ -231,7 +239,7 @@ def mark(options: argparse.Namespace) -> None:
     """Run `labcore mark`: serve the page on which the teacher marks written answers."""
     from labcore.teacher.grading.marking.server import serve
 
-    serve(options.folder, options.guide, options.language, open_browser=not options.no_browser)
+    serve(options.folder, options.guide, options.language, not options.no_browser, options.port)
 
 
 def _exit_if_not_folder(path: Path) -> None:

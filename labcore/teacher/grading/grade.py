@@ -17,7 +17,7 @@ from labcore.teacher.grading.intake.roster import Roster, read_roster
 from labcore.teacher.grading.outputs import workbook, write
 from labcore.teacher.grading.outputs.typed_marks import import_typed_marks
 from labcore.teacher.grading.record.decisions import Decisions
-from labcore.teacher.grading.record.ledger import Ledger, build_ledger
+from labcore.teacher.grading.record.ledger import Ledger, build_ledger, tidy
 from labcore.teacher.grading.record.merge import merge_record, merge_stray_records
 from labcore.teacher.grading.record.store import DATABASE, Store, plain_errors
 from labcore.teacher.grading.record.upgrade import check_has_results, open_results
@@ -89,7 +89,25 @@ def bring_up_to_date(
     _run_notebooks(store, ledger, again)
     with store.lock():
         import_typed_marks(store.folder / workbook.NAME, store)  # they may have typed meanwhile
-        return write.write_outputs(store, build_ledger(store))
+        after = build_ledger(store)
+        return "\n".join([*_changed_marks(ledger, after), write.write_outputs(store, after)])
+
+
+def _changed_marks(before: Ledger, after: Ledger) -> list[str]:
+    """Return a line for each student whose exercises have new marks, now that they ran again."""
+    lines = []
+    for key, graded in after.graded.items():
+        earlier = before.graded.get(key)
+        if earlier is None or earlier.file.id != graded.file.id:
+            continue
+        changes = []
+        for name, item in graded.exercises.items():
+            if name in earlier.exercises and earlier.exercises[name].mark != item.mark:
+                changes.append(f"{name} {tidy(earlier.exercises[name].mark)} → {tidy(item.mark)}")
+        if changes:
+            line = tr("Changed for {who}, lab {n}: {changes}")
+            lines.append(line.format(who=graded.student, n=graded.lab, changes=", ".join(changes)))
+    return lines
 
 
 def restore_language(store: Store, chosen: str | None) -> None:

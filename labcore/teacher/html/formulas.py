@@ -23,7 +23,7 @@ _CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 
 
 def formula(latex: str, display: bool) -> str:
-    """Return the HTML for one formula. It includes the source, shown if the formula is too wide."""
+    """Return the HTML for one formula. It includes the source, for paper and for old browsers."""
     source = escape(latex.strip())
     mathml = _mathml(latex, display)
     if not mathml:
@@ -33,7 +33,7 @@ def formula(latex: str, display: bool) -> str:
     note = tr("Too wide, so here is its source:")
     return (
         f'<span class="formula {kind}"><span class="set">{mathml}</span>'
-        f'<span class="spare"><code>{note} {source}</code></span></span>'
+        f'<span class="spare"><code><i>{note} </i>{source}</code></span></span>'
     )
 
 

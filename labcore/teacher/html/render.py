@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Mapping, Sequence
 from html import escape, unescape
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -23,6 +24,7 @@ STYLE = Path(__file__).with_name("typed.css")
 MAX_MARKDOWN, MAX_LINES, MAX_DOLLARS = 20_000, 1_000, 1_000  # more is shown as it was typed
 MAX_OUTPUT = 20_000  # characters that are shown of each cell's printed text
 _PICTURE = re.compile(r"data:image/(?:png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]+")
+_FORMULA = re.compile(r"(\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d))")  # but not "$5 or $6"
 _LOOSE_LATEX = re.compile(r"\$|\\begin\{|\\[(\[]")
 _LOOSE_TABLE = re.compile(r"\| ?:?-+:? ?\|")  # a table broken by a formula's | in its header
 _MARKUP = re.compile(  # markup whose words are not meant to be seen
@@ -46,7 +48,7 @@ def render(
 ) -> Markup:
     """Return the HTML for a text cell, with its pasted `pictures`.
 
-    `keep_lines` keeps the line breaks, as is wanted in a comment.
+    `keep_lines` keeps the line breaks, as is wanted in a model answer.
     """
     by_name = {unquote(name): address for name, address in (pictures or {}).items()}
     shown = set()
@@ -70,6 +72,26 @@ def render(
         html = as_source(text)
     notes += [picture(address) for name, address in by_name.items() if name not in shown]
     return Markup(f'<div class="typed">{html}{"".join(notes)}</div>')
+
+
+def plain_text(text: str) -> Markup:
+    """Return the HTML for a teacher's comment: the text as it was typed, with its $formulas$."""
+    parts = []
+    for place, part in enumerate(_FORMULA.split(text)):
+        is_a_formula = place % 2 == 1
+        if is_a_formula:
+            parts.append(formula(part.strip("$"), display=part.startswith("$$")))
+        else:
+            parts.append(escape(part))
+    return Markup(f'<span class="plain">{"".join(parts)}</span>')
+
+
+def render_printed(text: str) -> Markup:
+    """Return the HTML for what the grader's run printed. A `ResultTable` is shown as a table."""
+    outputs = []
+    for is_a_table, lines in groupby(text.splitlines(), lambda line: line.startswith("| ")):
+        outputs.append(Output("markdown" if is_a_table else "text", "\n".join(lines)))
+    return render_outputs(outputs)
 
 
 def as_source(text: str) -> Markup:

@@ -1,6 +1,7 @@
 """A teacher changes a lab, hands it out, and has it graded against what was handed out."""
 
 import json
+import re
 import shutil
 import zipfile
 
@@ -152,6 +153,28 @@ def test_it_is_graded_as_it_was_handed_out_by_whoever_uses_the_folder(handout, t
     assert "Other cells" not in report
 
 
+def test_a_corrected_exercise_is_graded_again_and_the_changes_are_named(handout, tmp_path, capsys):
+    files = {name: content for name, content in posted(handout).items() if "data/" in name}
+    files |= {"第一次.ipynb": changed_lab()}
+    wrong = OWN_EXERCISE.replace("X.max(axis=0) - X.min(axis=0)", "X.max(axis=0) + 777")
+    first = hand_out(tmp_path / "first", files | {"exercises.py": wrong})
+    right, slip = worked(first), worked(first, "李四", "0002", RANGES.replace("ptp", "min"))
+    cell = cell_with(slip, "def feature_ranges")
+    cell.source += "\ncheck(feature_ranges)"
+    said = {"text/plain": "✗ feature_ranges: wrong.\nexpected = [777.5]"}
+    cell.outputs = [nbformat.v4.new_output("execute_result", said)]
+    hand_in(tmp_path / "in", {"a.ipynb": right, "b.ipynb": slip})
+    assert grade(tmp_path / "in", tmp_path / "out", "--handout", first)["0001"]["total"] == "4"
+
+    mended = hand_out(tmp_path / "second", files | {"exercises.py": OWN_EXERCISE})
+    capsys.readouterr()
+    book = grade(None, tmp_path / "out", "--handout", mended)
+    assert (book["0001"]["total"], book["0001"]["note"]) == ("5", "")
+    (line,) = re.findall("Changed for.*", capsys.readouterr().out)
+    assert line == "Changed for 0001 张三, lab 1: feature_ranges 0 → 1"
+    assert not re.search(r"expected = \[ ?77", page(tmp_path / "out", "feedback/0002_李四_lab1"))
+
+
 def test_the_teachers_own_table_is_no_students_answer(handout, tmp_path, quick):
     hand_in(tmp_path, {"a.zip": zipped(posted(handout) | {"第一次.ipynb": worked(handout)})})
     book = grade(tmp_path / "a.zip", tmp_path / "out", "--handout", handout)
@@ -203,7 +226,7 @@ def typed_over(text, source):
 
 
 FAULTS = {
-    "(with experiment(): for label, rows in la…): it uses separable_covariance": without(
+    "(with experiment(): table, labels = load(…): it uses separable_covariance": without(
         blank(1), "def separable_covariance", "(separable_covariance)"
     ),
     "(check(mle_mean)): it uses mle_mean": without(blank(1), "def mle_mean"),

@@ -94,14 +94,17 @@ def test_a_figure_saved_as_svg(report):
     assert 'src="data:image/svg+xml;base64,' in page(report.parent, report.stem)
 
 
-# What a box cuts off. A formula may be, if its source shows beneath it. A table may scroll.
+# What a box cuts off. On a screen, a box may scroll. On paper, a formula may show its source.
 CUT_OFF = """() => {
     const isWide = box => box.scrollWidth > box.clientWidth + 2;
-    const fixed = matchMedia('print').matches ? '.typed' : '.typed:not(:has(table))';
-    const boxes = [document.documentElement, ...document.querySelectorAll(fixed)].filter(isWide);
-    const formulas = [...document.querySelectorAll('.formula')].filter(
-        formula => isWide(formula.firstChild) && !formula.querySelector('code').offsetHeight);
-    return [...boxes, ...formulas].map(each => each.textContent.slice(0, 80));
+    const onPaper = matchMedia('print').matches;
+    const scrolls = box => !onPaper && getComputedStyle(box).overflowX === 'auto';
+    const boxes = [document.documentElement, ...document.querySelectorAll('.typed')];
+    const formulas = [...document.querySelectorAll('.formula .set')].filter(
+        formula => getComputedStyle(formula).overflowX !== 'visible'
+            && !formula.nextSibling.firstChild.offsetHeight);
+    return [...boxes, ...formulas].filter(box => isWide(box) && !scrolls(box))
+        .map(box => box.textContent.slice(0, 80));
 }"""
 LINES = """cell => {
     const text = document.createRange();
@@ -122,6 +125,8 @@ def test_nothing_is_cut_off_on_a_phone_or_on_a4(report, width, medium):
         tab.goto(report.as_uri())
         assert tab.evaluate(CUT_OFF) == []
         assert tab.locator("td", has_text="0.9512").last.evaluate(LINES) == 1
-        assert tab.locator(".spare code:visible", has_text="= \\ell_0 - 46.05").count() == 1
+        sources = tab.locator(".spare code:visible")
+        assert sources.filter(has_text="= \\ell_0 - 46.05").count() == (medium == "print")
+        assert medium == "print" or sources.count() == 0
         assert tab.locator(".spare code:visible", has_text="\\quad 1").count() == 0
         assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]

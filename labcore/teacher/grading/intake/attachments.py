@@ -13,7 +13,9 @@ MAX_HELPERS = 200
 _SAFE_NAME = re.compile(
     r"(?!(con|prn|aux|nul|com\d|lpt\d)\b)[^<>:\"|?*\\\x00-\x1f]{0,80}[^<>:\"|?*\\. ]", re.I
 )
-_OF_THE_HANDOUT = re.compile(r"(labcore|starter)/.*|start-[\w.-]+|README\.txt|exercises\.py")
+_OF_THE_HANDOUT = re.compile(
+    r"(labcore|starter)/.*|start-[\w.-]+|README\.txt|exercises\.py|data/README(\.zh)?\.md"
+)
 _MAY_HOLD_WORK = (".ipynb", ".zip", ".rar", ".7z", ".tar", ".gz", ".tgz")
 
 Folder = tuple[str, str]  # a delivery, and a folder, a ZIP or a platform's place in it

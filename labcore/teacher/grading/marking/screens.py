@@ -1,37 +1,29 @@
 """The marking page's screens. The server draws them; the script only puts them in place."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
-from labcore.teacher.editions.cells import Cell, Output
-from labcore.teacher.editions.submission import Submission
+from labcore.teacher.grading.marking import pairs, students
+from labcore.teacher.grading.marking.hider import Hider
 from labcore.teacher.grading.marking.session import MarkingSession, Question, anonymous_id
+from labcore.teacher.grading.marking.view import STEPS, Screen, View
 from labcore.teacher.grading.outputs import describe, reports, rows
-from labcore.teacher.grading.outputs.similar import SimilarGroup, cached_similar_groups
 from labcore.teacher.grading.record.choice import is_late
 from labcore.teacher.grading.record.facts import File
-from labcore.teacher.grading.record.graded_lab import GradedLab, Item
-
-HIDDEN = "•••"
-_STEPS = {"next": 1, "previous": -1}
-
-
-@dataclass
-class View:
-    """Where a tab is, and where it wants to go."""
-
-    screen: Literal["answers", "files", "alike", "conflicts"] = "answers"
-    question: str = ""
-    at: str = ""
-    names: bool = False
-    move: Literal["", "next", "previous", "unmarked", "next question", "previous question"] = ""
+from labcore.teacher.grading.record.graded_lab import Item
 
 
 def render_screen(session: MarkingSession, view: View, warning: str) -> tuple[View, str]:
     """Make the view's move. Return where that leads, and its HTML."""
-    screens = dict(answers=_answers, files=_files, alike=_alike, conflicts=_conflicts)
+    screens = {
+        "answers": _answers,
+        "files": _files,
+        "alike": pairs.similar_pair,
+        "conflicts": _conflicts,
+        "class": students.whole_class,
+        "student": students.one_student,
+    }
     view, values = screens[view.screen](session, view)
     common = dict(
         session=session,
@@ -46,12 +38,12 @@ def render_screen(session: MarkingSession, view: View, warning: str) -> tuple[Vi
     return view, reports.render_template(f"marking/{view.screen}.html", **common, **values)
 
 
-def _answers(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
+def _answers(session: MarkingSession, view: View) -> Screen:
     if not session.questions:
         return replace(view, move=""), dict(answer=None)
     question, answer = _moved(session.questions, view)
     graded = answer.graded
-    whole, hide = session.store.whole(graded.file), _Hider(graded, view.names)
+    whole, hide = session.store.whole(graded.file), Hider(graded, view.names)
     own_sample = [cell for cell in whole.experiment if "own_sample" in cell.source]
     whole.experiment = hide.cells(own_sample or whole.experiment)
     reruns = {}
@@ -88,7 +80,7 @@ def _moved(questions: list[Question], view: View) -> tuple[Question, Item]:
         found = _first_unmarked([from_here_on, *questions[place + 1 :], *questions[:place]])
         if found:
             return questions[ids.index(found[0].id)], found[1]
-    step = _STEPS.get(view.move, 0)
+    step = STEPS.get(view.move, 0)
     return question, answers[(here + step) % len(answers)]
 
 
@@ -100,7 +92,7 @@ def _first_unmarked(questions: list[Question]) -> tuple[Question, Item] | None:
     return None
 
 
-def _files(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
+def _files(session: MarkingSession, view: View) -> Screen:
     """Show a file to settle. Settled ones stay listed, so that a decision can be changed."""
     ledger, listed = session.ledger, []
     for file in ledger.files:
@@ -116,10 +108,10 @@ def _files(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
         unsettled = [file for file in listed[start:] + listed[:start] if file.doubts]
         file = unsettled[0] if unsettled else listed[here or 0]
     else:
-        file = listed[(here + _STEPS.get(view.move, 0)) % len(listed)]
+        file = listed[(here + STEPS.get(view.move, 0)) % len(listed)]
     values: dict[str, Any] = dict(file=file, listed=listed, graded=None, columns=[])
     if file.submission:
-        whole = reports.without_repeated_outputs(session.store.whole(file))
+        whole = reports.as_reported(session.store.whole(file))
         values |= dict(graded=ledger.graded_as(file), whole=whole)
     if ledger.rivals_of(file):
         values |= _side_by_side([file, *ledger.rivals_of(file)], session)
@@ -151,65 +143,5 @@ def _outcome(item: str, file: File) -> object:
     return item in file.passed
 
 
-def _conflicts(_session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
+def _conflicts(_session: MarkingSession, view: View) -> Screen:
     return replace(view, move=""), {}
-
-
-def _alike(session: MarkingSession, view: View) -> tuple[View, dict[str, Any]]:
-    """Show a pair of similar answers: a group's first student beside one of the others."""
-    pairs = []
-    for lab in session.ledger.labs:
-        for (first, *others), items in cached_similar_groups(
-            session.ledger.graded_in(lab), session.store
-        ):
-            pairs += [SimilarGroup([first, other], items) for other in others]
-    if not pairs:
-        return replace(view, move=""), dict(pair=None)
-    here = int(view.at) if view.at.isdigit() else 0
-    here = (here + {"next": 1, "unmarked": 1, "previous": -1}.get(view.move, 0)) % len(pairs)
-    pair = pairs[here]
-    shared: dict[str, list[list[Cell]]] = {item: [] for item in pair.items}
-    for graded in pair.labs:
-        whole = session.store.whole(graded.file)
-        hide = _Hider(graded, view.names)
-        for item in pair.items:
-            shared[item].append(hide.cells(_cells_of(item, whole)))
-    values = dict(pair=pair, shared=shared, place=here + 1, count=len(pairs))
-    return replace(view, at=str(here), move=""), values
-
-
-def _cells_of(item: str, whole: Submission) -> list[Cell]:
-    return whole.written[item].answer if item in whole.written else [whole.code[item]]
-
-
-class _Hider:
-    """Takes a student's name and number out of their own text, until names are asked for."""
-
-    def __init__(self, graded: GradedLab, names_are_shown: bool) -> None:
-        numbers = [
-            graded.student.number,
-            graded.submission.number,
-            *graded.submission.sample_numbers,
-        ]
-        names = [graded.student.name, graded.submission.name]
-        # A shorter one could be a part of the answer.
-        words = [word for word in numbers + names if len(word.encode()) >= 4]
-        self._words = [] if names_are_shown else words
-
-    def text(self, text: str) -> str:
-        for word in self._words:
-            if word.isdigit():  # but not within a longer number
-                text = re.sub(rf"(?<!\d)(?<!\d\.){word}(?!\.?\d)", HIDDEN, text)
-            else:
-                text = text.replace(word, HIDDEN)
-        return text
-
-    def cells(self, cells: list[Cell]) -> list[Cell]:
-        return [self._cell(cell) for cell in cells]
-
-    def _cell(self, cell: Cell) -> Cell:
-        outputs = [
-            output if output.kind == "picture" else Output(output.kind, self.text(output.value))
-            for output in cell.outputs
-        ]
-        return replace(cell, source=self.text(cell.source), outputs=outputs)

@@ -6,6 +6,7 @@ import hmac
 import secrets
 import signal
 import sqlite3
+import sys
 import tempfile
 import webbrowser
 from dataclasses import dataclass, field
@@ -21,6 +22,8 @@ from labcore.teacher.grading.grade import bring_up_to_date, restore_language
 from labcore.teacher.grading.marking import screens
 from labcore.teacher.grading.marking.guide import import_guide
 from labcore.teacher.grading.marking.session import Change, MarkingSession, Refused
+from labcore.teacher.grading.marking.values import Mistyped
+from labcore.teacher.grading.marking.view import View
 from labcore.teacher.grading.outputs import reports
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.decisions import Decisions
@@ -34,12 +37,14 @@ WAIT = 3  # seconds that a decision waits for another command, before the page s
 
 @dataclass
 class Request:
-    view: screens.View
+    view: View
     changes: list[Change] = field(default_factory=list)
     undo: list[str] = field(default_factory=list)  # the ids of decisions
 
 
-def serve(folder: Path, guides: list[Path], language: str | None, open_browser: bool) -> None:
+def serve(
+    folder: Path, guides: list[Path], language: str | None, open_browser: bool, port: int
+) -> None:
     """Serve the page until the teacher has finished, and then print a summary."""
     upgrade.check_has_results(folder)
     with plain_errors(folder / DATABASE):
@@ -50,7 +55,7 @@ def serve(folder: Path, guides: list[Path], language: str | None, open_browser: 
             with contextlib.suppress(OpenInExcel):
                 bring_up_to_date(store)
         with Store(folder, WAIT) as store:
-            last_lines = asyncio.run(_Server(MarkingSession(store)).run(open_browser))
+            last_lines = asyncio.run(_Server(MarkingSession(store)).run(open_browser, port))
     print(last_lines)
 
 
@@ -64,14 +69,18 @@ class _Server:
         self._timer: asyncio.TimerHandle | None = None
         self._tasks: set[asyncio.Task[str]] = set()
 
-    async def run(self, open_browser: bool) -> str:
+    async def run(self, open_browser: bool, port: int) -> str:
         routes = [("/", _Page), ("/screen", _Screen), (r"/file/(\w+)", _File), ("/finish", _Finish)]
         application = web.Application(
             [web.url(path, handler, dict(server=self)) for path, handler in routes],
             log_function=lambda _: None,  # the log would show the token
         )
         listener = httpserver.HTTPServer(application, max_body_size=10**6)
-        sockets = netutil.bind_sockets(0, "127.0.0.1")
+        try:
+            sockets = netutil.bind_sockets(port, "127.0.0.1")
+        except OSError as error:
+            advice = tr("port {port} cannot be used ({why}): choose another, or leave --port out")
+            raise CannotGrade(advice.format(port=port, why=error.strerror)) from None
         listener.add_sockets(sockets)
         self.host = f"127.0.0.1:{sockets[0].getsockname()[1]}"
         loop = asyncio.get_running_loop()
@@ -91,7 +100,9 @@ class _Server:
                 way_in.write_text(
                     f'<meta http-equiv="refresh" content="0;url={address}">', encoding="ascii"
                 )
-                loop.run_in_executor(None, webbrowser.open, way_in.as_uri())
+                # Windows opens a path, but not a file: address with Chinese characters in it.
+                target = str(way_in) if sys.platform == "win32" else way_in.as_uri()
+                loop.run_in_executor(None, webbrowser.open, target)
             await self.finished.wait()
         listener.stop()
         if self._timer:
@@ -185,6 +196,9 @@ class _Screen(_Guarded):
                 reply["saved"] = session.decide(request.changes)
             if request.undo:
                 session.undo(request.undo)
+        except Mistyped as why:
+            self.write(dict(mistyped=str(why)))
+            return
         except (Refused, sqlite3.Error) as why:
             reply["refused"], view.move = str(why), ""
         self.server.write_after_a_pause(changed=bool(reply["saved"] or request.undo))

@@ -1,19 +1,17 @@
 """What the marking page works on: the ledger, kept fresh, and a safe way to add decisions."""
 
 import getpass
-import math
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
-
-from labcore.language import Translations, tr
+from labcore.language import tr
 from labcore.teacher.editions.cells import digest
+from labcore.teacher.grading.marking.values import checked_value
 from labcore.teacher.grading.outputs import describe
 from labcore.teacher.grading.outputs.rows import question_order
-from labcore.teacher.grading.record.decisions import Criterion, Decisions
-from labcore.teacher.grading.record.graded_lab import Item
+from labcore.teacher.grading.record.decisions import Decisions
+from labcore.teacher.grading.record.graded_lab import GradedLab, Item
 from labcore.teacher.grading.record.ledger import Ledger, build_ledger
 from labcore.teacher.grading.record.store import Decision, Key, Store
 
@@ -43,23 +41,6 @@ class Question:
     @property
     def left(self) -> int:
         return sum(not answer.is_finished for answer in self.answers)
-
-
-@dataclass
-class _MarkByCriteria:
-    topic: str
-    met: list[str]
-
-
-_VALUE_TYPES: dict[str, Any] = {  # of the decisions that the page may make
-    "mark": Annotated[float, msgspec.Meta(ge=0, le=1)] | _MarkByCriteria,
-    "comment": Annotated[str, msgspec.Meta(max_length=20_000)],
-    "criteria": list[Criterion],
-    "model": Translations,
-    "experiment": bool,
-    "assign_to": tuple[str, str],
-    "use": list[str] | bool,
-}
 
 
 class MarkingSession:
@@ -113,6 +94,14 @@ class MarkingSession:
         """Return what people differ on. A new conflict makes us build the ledger again."""
         return [known for known in self._conflicts if self.decisions.conflict(*known.keys)]
 
+    def place_of(self, graded: GradedLab, item: str) -> dict[str, Any]:
+        """Return the view in which this item of a student's lab is marked."""
+        for question in self.questions:
+            if graded.answers.get(item) in question.answers:
+                at = anonymous_id(graded.answers[item])
+                return dict(screen="answers", question=question.id, at=at)
+        return dict(screen="student", at=graded.student.key, lab=graded.lab)
+
     def _rebuild(self) -> None:
         self._growth, self._decisions_seen = self.store.growth(), len(self.decisions.by_id)
         self.ledger = build_ledger(self.store, self.decisions)
@@ -126,7 +115,7 @@ class MarkingSession:
         if kind in ("mark", "comment"):
             rivals = [files for files in self.ledger.notebooks.values() if len(files) > 1]
             return any(file.id == decision.key[1] for files in rivals for file in files)
-        return kind not in ("criteria", "model")
+        return kind not in ("criteria", "model", "points")
 
     def _checked_value(self, change: Change) -> Any:
         kind, value = change.key[0] if change.key else "", change.value
@@ -134,24 +123,7 @@ class MarkingSession:
             raise Refused(tr("That cannot be decided here."))
         if any(self.decisions.by_id[name].value == value for name in change.seen):
             return value  # one side of a conflict, of any kind
-        if kind not in _VALUE_TYPES:
-            raise Refused(tr("That cannot be decided here."))
-        if value is None:
-            return None
-        if kind == "assign_to" and isinstance(value, str):
-            student = self.ledger.index.find(value)
-            if student is None:
-                raise Refused(tr("No one student has that number or name."))
-            value = list(student)
-        try:
-            checked = msgspec.convert(value, _VALUE_TYPES[kind])
-        except msgspec.ValidationError:
-            raise Refused(tr("That is not a possible value.")) from None
-        if kind == "use" and value is True:
-            value = []
-        if kind == "criteria" and not all(0 <= one.share < math.inf for one in checked):
-            raise Refused(tr("That is not a possible value."))
-        return value
+        return checked_value(kind, value, self.ledger)
 
 
 def anonymous_id(answer: Item) -> str:

@@ -30,8 +30,8 @@ COLUMNS = {
     "version": N_("Which version this row is about. Leave it as it is"),
     "out_of": N_("What the mark in this row is out of"),
     "earlier_marks": N_("What the mark and the comment were before, and who set them"),
-    "item": N_("An exercise's name, or a question's number"),
-    "points": N_("Type a number of points"),
+    "item": N_("An exercise's name, a question's number, or weight: the lab's weight in the grade"),
+    "points": N_("Type a number of points. An adjustment may be a percentage, such as -10%"),
     "disputed": N_("Where two markers differ: type what counts in place of the ?"),
     "file": N_("The path by which the file came"),
     "status": N_("graded; review, if it needs your decision; or unreadable"),
@@ -41,6 +41,9 @@ COLUMNS = {
     "use": N_("Type yes to accept or choose the file, or no to set it aside"),
     "reason": N_("For yourself. The student does not see it"),
     "lab1": N_("The points for lab 1, and so on. It is blank if nothing was handed in"),
+    "lab1_max": N_("The most points that this student's handout of lab 1 offers, and so on"),
+    "lab1_weight": N_("The weight of lab 1 in the grade, and so on"),
+    "grade": N_("The weighted mean of the labs, out of 100. A lab not handed in counts as 0"),
     "total": N_("The sum over the labs. It is final once the note has nothing outstanding"),
 }
 

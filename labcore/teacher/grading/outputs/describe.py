@@ -81,6 +81,22 @@ def earlier_marks(item: Item) -> list[str]:
     return lines
 
 
+def history(item: Item) -> list[str]:
+    """Return a line for the item's mark and its comment, and for each earlier one."""
+    decisions, lines = item.graded.decisions, []
+    for decision in decisions.current(*item.keys("mark"), *item.keys("comment")):
+        if decision.value is not None:
+            lines.append(signed(decision, decisions, item.points))
+    return lines + [f"{tr('Before:')} {line}" for line in earlier_marks(item)]
+
+
+def earlier(decisions: Decisions, keys: list[Key], out_of: float) -> list[str]:
+    """Return a line for each decision under these keys that has been replaced, the latest first."""
+    every = [decision for key in keys for decision in decisions.history.get(key, [])]
+    every.sort(key=lambda decision: decision.at, reverse=True)
+    return [signed(one, decisions, out_of) for one in every if one.id in decisions.replaced]
+
+
 def signed(decision: Decision, decisions: Decisions, out_of: float = 1) -> str:
     """Return a decision's value, with who made it and when."""
     when = datetime.fromisoformat(decision.at).astimezone()

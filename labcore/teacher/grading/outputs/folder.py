@@ -20,7 +20,8 @@ class OutputFolder:
         self._release = version("labcore")
         self._wanted: set[str] = set()
         self._now = datetime.now().strftime("%Y-%m-%d-%H%M%S")
-        self.locked: list[Path] = []  # Excel has these open
+        self.locked: list[Path] = []  # another program, such as Excel, has these open
+        self.kept: list[Path] = []  # the copies that have just been made of edited files
 
     def write_if_stale(self, name: str, facts: object, make: Callable[[], bytes]) -> str:
         """Write this file, unless it is already there, unedited and made from the same facts.
@@ -38,8 +39,6 @@ class OutputFolder:
                 path.parent.mkdir(exist_ok=True)
                 write_atomically(path, content)
         except PermissionError:
-            if path.suffix not in (".xlsx", ".csv"):
-                raise
             self.locked.append(path)
         return made_from
 
@@ -50,7 +49,10 @@ class OutputFolder:
         for name in {name for name, _ in self._published}:
             if name.casefold() not in wanted and (self.path / name).is_file():
                 self._back_up_if_edited(name)
-                (self.path / name).unlink()
+                try:
+                    (self.path / name).unlink()
+                except PermissionError:
+                    self.locked.append(self.path / name)
 
     def edited_sheets(self) -> list[str]:
         """Return the paths of the backups of rebuilt sheets that someone had typed in."""
@@ -71,3 +73,5 @@ class OutputFolder:
         if content:
             copy.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(copy, content)
+            if name != "marks.xlsx":  # that one is meant to be edited, and has been read
+                self.kept.append(copy)

@@ -1,5 +1,6 @@
 """A student's lab report, and the templates that the other pages share with it."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ from markupsafe import Markup
 
 from labcore.homework.judge import STATUS_STYLES
 from labcore.language import current_language, in_current_language, tr, using_language
+from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.submission import Submission
 from labcore.teacher.grading.intake.attachments import short_name
 from labcore.teacher.grading.record.graded_lab import GradedLab
@@ -15,6 +17,7 @@ from labcore.teacher.grading.record.ledger import tidy
 from labcore.teacher.grading.record.store import Store
 from labcore.teacher.html import render
 
+_RESULT_OF_A_CHECK = re.compile(r"\W \w+[:：]")  # such as "✗ mle_mean: wrong"
 TEMPLATES = jinja2.Environment(
     loader=jinja2.ChoiceLoader(
         [
@@ -32,7 +35,9 @@ TEMPLATES = jinja2.Environment(
 TEMPLATES.globals.update(looks=STATUS_STYLES, tr=tr, language=current_language)
 TEMPLATES.globals["typed_style"] = Markup(render.STYLE.read_text(encoding="utf-8"))
 TEMPLATES.filters.update(
-    comment=lambda text: render.render(text, keep_lines=True),
+    comment=render.plain_text,
+    markdown=lambda text: render.render(text, keep_lines=True),
+    printed=render.render_printed,
     cell=render.render_cell,
     outputs=render.render_outputs,
     short_name=short_name,
@@ -47,7 +52,7 @@ def render_template(template: str, **values: Any) -> str:
 
 def render_report(graded: GradedLab, store: Store) -> bytes:
     """Return a student's report, in the language of their notebook."""
-    whole = without_repeated_outputs(store.whole(graded.file))
+    whole = as_reported(store.whole(graded.file))
     with using_language(whole.language):
         return render_template("report.html", graded=graded, whole=whole).encode(errors="replace")
 
@@ -60,10 +65,19 @@ def report_inputs(graded: GradedLab) -> list[Any]:
     return [graded.student, file.whole, [one.name for one in file.attachments], file.verdict, marks]
 
 
-def without_repeated_outputs(submission: Submission) -> Submission:
-    """Return a copy in which a cell that defines several exercises shows its outputs once."""
+def as_reported(submission: Submission) -> Submission:
+    """Return a copy with the outputs that a report shows.
+
+    A cell that defines several exercises shows its outputs once. What `check` said is left out,
+    because the grader has checked again, perhaps with an exercise that has been corrected since.
+    """
     code, seen = {}, set()
     for name, cell in submission.code.items():
-        code[name] = replace(cell, outputs=[]) if cell.number in seen else cell
+        code[name] = replace(cell, outputs=[]) if cell.number in seen else _without_checks(cell)
         seen.add(cell.number)
-    return replace(submission, code=code)
+    return replace(submission, code=code, other=list(map(_without_checks, submission.other)))
+
+
+def _without_checks(cell: Cell) -> Cell:
+    outputs = [output for output in cell.outputs if not _RESULT_OF_A_CHECK.match(output.value)]
+    return replace(cell, outputs=outputs)

@@ -12,7 +12,9 @@ from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.outputs import describe
 from labcore.teacher.grading.outputs.sheet import Values
 from labcore.teacher.grading.record.choice import is_late
+from labcore.teacher.grading.record.decisions import WEIGHT
 from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.final_grade import final_grade
 from labcore.teacher.grading.record.graded_lab import Item
 from labcore.teacher.grading.record.ledger import Ledger, tidy
 from labcore.teacher.grading.record.store import Key
@@ -21,20 +23,22 @@ DISPUTED = "?"  # what a cell shows while two markers differ on it
 MAX_SHOWN = 8_000  # characters of an answer in a cell
 
 
-def gradebook(ledger: Ledger) -> list[Values]:
-    """Return a row for each student."""
+def gradebook(ledger: Ledger, students: list[Student]) -> list[Values]:
+    """Return a row for each of these students."""
     unsettled = defaultdict(list)
     for file in ledger.files:
         if file.doubts:
             for student in file.owners:
                 unsettled[student.key].append(file)
     labs = ledger.labs
-    return [_student(one, labs, ledger, unsettled[one.key]) for one in ledger.students]
+    return [_student(one, labs, ledger, unsettled[one.key]) for one in students]
 
 
 def gradebook_columns(ledger: Ledger) -> list[str]:
     labs = [f"lab{number}" for number in sorted({*ledger.lab_items, *ledger.labs})]
-    ours = ["student_id", "name", *labs, "total", "note"]
+    ours = ["student_id", "name", *labs, "total", "grade", "note"]
+    for lab in ledger.labs:
+        ours += [f"lab{lab}_max", f"lab{lab}_weight"]
     return ours + list(map(_roster_heading, ledger.roster.other_columns))
 
 
@@ -58,8 +62,10 @@ def written(ledger: Ledger) -> list[Values]:
 
 
 def points(ledger: Ledger) -> list[Values]:
-    """Return a row for each exercise and each question."""
-    items = [(graded.lab, item.name) for graded in ledger.graded.values() for item in graded.items]
+    """Return a row for each lab's weight, and for each of its exercises and questions."""
+    items = []
+    for graded in ledger.graded.values():
+        items += [(graded.lab, name) for name in [WEIGHT, *graded.exercises, *graded.answers]]
     rows = []
     for lab, item in dict.fromkeys(items):
         disputed = describe.dispute(ledger.decisions, [("points", str(lab), item)])
@@ -120,10 +126,13 @@ def _student(student: Student, labs: list[int], ledger: Ledger, unsettled: list[
         if total is not None:
             totals.append(total)
             row[f"lab{lab}"] = tidy(total)
+        row[f"lab{lab}_max"] = tidy(ledger.maximum(student, lab))
+        row[f"lab{lab}_weight"] = tidy(ledger.decisions.weight(lab))
         if remarks := _remarks(student, lab, ledger, unsettled):
             notes.append(f"lab{lab}: {', '.join(remarks)}")
     notes += [f"{tr('unreadable')}: {file.name}" for file in unsettled if not file.lab]
     row |= dict(total=tidy(sum(totals)) if totals else None, note="; ".join(notes))
+    row["grade"] = final_grade(student, ledger)
     for heading, column in ledger.roster.other_columns.items():
         row[_roster_heading(heading)] = column.get(student.key)
     return row
@@ -143,7 +152,7 @@ def _remarks(student: Student, lab: int, ledger: Ledger, unsettled: list[File]) 
 
 
 def _roster_heading(heading: str) -> str:
-    is_ours = re.fullmatch(r"student_id|name|lab\d+|total|note", heading)
+    is_ours = re.fullmatch(r"student_id|name|lab\d+(_max|_weight)?|total|grade|note", heading)
     return f"roster_{heading}" if is_ours else heading
 
 
@@ -171,6 +180,8 @@ def _answer(answer: Item) -> Values:
         if disputed := describe.dispute(graded.decisions, answer.keys(column), answer.points):
             row[column] = DISPUTED
             notes.append(disputed)
+    if answer.unjudged:
+        notes.append(tr("A criterion was added after this was marked. Please look at it again."))
     if not answer.written.answer:
         notes.append(tr("No answer."))
         if names := [short_name(file, graded.file) for file in graded.file.attachments]:

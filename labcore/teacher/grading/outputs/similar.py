@@ -1,4 +1,4 @@
-"""Find students whose written answers, or longer code, are nearly the same."""
+"""Find students whose written answers, longer code, or whole notebooks are nearly the same."""
 
 import keyword
 import math
@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from labcore.language import tr
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.editions.submission import Submission, as_text
 from labcore.teacher.grading.intake.roster import normalise
@@ -16,6 +17,8 @@ from labcore.teacher.grading.record.store import Store
 ALIKE = 0.75  # the share of two texts' short runs of words that both have
 FEWEST_BYTES = 80  # about 16 English words, or 27 Chinese characters
 FEWEST_TOKENS = 150  # honest short functions are alike by nature
+FEWEST_RUNS = 60  # in a whole notebook. Less is a line or two, which honest students share
+WHOLE = ""  # the item that stands for a whole notebook
 MAX_COMPARED = 20_000  # characters
 
 _TOKEN = re.compile(r'''#.*|"""[\s\S]*?"""|\.?\w+|\S''')
@@ -27,10 +30,15 @@ class SimilarGroup(NamedTuple):
     labs: list[GradedLab]
     items: list[str]  # the questions and the exercises that they share
 
+    @property
+    def described(self) -> str:
+        """The shared items, as they are listed in a sentence."""
+        return tr("notebook") if WHOLE in self.items else ", ".join(self.items)
+
 
 def cached_similar_groups(labs: Sequence[GradedLab], store: Store) -> list[SimilarGroup]:
     """Return the groups of similar labs, from the store if they were found before."""
-    key = "alike " + digest(*(graded.file.whole for graded in labs))
+    key = "alike notebooks " + digest(*(graded.file.whole for graded in labs))
     kind = list[tuple[list[int], list[str]]]
     found = store.memo(key, kind, lambda: find_similar([graded.submission for graded in labs]))
     return [SimilarGroup([labs[place] for place in places], items) for places, items in found]
@@ -39,19 +47,26 @@ def cached_similar_groups(labs: Sequence[GradedLab], store: Store) -> list[Simil
 def find_similar(submissions: Sequence[Submission]) -> list[tuple[list[int], list[str]]]:
     """Return each group of similar submissions: their indices, and the items that they share.
 
-    An item is a question or an exercise.
+    An item is a question, an exercise, or WHOLE: all the answers and all the code together.
     """
     items: dict[str, dict[int, Runs]] = defaultdict(dict)
     for place, submission in enumerate(submissions):
+        whole: set[str] = set()
         for number, written in submission.written.items():
             prose = normalise(_NOT_PROSE.sub("", as_text(written.answer))[:MAX_COMPARED])
             runs = _ngrams(prose, 4) - _ngrams(normalise(written.question.source), 4)
+            whole |= runs
             if len("".join(run[0] for run in runs).encode()) >= FEWEST_BYTES:
                 items[number][place] = runs
         for name, cell in submission.code.items():
             tokens = list(_normalised_tokens(cell.source))
             if len(tokens) >= FEWEST_TOKENS:
                 items[name][place] = _ngrams(tokens, 8)
+            if "NotImplementedError" not in cell.source:  # here the students' own names count too
+                body = [token for token in _TOKEN.findall(cell.source) if token[:3] != '"""']
+                whole |= _ngrams(body[:MAX_COMPARED], 8)
+        if len(whole) >= FEWEST_RUNS:
+            items[WHOLE][place] = frozenset(whole)
     shared: dict[tuple[int, ...], list[str]] = defaultdict(list)
     for item, runs_of in items.items():
         for group in _similar_groups(runs_of):

@@ -32,7 +32,7 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
     """Write the gradebook, the reports and the return ZIPs. Return a summary to print."""
     folder = OutputFolder(store)
     workbook.write_workbook(store, ledger, folder)
-    gradebook = rows.gradebook(ledger)
+    gradebook = rows.gradebook(ledger, ledger.students)
     _write_table(folder, "gradebook", rows.gradebook_columns(ledger), gradebook)
     _write_table(folder, "grades", rows.grades_columns(ledger), rows.grades(ledger))
 
@@ -49,7 +49,6 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
     summary = reports.render_template(
         "summary.html",
         ledger=ledger,
-        gradebook=list(zip(ledger.students, gradebook, strict=True)),
         pages=pages,
         labs={lab: _about_the_lab(lab, ledger, store) for lab in ledger.labs},
         disputes=disputes,
@@ -59,9 +58,14 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
     folder.remove_unwanted()
     if folder.locked:
         advice = tr(
-            "{paths} could not be brought up to date: close it in Excel or WPS, and run this again"
+            "{paths} could not be brought up to date, because another program has it open. "
+            "Close it in Excel or WPS, or wait for the antivirus or the sync, and run this again"
         )
         raise OpenInExcel(advice.format(paths=", ".join(map(str, folder.locked))))
+    for copy in folder.kept:
+        lines.append(
+            tr("{name} had been edited, so your copy is kept as {path}", name=copy.name, path=copy)
+        )
     if disputes:
         lines.append(tr("Entries on which markers differ: {n}.", n=len(disputes)))
     return "\n".join([*filter(None, lines), *_last_lines(ledger, store)])

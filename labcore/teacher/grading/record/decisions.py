@@ -4,9 +4,9 @@ A decision names the decisions that it replaces, as a git commit names its paren
 nothing replaces are current. If the current ones differ, that is a conflict, and a person chooses.
 
 | Key                             | Value                                                      |
-| mark, file, item                | a share of the item, or the criteria that it meets         |
+| mark, file, item                | a share of the item, or the criteria judged and those met  |
 | comment, file, item             | text                                                       |
-| points, lab, item               | what the exercise or the question is worth                 |
+| points, lab, item               | what the item is worth. The item "weight" is the lab's     |
 | assign_to, file                 | a student's number and name                                |
 | use, file                       | False to set it aside. To accept it: a list, with the ids  |
 |                                 | of the student's other files that it is chosen over        |
@@ -31,6 +31,8 @@ from labcore.language import Translations
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.grading.intake.roster import Roster
 from labcore.teacher.grading.record.store import Decision, Key, Store, now
+
+WEIGHT = "weight"  # the item whose points are the weight of its lab
 
 
 @dataclass
@@ -112,6 +114,10 @@ class Decisions:
     def points(self, lab: int, item: str) -> float:
         value = self.setting(("points", str(lab), item))
         return 1 if value is None else float(value)
+
+    def weight(self, lab: int) -> float:
+        """Return a lab's weight in the final grade."""
+        return self.points(lab, WEIGHT)
 
     def criteria(self, topic: str) -> list[Criterion]:
         return msgspec.convert(self.setting(("criteria", topic)) or [], list[Criterion])

@@ -116,8 +116,11 @@ class Item:
     @property
     def mark(self) -> float | None:
         given = self.given
-        if given is not None:
-            return given
+        return self.automatic_mark if given is None else given
+
+    @property
+    def automatic_mark(self) -> float | None:
+        """The mark that it has until a person gives one."""
         if self.result:
             return self.points if self.result.status == "passed" else 0
         return 0 if self.graded.has_only_code and not self.has_a_conflict else None
@@ -128,12 +131,21 @@ class Item:
 
     @property
     def criteria(self) -> list[tuple[Criterion, bool]]:
-        """Each criterion, and whether it was met, if the mark was given by criteria."""
+        """Each criterion that was judged, and whether it was met."""
         mark = self.graded.decisions.get(*self.keys("mark"))
         if not isinstance(mark, dict):
             return []
         criteria = self.graded.decisions.criteria(mark["topic"])
-        return [(criterion, criterion.id in mark["met"]) for criterion in criteria]
+        return [(one, one.id in mark["met"]) for one in criteria if one.id in mark["judged"]]
+
+    @property
+    def unjudged(self) -> list[Criterion]:
+        """The criteria that have been added since it was marked by criteria."""
+        mark = self.graded.decisions.get(*self.keys("mark"))
+        if not isinstance(mark, dict):
+            return []
+        criteria = self.graded.decisions.criteria(mark["topic"])
+        return [criterion for criterion in criteria if criterion.id not in mark["judged"]]
 
     @property
     def has_a_conflict(self) -> bool:
@@ -141,7 +153,7 @@ class Item:
 
     @property
     def is_finished(self) -> bool:
-        return self.mark is not None and not self.has_a_conflict
+        return self.mark is not None and not self.has_a_conflict and not self.unjudged
 
     @cached_property
     def _files_that_show_the_same(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from labcore.language import tr
 from labcore.teacher.editions.cells import digest
@@ -41,6 +42,11 @@ class Ledger:
         """The labs for which anyone has a notebook or an adjustment."""
         adjusted = {lab for (_, lab), keys in self.adjustments.items() if self._is_in_use(keys)}
         return sorted({file.lab for file in self.files if file.lab} | adjusted)
+
+    @cached_property
+    def handed_in(self) -> list[int]:
+        """The labs in which a notebook counts for anyone."""
+        return sorted({lab for _, lab in self.graded})
 
     def graded_in(self, lab: int) -> list[GradedLab]:
         return [graded for graded in self.graded.values() if graded.lab == lab]

@@ -121,9 +121,17 @@ class Store:
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         """Keep other commands from writing the folder's files. A killed command lets go at once."""
-        lock = sqlite3.connect(self.folder / "state/lock", timeout=WAIT, isolation_level=None)
+        lock = sqlite3.connect(self.folder / "state/lock", timeout=1, isolation_level=None)
         with contextlib.closing(lock):
-            lock.execute("BEGIN EXCLUSIVE")
+            for second in range(WAIT):  # one at a time, so that Ctrl-C is noticed
+                try:
+                    lock.execute("BEGIN EXCLUSIVE")
+                    break
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorname != "SQLITE_BUSY" or second == WAIT - 1:
+                        raise
+                    if second == 0:
+                        print(tr("Waiting for another labcore command in this folder…"), flush=True)
             yield
 
     # Files

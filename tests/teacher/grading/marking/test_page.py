@@ -12,8 +12,9 @@ import pytest
 
 from labcore.teacher.editions.handouts import releases, topic_of
 from labcore.teacher.grading.marking.guide import IN_A_CLONE, import_guide
-from labcore.teacher.grading.marking.screens import View, render_screen
+from labcore.teacher.grading.marking.screens import render_screen
 from labcore.teacher.grading.marking.session import MarkingSession
+from labcore.teacher.grading.marking.view import View
 from labcore.teacher.grading.record import upgrade
 from labcore.teacher.grading.record.decisions import Decisions
 from tests.support.browser import CHROMIUM, chromium, marking, need, press
@@ -113,12 +114,12 @@ def test_three_keys_a_comment_and_a_change_of_worth(out, desk):
     press(tab, "2", "c")
     press(tab, "ArrowDown", "Enter")
     press(tab, "e")
-    tab.locator(".criterion input").nth(3).fill("0.25")
+    tab.locator(".criterion .points").nth(1).fill("0.25")
     press(tab, "Enter")
     finish(tab, server)
     assert marks(out) == {"0001": (0.25, "好，$x^2$"), "0002": (0.75, "好，$x^2$")}
-    assert "✓ 达到： 三个倍数" in page(out, "feedback/0002_李四_lab1")
-    assert "✗ Not met: The three factors" in page(out, "feedback/0001_张三_lab1")
+    assert '✓ 达到： <span class="plain">三个倍数' in page(out, "feedback/0002_李四_lab1")
+    assert '✗ Not met: <span class="plain">The three' in page(out, "feedback/0001_张三_lab1")
 
 
 @pytest.mark.slow
@@ -127,7 +128,7 @@ def test_a_free_mark_undo_and_a_reload(out, desk):
     tab = open_tab()
     press(tab, "1", "m")
     press(tab, "7", "Enter")
-    assert tab.inner_text("#alert") == "NOT SAVED. Type a number from 0 to 1"
+    assert tab.inner_text("#alert") == "NOT SAVED. Type a number from 0 to 1."
     tab.fill("#mark", "0.3")
     press(tab, "Enter")
     assert tab.inner_text("#alert") == ""

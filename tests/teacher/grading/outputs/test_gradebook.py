@@ -20,7 +20,10 @@ def test_the_gradebook_has_every_student_and_says_what_is_outstanding(term):
         "lab2",
         "lab3",
         "total",
+        "grade",
         "note",
+        "lab1_max",
+        "lab1_weight",
         "班级",
     ]
     assert [row["lab1"] for row in book.values()] == [str(FULL), str(FULL), "", "", ""]
@@ -44,7 +47,7 @@ def test_a_report_holds_its_own_students_work_alone(term):
     for part in ("def mle_mean", "saved result", ESSAY, "<msup>", PICTURE, "so far"):
         assert part in report
     assert not re.search("李四|王五|Nearly|<script|://", report)
-    assert re.search("Nearly the same 1.1.*张三.*李四", page(term, "summary"))
+    assert re.search("Nearly the same (1.1|notebook).*张三.*李四", page(term, "summary"))
 
 
 def test_text_stays_text_in_every_sheet(term):

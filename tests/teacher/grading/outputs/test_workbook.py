@@ -31,7 +31,7 @@ def test_the_teacher_decides(term):
     totals = [FULL + 1 + 2.5 + questions - 1, FULL, FULL + 1, 2]
     assert [float(row["total"]) for row in list(book.values())[:4]] == totals
     assert book["0001"]["note"] == book["0003"]["note"] == ""
-    assert re.search("<i>好 .*<mi>y</mi><mn>3", page(term, "feedback/0001_张三_lab1"))
+    assert re.search("&lt;i&gt;好 .*<mi>y</mi><mn>3", page(term, "feedback/0001_张三_lab1"))
     assert "张三" not in page(term, "feedback/0003_王五_lab1")
 
 
@@ -90,7 +90,7 @@ def test_where_two_markers_differ_the_teacher_is_asked(term):
     type_into(out, "written", first, mark=0.75)
     type_into(out, "adjust", dict(student_id="0005"), student_id=None, lab=None, points=None)
     book = run(term, "--marks", copy)
-    assert (book["0001"]["lab1"], book["0001"]["note"], book["0005"]["lab1"]) == ("7.25", "", "")
+    assert (book["0001"]["lab1"], book["0001"]["note"], book["0005"]["lab1"]) == ("7.75", "", "")
 
 
 @pytest.mark.parametrize("loss", [lambda path: path.write_bytes(b""), Path.unlink])

@@ -39,7 +39,7 @@ def test_an_assistants_folder_brings_its_marks_and_its_files_and_is_left_as_it_w
     before = {path: path.read_bytes() for path in copy.rglob("*.*")}
     for _ in range(2):
         assert grade(None, out, "--marks", copy)["0002"]["total"] == "5"
-        assert marks(out) == [1, 0.5, 0, None]
+        assert marks(out) == [1, 0.5, 0, None, None]
     assert before == {path: path.read_bytes() for path in copy.rglob("*.*")}
 
 

@@ -129,7 +129,14 @@ class _Converter:
                     files_of[used[0]].append(file)
         for decision in self._old.decisions:
             for file in files_of.get(decision.key, []):
-                self._add(decision, (decision.key[0], file.id, decision.key[3]), sides_of(decision))
+                sides = [(who, self._with_judged(value)) for who, value in sides_of(decision)]
+                self._add(decision, (decision.key[0], file.id, decision.key[3]), sides)
+
+    def _with_judged(self, value: Any) -> Any:
+        """Return a mark by criteria as one that has judged them all, as the old reports showed."""
+        if not isinstance(value, dict):
+            return value
+        return value | {"judged": [one.id for one in self._decisions.criteria(value["topic"])]}
 
     def _keep_choices(self, counted: list[OldFile]) -> None:
         ledger = self._ledger()
