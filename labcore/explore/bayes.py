@@ -82,7 +82,7 @@ class _Picture:
     def __init__(self, height_name: str, loss_name: str, top: float, worst: float) -> None:
         self.figure, (self._curves, self._losses) = style.panels(2, 1, height=4.4)
         self._curves.set(xlim=LIMITS, ylim=(0, top), xlabel="x", ylabel=height_name)
-        self._curves.set_title(tr("We decide class 1 left of the line, and class 2 right of it"))
+        self._curves.set_title(tr("Left of the line, decide class 1"))
         self._losses.set(xlim=(0, 6), ylim=(0, worst / 2), xlabel=tr("boundary"), ylabel=loss_name)
         self._losses.set_title(tr("The shaded area"))
         for code, (across, side) in enumerate([(0.02, "left"), (0.98, "right")]):

@@ -173,7 +173,7 @@ def _set_up_matrix_axes(ax: Axes, classes: Labels, colours: IntArray) -> None:
     count = len(classes)
     places = np.arange(count) + 0.5
     ax.set(xlim=(0, count), ylim=(count, 0), xlabel=tr("predicted"), ylabel=tr("true"))
-    ax.set_title(tr("Confusion matrix"), y=1.16)
+    ax.set_title(tr("Confusion matrix"))
     names = [style.plain_label(label) for label in classes]
     if max(map(text_width, names)) > 20 // count:  # the legend has room for them
         names = [" "] * count

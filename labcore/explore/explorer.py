@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from labcore import requirements
 from labcore.explore.canvas import Canvas
 from labcore.explore.controls import Control
-from labcore.language import tr
+from labcore.language import bad_input, tr
 
 PAGE = Path(__file__).with_name("explorer.html").read_text(encoding="utf-8")
 
@@ -68,6 +68,13 @@ class Explorer:
         On a web page every frame is drawn beforehand. The controls that are not named keep their
         first value, and are not shown.
         """
+        for name in settings:
+            if name not in self.control_specs:
+                raise bad_input(
+                    "this explorer has no control {name!r}. Its controls are {all}",
+                    name=name,
+                    all=list(self.control_specs),
+                )
         self.page_settings = {name: list(values) for name, values in settings.items()}
         return self
 

@@ -51,7 +51,6 @@ def vote(
     close_up.set(xlim=(-1.4, 1.4), ylim=(-1.4, 1.4), aspect="equal")
     close_up.set_title(tr("The ball, enlarged"))
     close_up.set_axis_off()
-    close_up.set_navigate(False)
     close_up.add_artist(Circle((0, 0), 1, **REGION))
     close_up.plot(0, 0, **STAR)
     tally.set(xlim=(-0.55, len(classes) - 0.45), ylim=(0, 1.12), yticks=[], xlabel=tr("class"))

@@ -29,12 +29,13 @@ class Progress:
             else:
                 lines.append(result.headline)
         passed = sum(result.status == "passed" for result in self.results)
+        if lines:
+            lines += ["", tr("{passed} of {n} exercises pass.", passed=passed, n=len(lines)), ""]
         closing = tr(
-            "{passed} of {n} exercises pass.\n\n"
             "NOT CHECKED: your name, your student number, your written answers and your results.\n"
             "Look at those yourself. Then save, and hand in this one .ipynb file."
         )
-        return "\n".join([*lines, "", closing.format(passed=passed, n=len(lines))])
+        return "\n".join([*lines, closing])
 
 
 def check(function: Callable[..., Any]) -> Result:
@@ -69,7 +70,7 @@ def check(function: Callable[..., Any]) -> Result:
 def progress(lab: int, *names: str) -> Progress:
     """Check the exercises named, and any others of this lab that the notebook defines."""
     caller = inspect.stack(0)[1].frame.f_globals
-    of_the_lab = [exercise.name for exercise in course.lab_numbered(lab).exercises]
+    of_the_lab = course.names_in(lab)
     defined = [name for name in [*of_the_lab, *_checked] if name in caller]
     exercises = _exercises_named(dict.fromkeys([*names, *defined]))
     judge = Judge(exercises, _answers_in(caller).call, look_back=True)

@@ -56,6 +56,13 @@ def lab_numbered(number: int) -> Lab:
     return labs()[number]
 
 
+def names_in(number: int) -> list[str]:
+    """Return the names of a lab's built-in exercises. A teacher's own lab has none."""
+    if number not in labs():
+        return []
+    return [exercise.name for exercise in labs()[number].exercises]
+
+
 @functools.cache
 def exercises() -> dict[str, Exercise]:
     """Return every lab's exercises by name, in the order of their columns in the grades."""

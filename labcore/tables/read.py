@@ -1,6 +1,5 @@
 """Read a table into a DataFrame of floats and a Series of labels."""
 
-import io
 from pathlib import Path
 from typing import Any
 
@@ -24,16 +23,17 @@ MAX_CLASSES = 100  # subtotals are looked for in at most this many classes
 def load(name: str) -> "tuple[pd.DataFrame, pd.Series[Any]]":
     """Return one of the workbook's own tables, as (X, y)."""
     check_choice(TABLES, "name", name)
-    X, y = lesson_table(shipped.table(name).read_bytes())
+    X, y = lesson_table(shipped.table(name))
     X.attrs["name"] = name
     return X, y
 
 
-def lesson_table(content: bytes) -> "tuple[pd.DataFrame, pd.Series[Any]]":
-    """Return (X, y) from the bytes of a lesson's CSV file. After any id, the label comes first."""
-    table = pd.read_csv(io.BytesIO(content))
-    table = table.set_index("id") if "id" in table else table
-    return table.iloc[:, 1:].astype(float), table.iloc[:, 0]
+def lesson_table(path: Path) -> "tuple[pd.DataFrame, pd.Series[Any]]":
+    """Read a lesson's table as `read_table` does. If it has no ids, its rows count from 0."""
+    X, y = read_table(path)
+    if X.index.name == tr("row"):
+        return X.reset_index(drop=True), y.reset_index(drop=True)
+    return X, y
 
 
 def read_table(

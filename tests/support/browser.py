@@ -145,7 +145,7 @@ def serving(folder, language="en"):
             stderr=log,
         )
         try:
-            _wait_for(server, port, log)
+            wait_for_port(server, port, log)
             yield f"http://127.0.0.1:{port}", token
         finally:
             with contextlib.suppress(psutil.Error):
@@ -154,15 +154,15 @@ def serving(folder, language="en"):
             server.wait()
 
 
-def _wait_for(server, port, log):
+def wait_for_port(server, port, log):
     for _ in range(600):
         if server.poll() is not None:
             log.seek(0)
-            raise RuntimeError(f"JupyterLab stopped: {log.read()[-2000:]}")
+            raise RuntimeError(f"The server stopped: {log.read()[-2000:]}")
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
             return
         time.sleep(0.1)
-    raise TimeoutError("JupyterLab did not start")
+    raise TimeoutError("The server did not start")
 
 
 @contextlib.contextmanager

@@ -13,4 +13,4 @@ def assert_whole(figure):
     box, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
     assert page.contains(*box.min)
     assert page.contains(*box.max)
-    assert all(ax.get_xlabel() for ax in figure.axes if ax.get_navigate())
+    assert all(ax.get_xlabel() for ax in figure.axes if ax.get_navigate() and ax.axison)

@@ -9,6 +9,7 @@ import nbformat
 
 from labcore.homework import course
 from labcore.language import LANGUAGES
+from labcore.teacher.editions.markers import is_name_cell
 from tests.support import solutions
 
 EXERCISES = course.exercises()
@@ -99,9 +100,8 @@ def without_figures(notebook):
 
 
 def signed(notebook, name, number):
-    cell_with(
-        notebook, "学号"
-    ).source = f"**Name (姓名):** {name}\n\n**Student number (学号):** {number}"
+    cell = next(cell for cell in notebook.cells if is_name_cell(cell.source))
+    cell.source = f"**Name (姓名):** {name}\n\n**Student number (学号):** {number}"
     return notebook
 
 

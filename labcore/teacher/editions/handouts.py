@@ -1,5 +1,6 @@
 """A handout: the notebooks, with the data and the exercises that came beside them."""
 
+import difflib
 import functools
 import io
 import zipfile
@@ -118,6 +119,19 @@ def topic_of(wording: str) -> str:
     A built-in question has the same id in every language.
     """
     return _topic(_english_wordings().get(wording, wording))
+
+
+@functools.cache
+def earlier_topic(wording: str) -> str | None:
+    """Return the topic of the built-in question that this one rewords, or None."""
+
+    def likeness(other: str) -> float:
+        return difflib.SequenceMatcher(None, wording, other, autojunk=False).ratio()
+
+    nearest = max(_english_wordings(), key=likeness)
+    if likeness(nearest) < 0.6 or topic_of(nearest) == topic_of(wording):
+        return None
+    return topic_of(nearest)
 
 
 def _topic(wording: str) -> str:

@@ -11,6 +11,10 @@ _MARKER = re.compile(
     r"(?:[*_]{0,2}[.:：、．。][*_]{0,2}|[*_]{1,2}|[ \t]{0,9}$)",
     re.IGNORECASE | re.MULTILINE,
 )
+_HEADED_QUESTION = re.compile(  # as in "### Question 4.2 A hard case"
+    r"#{1,6} [*_]{0,2}(?P<question>question|问题|思考题) ?(?P<number>[1-9]\d?(?:\.\d\d?)?[a-z]?) ",
+    re.IGNORECASE,
+)
 _NAME = r"(?:(?:your )?name|姓 ?名)(?: ?\([^()\n]{1,9}\))?"
 _NUMBER = r"(?:student[ _](?:number|id|no\.?)|学 ?号)(?: ?\([^()\n]{1,16}\))?"
 _DECORATION = re.compile(r"[*`\\]|__|type here|在此填写|<br ?/?>")
@@ -36,9 +40,17 @@ class NameAndNumber(NamedTuple):
 
 
 def marker_of(text: str) -> Marker | None:
-    """Return the `**Question 1.1.**` or `**Answer 1.1:**` that begins this text, or None."""
+    """Return the `**Question 1.1.**` or `**Answer 1.1:**` that begins this text, or None.
+
+    A question may be a heading itself, or stand below one.
+    """
     text = text.strip()
-    match = _MARKER.match(text)
+    match = _MARKER.match(text) or _HEADED_QUESTION.match(text)
+    if not match and text.startswith("#"):
+        text = text.partition("\n")[2].strip()
+        match = _MARKER.match(text)
+        if match and not match["question"]:
+            return None
     if not match:
         return None
     kind = "question" if match["question"] else "answer"

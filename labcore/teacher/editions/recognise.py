@@ -63,7 +63,10 @@ def _nearest(notebook: Notebook, known: list[Origin]) -> Origin:
     text = "\n".join(cell.source for cell in notebook.cells)
     has_an_exercise = any(defines(text, name) for name in nearest.edition.exercises)
     if not has_an_exercise and nearest.edition.title not in text:
-        raise Unreadable(tr_all("the notebook is none of the labs"))
+        reason = tr_all("the notebook is none of the labs")
+        if "handout" in notebook.stamp:  # it may be a lab of the teacher's own
+            reason = _with_handout_advice(reason, notebook.stamp)
+        raise Unreadable(reason)
     return nearest
 
 

@@ -33,6 +33,7 @@ def statements(source: str) -> list[Statement]:
         failure = f"raise MemoryError('the cell has over {MAX_CELL:,} characters')"
         return [Statement(0, failure, failure, _guess_names_set(source))]
     source = re.sub(r"\A\s*%%(time|capture)\b.*", "", source.replace("\r", "\n"))
+    source = re.sub(r"(?m)^([ \t]*)%time +", r"\1", source)
     tree = parse(source)
     if tree is None:
         source = _without_magics(source)
@@ -69,8 +70,10 @@ def calls(source: str, function: str) -> Iterator[ast.Call]:
         return
     for statement in statements(source):
         match parse(statement.source):
-            case ast.Module([ast.Expr(ast.Call(ast.Name(name)) as call), *_]) if name == function:
-                yield call
+            case ast.Module([ast.Expr() | ast.Assign() as line, *_]):
+                for node in ast.walk(line):
+                    if isinstance(node, ast.Call) and ast.unparse(node.func) == function:
+                        yield node
 
 
 def names_passed_to_check(source: str) -> list[str]:

@@ -5,16 +5,19 @@ import os
 import re
 import tempfile
 import traceback
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from labcore import requirements, shipped
 from labcore.homework import course
 from labcore.homework.exercise import Exercise
-from labcore.language import current_language, tr
-from labcore.teacher.editions.cells import Cell, Notebook, Unreadable, digest, read_notebook
+from labcore.language import LANGUAGES, current_language, tr
+from labcore.tables.read import TABLES, lesson_table
+from labcore.teacher.editions.cells import Notebook, Unreadable, digest, read_notebook
 from labcore.teacher.editions.edition import Edition, edition_of, lab_of, language_of
 from labcore.teacher.editions.handouts import Handout, shipped_data
 from labcore.teacher.editions.statements import calls, names_passed_to_check, statements
@@ -47,12 +50,14 @@ def read_course(folder: Path | None, labs: list[int]) -> Course:
         raise CannotPack(tr("there is no file or folder named {path}.", path=folder))
     folder = folder or _default_folder()
     beside = shipped_data() | _read_supporting_files(folder)
+    _check_tables(folder)
     declared = course.exercises() | _own_exercises(folder / course.OWN_FILE)
     companions = Handout(beside).companions
     lessons, faults = [], []
     for lab, path in _find_notebooks(folder, labs).items():
         notebook = _tidied(json.loads(path.read_bytes()), lab)
-        lesson = Lesson(path, notebook, edition_of(_as_cells(notebook), lab, companions))
+        _drop_unused_pictures(notebook, path)
+        lesson = Lesson(path, notebook, edition_of(as_cells(notebook), lab, companions))
         lessons.append(lesson)
         faults += _fault_messages(lesson, faults_of(lesson.edition, declared))
     _raise_if_faults(faults)
@@ -74,18 +79,26 @@ def run_in_new_kernel(
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
     from nbclient import NotebookClient
-    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+    from nbclient.exceptions import CellTimeoutError
 
     notebook = nbformat.reads(json.dumps(lesson.notebook), as_version=4)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(first))
     # With no folder of kernels to look in, Jupyter uses the Python that is running now.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, timeout=MAX_SECONDS, allow_errors=True)
-    client.record_timing, client.coalesce_streams, client.store_widget_state = False, True, False
+    client.record_timing, client.coalesce_streams = False, True
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
     client.skip_cells_with_tag = ""
     count = len(notebook.cells)
-    client.on_cell_start = lambda cell_index, **_: on_progress(cell_index, count)
+    started = []
+
+    def on_cell_start(cell_index: int, **_: Any) -> None:
+        started.append(cell_index)
+        on_progress(cell_index, count)
+
+    client.on_cell_start = on_cell_start
+    # On Windows, pyzmq says that it starts a thread of its own. A teacher can do nothing about it.
+    warnings.filterwarnings("ignore", "Proactor event loop")
     with tempfile.TemporaryDirectory(prefix="labcore-", ignore_cleanup_errors=True) as folder:
         for name, content in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
@@ -93,31 +106,15 @@ def run_in_new_kernel(
         try:
             environment = os.environ | {shipped.OWN_DATA: str(Path(folder, "data"))}
             client.execute(cwd=folder, env=environment, cleanup_kc=True)
-        except (CellTimeoutError, DeadKernelError) as error:
-            raise CannotPack(f"{lesson.path}: {error}") from None
+        except (CellTimeoutError, RuntimeError) as error:  # a kernel that died is a RuntimeError
+            cell = lesson.edition.parts[max([1, *started]) - 1].cell
+            why = tr("it did not finish: {error}", error=str(error).partition("\n")[0])
+            _raise_if_faults(_fault_messages(lesson, [(cell, why)]))
     on_progress(count, count)
     del notebook.cells[0]
     lesson.notebook = json.loads(nbformat.writes(notebook))
     strip_for_handout(lesson.notebook)
     _raise_if_faults(_fault_messages(lesson, list(_faults_in_outputs(lesson))))
-
-
-def changed_outputs(lesson: Lesson, own_data: bool) -> list[Cell]:
-    """Return the cells whose outputs have changed since the text about them was written."""
-    original = course.lab_numbered(lesson.edition.lab).notebook(lesson.edition.language)
-    ours = {(cell.id, cell.source): cell for cell in read_notebook(original.read_bytes()).cells}
-
-    def output_values(cell: Cell) -> list[str]:
-        # Another Matplotlib draws other pixels, so pictures count only where the data have changed.
-        return [output.value for output in cell.outputs if own_data or output.kind != "picture"]
-
-    changed = []
-    for part, cell in zip(lesson.edition.parts, _as_cells(lesson.notebook).cells, strict=True):
-        before = ours.get((cell.id, cell.source), part.cell)
-        is_progress = any(calls(cell.source, "progress"))
-        if before.outputs and output_values(before) != output_values(cell) and not is_progress:
-            changed.append(cell)
-    return changed
 
 
 def strip_for_handout(notebook: Any) -> None:
@@ -133,7 +130,9 @@ def strip_for_handout(notebook: Any) -> None:
     for cell in notebook["cells"]:
         cell["metadata"].pop("execution", None)
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop(requirements.WIDGET_VIEW, None)
+            data = output.get("data", {})
+            if data.pop(requirements.WIDGET_VIEW, None) and data.get("text/plain"):
+                data["text/plain"] = tr("Run this cell in the notebook to see its controls.")
 
 
 def _default_folder() -> Path:
@@ -151,6 +150,11 @@ def _default_folder() -> Path:
     for name, content in _read_supporting_files(WORK_FOLDER).items():
         if shipped_data().get(name) != content:
             raise _ambiguous_folder_error(WORK_FOLDER / name, shipped.ROOT / name)
+    names = {
+        lab.notebook(language).name for lab in course.labs().values() for language in LANGUAGES
+    }
+    if any(lab_of(_read(path)) for path in WORK_FOLDER.glob("*.ipynb") if path.name not in names):
+        return WORK_FOLDER  # it has a lab of the teacher's own
     return shipped_folder
 
 
@@ -166,6 +170,17 @@ def _read_supporting_files(folder: Path) -> dict[str, bytes]:
         if path.is_file() and not any(part.startswith((".", "~$")) for part in name.parts):
             found[name.as_posix()] = path.read_bytes()
     return found
+
+
+def _check_tables(folder: Path) -> None:
+    """Raise CannotPack if the teacher's copy of a lesson's table cannot be read."""
+    for name in TABLES:
+        path = folder / "data" / f"{name}.csv"
+        try:
+            if path.is_file():
+                lesson_table(path)
+        except ValueError as problem:
+            raise CannotPack(f"{path.parent}{os.sep}{problem}") from None
 
 
 def _own_exercises(path: Path) -> dict[str, Exercise]:
@@ -188,7 +203,7 @@ def _find_notebooks(folder: Path, labs: list[int]) -> dict[int, Path]:
     for path in sorted(folder.glob("*.ipynb")):
         notebook = _read(path)
         lab = lab_of(notebook)
-        if lab in course.labs():
+        if lab:
             found.setdefault(lab, {})[path] = language_of(notebook)
         else:
             print(tr("Left out {path}: no cell of it says progress(N) for a lab N.", path=path))
@@ -229,6 +244,16 @@ def _tidied(notebook: Any, lab: int) -> Any:
     return notebook
 
 
+def _drop_unused_pictures(notebook: Any, path: Path) -> None:
+    """Remove each pasted picture that its cell no longer shows, since it may be an answer."""
+    for number, cell in enumerate(notebook["cells"], start=1):
+        for name in list(cell.get("attachments", {})):
+            if f"attachment:{unquote(name)}" not in unquote(cell["source"]):
+                del cell["attachments"][name]
+                note = tr("Left out the picture {name}, which cell {n} of {path} does not show.")
+                print(note.format(name=name, n=number, path=path.name))
+
+
 def progress_call(lab: int, exercises: list[str]) -> str:
     """Return the source code of the `progress` call for this lab and these exercises."""
     arguments = [str(lab), *(f'"{name}"' for name in exercises)]
@@ -241,16 +266,16 @@ def _exercises(notebook: Any) -> list[str]:
 
 
 def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
-    for cell in _as_cells(lesson.notebook).cells:
+    for cell in as_cells(lesson.notebook).cells:
         errors = [output.value for output in cell.outputs if output.kind == "error"]
         if errors:
             advice = tr("in a student's folder, which has only data/ beside it, it fails: {error}")
             yield cell, advice.format(error=errors[0][:300])
             return  # the cells below may fail only because this one did
-        if any(names_passed_to_check(cell.source)) and (
-            passed := re.search(r"✓ (\w+)", cell.printed)
-        ):
+        passed = re.search(r"✓ (\w+)", cell.printed)
+        if passed and passed[1] in lesson.edition.exercises:
             yield cell, tr("{name} passes, so the notebook holds an answer to it", name=passed[1])
+            return  # the last cell would say so again
 
 
 def _fault_messages(lesson: Lesson, faults: list[Fault]) -> list[str]:
@@ -273,5 +298,6 @@ def _sources(path: Path) -> list[str]:
     return [cell.source for cell in _read(path).cells]
 
 
-def _as_cells(notebook: Any) -> Notebook:
+def as_cells(notebook: Any) -> Notebook:
+    """Return the cells of a notebook that has been loaded as JSON."""
     return read_notebook(json.dumps(notebook).encode())

@@ -12,14 +12,12 @@ from pathlib import Path
 from labcore import requirements, shipped
 from labcore.language import current_language, tr
 from labcore.tables.save import write_atomically
-from labcore.teacher.editions.handouts import shipped_data
-from labcore.teacher.handout.faults import describe_cell
 from labcore.teacher.handout.lessons import (
     CannotPack,
-    changed_outputs,
     read_course,
     run_in_new_kernel,
 )
+from labcore.teacher.handout.reread import print_what_to_reread
 
 FILES = Path(__file__).with_name("files")
 MENU_SETTINGS = "labconfig/default_setting_overrides.json"  # JupyterLab's name for it
@@ -39,18 +37,10 @@ def write_handout(target: Path, folder: Path | None, labs: list[int]) -> None:
 
     # A new folder each time, so that unzipping a later handout replaces no student's work.
     top = f"{target.stem}-{datetime.now():%Y%m%d}-{secrets.token_hex(2)}"
-    own_data = any(files[name] != content for name, content in shipped_data().items())
     for lesson in course.lessons:
         lesson.notebook["metadata"]["labcore"] |= dict(edition=lesson.edition.id, handout=top)
         files[lesson.path.name] = json.dumps(lesson.notebook, ensure_ascii=False, indent=1).encode()
-        if changed := changed_outputs(lesson, own_data):
-            print(
-                tr(
-                    "In {name}, these outputs have changed. Check the text about them:",
-                    name=lesson.path.name,
-                )
-            )
-            print(*(f"  {describe_cell(cell)}" for cell in changed), sep="\n")
+        print_what_to_reread(lesson, files)
     write_atomically(target, _zipped(top, files | _starter_files()))
     print(tr("Wrote {path}. Post this one file, and keep it for grade --handout.", path=target))
 

@@ -72,7 +72,8 @@ def clean(html: str, picture_at: Callable[[str], str | None], is_lesson: bool) -
         if name == "src":
             return picture_at(value)
         if name == "href":
-            return value if value.startswith(("https://", "http://")) else None
+            is_to_a_notebook = value.endswith(".ipynb") and ":" not in value
+            return value if is_to_a_notebook or value.startswith(("https://", "http://")) else None
         if name == "style":
             return _filter_style(value, _MATH_STYLE if tag in _MATH_TAGS else _TEXT_STYLE)
         return value

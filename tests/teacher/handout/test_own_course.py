@@ -243,7 +243,26 @@ FAULTS = {
         blank(1), "**Answer 1.4", "Question 1.1: A?", "Answer 1.1:"
     ),
     "nobody would mark": with_text(
-        blank(1), "**Answer 1.4", "**Question 1.5 (bonus).** A?", "**答：** *在此作答*"
+        blank(1), "**Answer 1.5", "**Question 1.6 (bonus).** A?", "**答：** *在此作答*"
+    ),
+    **{
+        f"({label} A?): it looks like a question": with_text(
+            blank(1), "**Answer 1.5", f"{label} A?"
+        )
+        for label in ("Question 1.6(a).", "Question 1.6 (2 points).", "Q1.6.", "思考题 1.6（选做）")
+    },
+    **{
+        f"({text}): it looks like a model answer": with_text(blank(1), "**Answer 1.2", text)
+        for text in ("**Model answer:** 254", "参考答案：254", "<details>254</details>")
+    },
+    "a solution in a comment": typed_over(
+        "def mle_mean", "def mle_mean(X):\n    # return X.mean(0)\n    raise NotImplementedError"
+    ),
+    "(import os; os._exit(1)): it did not finish": insert(
+        without_figures(blank(1)), "lab_X, lab_y = ", "import os; os._exit(1)"
+    ),
+    "no control 'nosuch'. Its controls are ['n']": insert(
+        without_figures(blank(1)), "def mle_mean", "explore.variance_bias(9).on_a_page(nosuch=[1])"
     ),
     "its picture is a file": with_text(blank(1), "**Answer 1.4", "![a](plot.png)"),
     "Split the cell": with_text(blank(1), "**Answer 1.4", "More.\n\n**Question 1.5.** A?"),
@@ -273,12 +292,13 @@ def test_what_would_go_wrong_for_a_class_is_refused_with_its_cell(fault, tmp_pat
     [
         ({"b.ipynb": "{"}, [], "b.ipynb: the file is truncated"),
         ({"b.ipynb": blank(1)}, [], "are both lab 1"),
+        ({"data/mle_samples.csv": "class,x1\n1,2\n,3\n2,4"}, [], "mle_samples.csv: row 3, column"),
         ({}, ["--lab", "2"], "holds no lab 2"),
         ({"exercises.py": "\n1 / 0"}, [], "exercises.py:2: ZeroDivisionError"),
         ({"exercises.py": "A = 1"}, [], "needs a list"),
         ({"exercises.py": OWN_EXERCISE.replace("feature_ranges", "best_h")}, [], "best_h is taken"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_folder_that_cannot_be_handed_out(files, options, message, tmp_path):
     with pytest.raises(SystemExit, match=message):
@@ -287,10 +307,19 @@ def test_a_folder_that_cannot_be_handed_out(files, options, message, tmp_path):
 
 def test_outputs_that_a_changed_table_has_changed_are_listed(tmp_path, capsys):
     table = (shipped.DATA / "mle_samples.csv").read_text(encoding="utf-8").replace("-5.3", "-15.3")
-    hand_out(tmp_path, {"a.ipynb": without_figures(blank(1)), "data/mle_samples.csv": table})
+    header, *rows = table.replace(",", ";").splitlines()
+    numbered = [f"{number};{row}" for number, row in enumerate(rows, start=1)]
+    table = "\n".join(["My samples", "", f"id;{header}", *numbered])
+    notebook = with_text(without_figures(blank(1)), "**Answer 1.5", "### Question 1.6")
+    with_text(notebook, "### Question 1.6", "**Question 1.6.** Why?", "**Answer 1.6:**")
+    cell_with(notebook, "Why?").attachments = {"key.png": {"image/png": "U0VDUkVU"}}
+    handout = hand_out(tmp_path, {"a.ipynb": notebook, "data/mle_samples.csv": table})
+    assert b"U0VDUkVU" not in posted(handout)["a.ipynb"]
     listed = capsys.readouterr().out
     assert "(lab_X, lab_y = load(" in listed
     assert "by_hand" not in listed
+    assert "Left out the picture key.png" in listed
+    assert "**Question 1.2.**" in listed.partition("no longer in your data")[2]
 
 
 def test_a_student_checks_the_teachers_exercise_and_keeps_the_points_that_rely_on_it(

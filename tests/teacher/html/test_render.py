@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from labcore.teacher.editions.cells import read_output
-from labcore.teacher.html.render import render, render_outputs
+from labcore.teacher.html.render import STYLE, render, render_outputs
 from tests.support import SAMPLES
 from tests.support.browser import CHROMIUM, chromium, need
 from tests.support.grading import grade, hand_in, page
@@ -21,6 +21,7 @@ from tests.support.notebooks import (
     signed,
     with_text,
 )
+from tests.support.webkit import WEBKIT, webkit
 
 CORPUS = (SAMPLES / "corpus/written.txt").read_text(encoding="utf-8")
 ANSWERS = re.findall(r"(?ms)^=== (set|source) ([^\n]*)\n(.*?)\n(?====|\Z)", CORPUS)
@@ -130,3 +131,31 @@ def test_nothing_is_cut_off_on_a_phone_or_on_a4(report, width, medium):
         assert medium == "print" or sources.count() == 0
         assert tab.locator(".spare code:visible", has_text="\\quad 1").count() == 0
         assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+
+
+# A formula whose ink reaches outside a box that cannot be scrolled to it.
+CLIPPED_INK = """() => [...document.querySelectorAll('.formula.inline math')].filter(math => {
+    const typed = math.closest('.typed'), box = typed.getBoundingClientRect();
+    const right = Math.max(...[...math.querySelectorAll('*')].map(
+        part => part.getBoundingClientRect().right));
+    return getComputedStyle(math.parentNode).overflowX !== 'visible'
+        || right > box.left + typed.scrollWidth + 2;
+}).map(math => math.textContent)"""
+
+
+@pytest.mark.slow
+def test_nothing_is_cut_off_in_webkit(report):
+    need(WEBKIT)
+    with webkit(report, 450) as window:
+        assert window.evaluate("() => document.querySelector('math').clientWidth") > 0
+        assert window.evaluate(CUT_OFF) == []
+        assert window.evaluate(CLIPPED_INK) == []
+
+
+@pytest.mark.slow
+def test_a_browser_without_mathml_shows_the_source():
+    need(CHROMIUM)
+    style = STYLE.read_text(encoding="utf-8").replace("math-style: normal", "not-known: here")
+    with chromium() as tab:
+        tab.set_content(f"<style>{style}</style>{render('So $10^4$ it is.')}")
+        assert tab.inner_text("body").strip() == "So 10^4 it is."

@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import re
+import shutil
 from html import unescape
 
 import numpy as np
@@ -16,6 +17,7 @@ from labcore.shipped import ROOT
 from labcore.teacher import cli
 from labcore.teacher.html.clean import clean
 from labcore.teacher.site import build, capture, tiles
+from tests.support import perceptron
 from tests.support.browser import CHROMIUM, chromium, need
 from tests.support.grading import hand_in
 from tests.support.notebooks import EDITIONS, blank, with_text
@@ -36,10 +38,12 @@ PREDICTIONS = {
     (2, 1): [(["8", "0"], "<b>2</b>"), (["8", "0.5"], "<b>3</b>")],
     (2, 2): [(["0.0982", 0], "<b>3</b>"), (["0.31", 0], "<b>2</b>"), (["0.55", 0], "<b>1</b>")],
     (2, 3): [(["0.398", 1], "0.246"), (["0.796", 1], "0.117")],
-    (2, 4): [(["1"], "infinite"), (["2"], "<b>10</b>")],
-    (2, 5): [(["1", 0], ""), (["1", 1], "")],
-    (2, 6): [([0, "0.333", "1"], "69%"), ([0, "0.9", "1"], "87%"), ([1, "0.9", "1"], "11%")],
-    (2, 7): [(["10000"], "0.06"), (["10000"], "0.09")],
+    (2, 4): [(["3", "0.5"], "15.9%"), (["3.7", "0.8"], "11.2%")],
+    (2, 5): [(["3.8", "5"], "0.000")],
+    (2, 6): [(["1"], "infinite"), (["2"], "<b>10</b>")],
+    (2, 7): [(["1", 0], ""), (["1", 1], "")],
+    (2, 8): [([0, "0.333", "1"], "69%"), ([0, "0.9", "1"], "87%"), ([1, "0.9", "1"], "11%")],
+    (2, 9): [(["10000"], "0.06"), (["10000"], "0.09")],
     (3, 0): [
         (["440", "0.12", 0], "3.25"),
         (["440", "0.08", 1], "3.02"),
@@ -94,7 +98,7 @@ def test_a_page_is_the_lesson_to_read(published, language, lab):
         assert gone not in text
     assert f"{lab}.4" in text
     assert lesson.count('class="in-the-notebook"') > 6
-    assert len(films(path)) == sum(each == lab for each, _ in PREDICTIONS)
+    assert len(films(path)) == str(blank(lab).cells).count('<div class="labcore-still')
 
 
 @pytest.mark.parametrize(("language", "lab"), PAGES)
@@ -106,7 +110,7 @@ def test_no_label_is_cut_by_the_edge_of_its_tile(published, language, lab):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [3, 4])
+@pytest.mark.parametrize("number", [3, 6])
 def test_frames_and_readouts_are_the_live_explorers(published, number):
     X, y = load("density_samples")
     if number == 3:
@@ -121,7 +125,7 @@ def test_frames_and_readouts_are_the_live_explorers(published, number):
         for name, place in zip(stops, key.split(","), strict=True):
             live.controls[name].value = stops[name][int(place)]
         frame = film["frames"][key]
-        readout = live.readout.value.partition("<span data-frame")[0]
+        readout = re.search(r'data-frame="\d+">(.*)</span><i', live.readout.value)[1]
         assert frame["readout"] == clean(readout, str, is_lesson=False)
         shown = [tiles.data_url(tile) for tile in tiles.cut_into_tiles(live.canvas)]
         assert [film["pictures"][place] for place in frame["tiles"]] == shown
@@ -136,6 +140,9 @@ def test_round_windows_look_round_from_above():
     origin, corner = live.figure.axes[1].transData.transform([(0, 0), (1, 1)])
     across, up = corner - origin
     assert across == pytest.approx(up)
+
+
+PARTS = ("img", "figcaption")
 
 
 def touch(page, dial, names, stop):
@@ -170,11 +177,16 @@ def test_each_prediction_is_settled_by_touch_on_a_phone(published, browser, lang
         page.goto((published(language, lab)).as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         hidden = "outputs => outputs.map(each => each.scrollWidth - each.clientWidth)"
-        assert set(page.locator("pre.output").evaluate_all(hidden)) == {0}
+        assert set(page.locator("pre").evaluate_all(hidden)) == {0}
+        assert max(page.locator(".formula.display .set:visible").evaluate_all(hidden)) <= 2
         for number, film in enumerate(films(published(language, lab))):
             figure = page.locator(f"#film-{number}")
             assert figure.locator("img").first.bounding_box()["width"] > 350
-            for stops, quoted in PREDICTIONS[lab, number]:
+            figure.locator("img").first.evaluate("first => first.scrollIntoView()")
+            picture, caption = (figure.locator(part).first.bounding_box() for part in PARTS)
+            assert picture["y"] + picture["height"] <= caption["y"] + 1
+            assert caption["y"] + caption["height"] <= 845
+            for stops, quoted in PREDICTIONS.get((lab, number), []):
                 before = figure.inner_html()
                 for place, stop in enumerate(stops):
                     names = film["dials"][place]["stops"]
@@ -184,9 +196,9 @@ def test_each_prediction_is_settled_by_touch_on_a_phone(published, browser, lang
                     continue
                 if language == "zh":
                     quoted = quoted.replace("infinite", "无穷大")
-                readout = figure.locator("figcaption").inner_html()
+                readout = figure.locator(".readout").inner_html()
                 assert re.search(rf"(?<![\d.]){re.escape(quoted)}(?!\.?\d)", readout)
-        assert [each for each in asked if each != "data:"] == ["file:"]
+        assert [each for each in asked if each != "data:"] == ["file:"] * 2  # with the list of labs
 
 
 @pytest.mark.slow
@@ -208,6 +220,45 @@ def test_one_key_steps_through_the_slides(published, browser, language, lab):
             assert slide.evaluate("each => each.scrollHeight") == 720
         page.keyboard.press("Escape")
         assert slide.count() == 0
+
+
+@pytest.mark.slow
+def test_a_swipe_from_a_slider_scrolls_and_leaves_it_alone(published, browser):
+    phone = dict(viewport=dict(width=390, height=844), has_touch=True, is_mobile=True)
+    with browser.new_context(**phone) as window:
+        page = window.new_page()
+        page.goto(published("en", 1).as_uri())
+        slider = page.locator("[type=range]").first
+        slider.evaluate("slider => slider.scrollIntoView({block: 'end'})")
+        box, before = slider.bounding_box(), (slider.input_value(), page.evaluate("scrollY"))
+        screen = window.new_cdp_session(page)
+        for step in range(12):
+            finger = [dict(x=box["x"] + 20, y=box["y"] + 20 - 25 * step)]
+            kind = "touchMove" if step else "touchStart"
+            screen.send("Input.dispatchTouchEvent", dict(type=kind, touchPoints=finger))
+        screen.send("Input.dispatchTouchEvent", dict(type="touchEnd", touchPoints=[]))
+        assert slider.input_value() == before[0]
+        assert page.evaluate("scrollY") > before[1] + 100
+
+
+@pytest.mark.slow
+def test_the_other_labs_are_two_taps_away_and_a_page_alone_has_no_dead_link(
+    published, browser, tmp_path
+):
+    shutil.copy(published("en", 1), tmp_path)
+    with browser.new_context() as window:
+        page = window.new_page()
+        page.goto((tmp_path / "lab1.html").as_uri())
+        assert page.locator("a[href]:not([href^='#'])").count() == 0
+        own = {"04.ipynb": perceptron.lesson(), "exercises.py": perceptron.EXERCISES}
+        cli.main(["publish", str(tmp_path), "--notebooks", str(hand_in(tmp_path / "own", own))])
+        page.reload()
+        page.mouse.wheel(0, 9000)
+        page.click("#menu summary")
+        page.click("#menu :text('Lab 4')")
+        page.click("section a:text('lab 1')")
+        page.wait_for_url("**/lab1.html")
+        assert page.locator("a[data-page='lab2.html']").get_attribute("href") is None
 
 
 @pytest.mark.slow

@@ -236,6 +236,7 @@ const actions = {
   toggle: (button) => toggle(button.value),
   mark: (button) => setMark(JSON.parse(button.value)),
   choose: (button) => decide([change(button, JSON.parse(button.value))]),
+  adopt: () => decide(all("data").map((offer) => change(offer, JSON.parse(offer.value)))),
   focus: (button) => find(button.value).select(),
   edit: () => find("dialog").showModal(),
   cancel: () => find("dialog").close(),

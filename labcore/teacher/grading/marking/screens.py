@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from labcore.teacher.editions.handouts import earlier_topic
 from labcore.teacher.grading.marking import pairs, students
 from labcore.teacher.grading.marking.hider import Hider
 from labcore.teacher.grading.marking.session import MarkingSession, Question, anonymous_id
@@ -58,9 +59,19 @@ def _answers(session: MarkingSession, view: View) -> Screen:
         verdict=replace(graded.verdict, reruns=reruns),
         cells=hide.cells(cells),
         other=hide.cells(whole.other if cells else rows.all_else(whole)),
+        earlier_topic=_topic_to_offer(answer, session),
         comments=[comment for comment, _ in comments.most_common()],
     )
     return replace(view, question=question.id, at=anonymous_id(answer), move=""), values
+
+
+def _topic_to_offer(answer: Item, session: MarkingSession) -> str | None:
+    """Return the topic whose model answer and criteria may suit a reworded question with none."""
+    written, decisions = answer.written, session.decisions
+    if decisions.criteria(written.topic) or decisions.setting(("model", written.topic)):
+        return None
+    topic = earlier_topic(written.question.source)
+    return topic if topic and decisions.setting(("model", topic)) else None
 
 
 def _moved(questions: list[Question], view: View) -> tuple[Question, Item]:

@@ -1,8 +1,11 @@
 """Run one notebook in a worker, judge its answers, and report what the teacher should review."""
 
+import functools
+import tempfile
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from labcore.homework.attempt import Attempt
@@ -118,6 +121,14 @@ def _obstacle(tried: Attempt) -> Translations:
     return {
         key: text.replace("{cause}", tried.cause) for key, text in tr_all(tried.obstacle).items()
     }
+
+
+@functools.lru_cache(8)  # the whole class has the same tables
+def _table(name: str, content: bytes) -> tuple[Any, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{name}.csv")
+        path.write_bytes(content)
+        return lesson_table(path)
 
 
 class _Run:
@@ -245,9 +256,8 @@ class _Run:
 
         The worker cannot draw it itself, because a lab's module holds the right answers too.
         """
-        data = self._job.files
         sample = draw_sample(
-            lab, student_number, lambda name: lesson_table(data[f"data/{name}.csv"])
+            lab, student_number, lambda name: _table(name, self._job.files[f"data/{name}.csv"])
         )
         return [part.tolist() for part in sample]
 

@@ -14,7 +14,7 @@ function connect(id, film) {
       const picture = film.pictures[frame.tiles[place]];
       if (tile.src !== picture) tile.src = picture;
     });
-    figure.querySelector("figcaption").innerHTML = frame.readout;
+    figure.querySelector(".readout").innerHTML = frame.readout;
     dials.forEach((dial, place) => {
       dial.hidden = frame.idle.includes(place);
       if (!film.dials[place].is_a_slider) return;
@@ -25,8 +25,35 @@ function connect(id, film) {
   }
 
   figure.addEventListener("input", show);
+  // A swipe that begins on a slider scrolls the page. The browser may have moved the slider first.
+  for (const slider of figure.querySelectorAll("[type=range]")) {
+    let before = slider.value;
+    slider.addEventListener("pointerdown", () => before = slider.value);
+    slider.addEventListener("pointercancel", () => {
+      slider.value = before;
+      show();
+    });
+  }
   figure.querySelector("fieldset").disabled = false;
   show();
+}
+
+// The menu. A list that lies beside this page, if there is one, calls `linkTo` with the other labs.
+
+const menu = document.getElementById("menu");
+document.addEventListener("click", event => {
+  if (!event.target.closest("#menu summary")) menu.open = false;
+});
+
+function linkTo(titles) {
+  for (const [href, textContent] of Object.entries(titles)) {
+    if (textContent === document.title) continue;
+    const link = Object.assign(document.createElement("a"), { href, textContent });
+    document.getElementById("labs").append(link);
+  }
+  for (const link of document.querySelectorAll("a[data-page]")) {
+    if (link.dataset.page in titles) link.href = link.dataset.page;
+  }
 }
 
 // Slides

@@ -6,9 +6,10 @@ import socket
 import pytest
 
 from labcore.teacher import cli
+from labcore.teacher.handout import pack
 from tests.support.browser import CHROMIUM, chromium, free_port, marking, need, press
-from tests.support.grading import give, grade, page, roster, rows_of, sheet_rows
-from tests.support.notebooks import finished, solved
+from tests.support.grading import give, grade, hand_in, page, roster, rows_of, sheet_rows
+from tests.support.notebooks import blank, cell_with, finished, solved
 
 WRONG = "def mle_mean(X): return X  # WRONG"
 COMMENT = "0.954*0.01/(0.954*0.01+x) <b>is</b> $x^2$, not $5 or $6"
@@ -99,7 +100,8 @@ def test_an_appeal_a_penalty_and_weights(out, tab):
 def test_keys_behind_a_slow_save_are_typed_where_they_were_meant(out, tab):
     tab.evaluate(
         """() => { const quick = fetch;
-        window.fetch = (...all) => new Promise(go => setTimeout(go, 400)).then(() => quick(...all)) }"""
+        const wait = () => new Promise(go => setTimeout(go, 400));
+        window.fetch = (...all) => wait().then(() => quick(...all)) }"""
     )
     tab.keyboard.type("1cunclear")
     press(tab, "Enter", "Enter", "c", "n", "o", "Enter")
@@ -194,6 +196,26 @@ def test_a_pair_shows_its_differences_and_leads_to_the_mark(tab):
     press(tab)
     assert "Longer." in tab.inner_text("#answer")
     assert tab.locator("#mark").count() == 1
+
+
+@pytest.mark.slow
+def test_a_reworded_question_is_offered_the_earlier_criteria(tmp_path, quick, monkeypatch):
+    need(CHROMIUM)
+    monkeypatch.setattr(pack, "run_in_new_kernel", lambda *_: None)
+    lesson, worked = blank(1), finished("张三", "0001")
+    for notebook in (lesson, worked):
+        cell = cell_with(notebook, "**Question 1.1")
+        cell.source = cell.source.replace("Suppose that", "Say that")
+    mine, handout = hand_in(tmp_path / "mine", {"a.ipynb": lesson}), tmp_path / "a.zip"
+    cli.main(["handout", str(handout), "--notebooks", str(mine)])
+    give(tmp_path, 1, {"a.ipynb": worked | dict(metadata={})}, "--handout", handout)
+    with marking(tmp_path / "out") as (_, address), chromium() as tab:
+        tab.goto(address)
+        press(tab)
+        assert "written for an earlier wording" in tab.inner_text("main")
+        tab.click("[data-action=adopt]")
+        press(tab)
+        assert "The three factors" in tab.inner_text("#marks")
 
 
 def test_the_port_can_be_chosen(out):
