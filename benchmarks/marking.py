@@ -13,12 +13,19 @@ MARK_ONE = """async () => {
     const answer = document.querySelector('#answer');
     for (const code of ['Digit1', 'Digit2']) {
         key(code);
-        while (document.body.ariaBusy === 'true') await frame();
+        while (document.body.getAttribute('aria-busy') === 'true') await frame();
     }
     const start = performance.now();
     key('Enter');
     while (document.querySelector('#answer') === answer) await frame();
     await frame();
+    return (performance.now() - start) / 1000;
+}"""
+SHOW = """async code => {
+    const start = performance.now();
+    document.body.dispatchEvent(new KeyboardEvent('keydown', {code, bubbles: true}));
+    await queue;
+    await new Promise(requestAnimationFrame);
     return (performance.now() - start) / 1000;
 }"""
 
@@ -31,5 +38,11 @@ def next_answer(results):
         for _ in range(12):
             times += [page.evaluate(MARK_ONE) for _ in range(20)]
             press(page, "]")
-    heading("On the marking page, over 240 answers", "Median", "Worst")
-    row("From the key to the next answer", duration(statistics.median(times)), duration(max(times)))
+        whole_class = [page.evaluate(SHOW, "KeyG") for _ in range(20)]
+        page.locator("#gradebook button").first.click()
+        press(page)
+        student = [page.evaluate(SHOW, "ArrowRight") for _ in range(40)]
+    heading("On the marking page, from the key to", "Median", "Worst")
+    screens = {"The next answer": times, "The class": whole_class, "The next student": student}
+    for name, measured in screens.items():
+        row(name, duration(statistics.median(measured)), duration(max(measured)))

@@ -41,24 +41,9 @@ from labcore.language import LANGUAGES
 from tests.support import solutions
 from tests.support.corpus import defined
 from tests.support.figures import assert_whole
-from tests.support.notebooks import blank, run_here, solved
+from tests.support.notebooks import LABS, blank, cell_with, explorers_of, run_here, solved
 
-EXPLORERS = {
-    1: ["likelihood", "ellipses", "variance_bias"],
-    2: [
-        "sliding_region",
-        "histogram",
-        "parzen_curve",
-        "parzen_surface",
-        "bayes_boundary",
-        "bayes_risk",
-        "knn_curve",
-        "knn_surface",
-        "decision_regions",
-        "convergence",
-    ],
-    3: ["vote", "choose_k", "threshold", "new_case"],
-}
+EXPLORERS = {lab: explorers_of(lab) for lab in LABS}
 X, y = load("density_samples")
 LINE, PLANE = X.x1[y == 3].to_numpy(), X[y == 2][["x1", "x2"]].to_numpy()
 
@@ -445,9 +430,8 @@ def test_new_case():
 
 
 WITH_YOURS = {
-    1: ["ellipses"],
-    2: ["histogram", "parzen_curve", "parzen_surface", "knn_curve", "knn_surface"],
-    3: ["choose_k"],
+    lab: [name for name in names if "yours=" in cell_with(blank(lab), f"explore.{name}(").source]
+    for lab, names in EXPLORERS.items()
 }
 
 

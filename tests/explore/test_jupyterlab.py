@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.support.browser import CHROMIUM, PANEL, jupyterlab, need, pixels, slider
-from tests.support.notebooks import EDITIONS, NOTEBOOKS, blank
+from tests.support.notebooks import EDITIONS, NOTEBOOKS, blank, explorers_of
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +29,6 @@ SLIDERS = {
         "new_case": "neighbours k",
     },
 }
-EXPLORERS = {1: 3, 2: 10, 3: 4}
 
 
 @pytest.fixture
@@ -73,7 +72,7 @@ def test_open_run_drag_save_and_reopen(lab, number):
     lab.run_all()
     outputs = lab.outputs()
     assert not [o for o in outputs if o["output_type"] == "error" or o.get("name") == "stderr"]
-    assert str(outputs).count("widget-view") == EXPLORERS[number]
+    assert str(outputs).count("widget-view") == len(explorers_of(number))
     for name, label in SLIDERS[number].items():
         cell = lab.cell(f"explore.{name}(")
         handle = slider(cell, label)

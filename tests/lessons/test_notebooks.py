@@ -17,6 +17,11 @@ from labcore.teacher.handout.lessons import progress_call
 from tests.support.notebooks import LABS, NOTEBOOKS, blank, cell_with, insert, run_here, solved
 
 FIGURE = re.compile(r"^explore\.(?!diagnose|use_)", re.MULTILINE)
+KNOWN_RESULTS = {
+    1: "class 2, x2 x3: mean [ 0.00372 -0.1126 ], covariance\n[[ 0.00727 -0.00518]",
+    2: "3 | (-0.81, 0.61, -0.38) | ★ **0.01043** | 0.00603 |       0.00590 |        1 |",
+    3: "31 of 33 right\nthe new case: Positive\nleave-one-out: 91%",
+}
 pytestmark = pytest.mark.parametrize("lab", LABS)
 
 
@@ -61,7 +66,7 @@ def test_the_tasks_come_in_order_and_the_homework_can_be_found(lab):
     assert tasks == re.findall(r"(?m)^(\d)\. ", notebook.cells[0].source) == sorted(tasks)
     for edition in releases()[-1].editions:
         if edition.lab == lab:
-            assert len(edition.questions) == 5
+            assert list(edition.questions) == re.findall(r"\*\*Question ([\d.]+)\.", prose)
             assert faults_of(edition, releases()[-1].exercises) == []
             assert edition.parts[-1].cell.source == progress_call(lab, edition.exercises)
     assert set(notebook.metadata.labcore.exercises) == {each.name for each in LABS[lab]}
@@ -91,17 +96,13 @@ def test_the_experiment_gives_the_courses_results_and_a_students_own(lab, number
     notebook = solved(lab)
     cell_with(notebook, "student_number = ").source = f"student_number = {number!r}"
     names, _ = run_here(notebook)
-    shown = names["displayed"][-{1: 1, 2: 6, 3: 2}[lab] :]
+    shown = names["displayed"]
     printed = capsys.readouterr().out + "\n".join(map(repr, shown))
-    course = {
-        1: "class 2, x2 x3: mean [ 0.00372 -0.1126 ], covariance\n[[ 0.00727 -0.00518]",
-        2: "3 | (-0.81, 0.61, -0.38) | ★ **0.01043** | 0.00603 |       0.00590 |        1 |",
-        3: "31 of 33 right\nthe new case: Positive\nleave-one-out: 91%",
-    }
-    assert course[lab] in printed
+    assert KNOWN_RESULTS.get(lab, "") in printed
     assert f"student {number}: " in printed
     assert not re.search("stopped|Waiting", printed)
-    assert sum(isinstance(item, Picture) for item in shown) == {1: 0, 2: 3, 3: 1}[lab]
+    calls = "".join(cell.source for cell in notebook.cells).count("display(explore.")
+    assert sum(isinstance(item, Picture) for item in shown) == calls
     if chosen := re.search(r"chosen [hk] = ([\d.]+)", printed):  # the evidence agrees with it
         assert re.search(rf"\| +{chosen[1]}0? \|.*★", repr(shown[-2]))
     own, again, other = (own_sample(lab, each)[0] for each in (number, f" {int(number)}", "8"))

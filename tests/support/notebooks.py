@@ -33,6 +33,12 @@ def _lesson(lab, language):
     return json.dumps(nbformat.read(EDITIONS[language][lab], as_version=4))
 
 
+def explorers_of(lab):
+    """The names of the explorers that a lesson calls, in its order."""
+    cells = [cell for cell in blank(lab).cells if "labcore-still" in str(cell.get("outputs"))]
+    return [re.search(r"(?m)^explore\.(\w+)\(", cell.source)[1] for cell in cells]
+
+
 def solved(lab, name="", number="", language="en", **answers):
     """The lab with model solutions, except where `answers` gives other source for an exercise."""
     notebook = blank(lab, language)

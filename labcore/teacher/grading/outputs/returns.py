@@ -44,7 +44,13 @@ def write_return_zip(
     if not labs:
         return ""
     line = tr("Lab {lab}: finished reports in {name}: {n}. Held back: {held}.")
-    return line.format(lab=lab, name=name, n=len(finished), held=len(labs) - len(finished))
+    line = line.format(lab=lab, name=name, n=len(finished), held=len(labs) - len(finished))
+    if any(place and place.platform == "Canvas" for place in map(place_of, reports)):
+        line += " " + tr(
+            "Canvas gives each report the name of the student's own file, so tell them to change "
+            "its ending to .html."
+        )
+    return line
 
 
 class _Layout:

@@ -7,7 +7,7 @@ import openpyxl
 from labcore.teacher.grading.outputs import folder
 from labcore.teacher.grading.running import jobs
 from tests.support.grading import hand_in, rows_of, zipped
-from tests.support.notebooks import PICTURE, solved
+from tests.support.notebooks import LABS, PICTURE, solved
 from tests.support.term import ESSAY, FULL, page, run
 
 
@@ -16,9 +16,7 @@ def test_the_gradebook_has_every_student_and_says_what_is_outstanding(term):
     assert list(book["0001"]) == [
         "student_id",
         "name",
-        "lab1",
-        "lab2",
-        "lab3",
+        *(f"lab{lab}" for lab in LABS),
         "total",
         "grade",
         "note",
