@@ -50,7 +50,8 @@ def check(function: Callable[..., Any]) -> Result:
     name = next((name for name in names if name in declared), None)
     if name is None or not callable(function):
         hint = tr_all(
-            "Give check a function, with no brackets: one of {all}.", all=", ".join(declared)
+            "Give check the name of a function, with no brackets after it. It knows {all}.",
+            all=", ".join(declared),
         )
         return Result(own_name[:60], "error", hint)
 

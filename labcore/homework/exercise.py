@@ -213,7 +213,10 @@ def edge_cases(draw: Draw, places: Sequence[str], **powers: int) -> dict[str, Dr
         N_("Values can be tiny. Do not round, and do not add a small number for safety."): in_units(
             2**-14  # a power of 2, so that a value on an edge stays exactly there
         ),
-        N_("Values can be large. Do not take any fixed number to be beyond them."): in_units(2**14),
+        N_(
+            "Values can be large. To search for a minimum, start from np.inf, and not "
+            "from a fixed number."
+        ): in_units(2**14),
     }
 
 

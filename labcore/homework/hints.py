@@ -55,7 +55,10 @@ def _count(mistakes: tuple[str, ...], is_complete: bool) -> list[Translations]:
 
 def _no_known_mistake(exercise: Exercise) -> Translations:
     if not isinstance(exercise.answer, Steps):
-        return tr_all("Not a mistake that we know. Work this input by hand, and compare each step.")
+        return tr_all(
+            "We could not tell which mistake this is. Work this input by hand, and "
+            "compare each step."
+        )
     return tr_all("Find the first step at which your numbers differ from the worked example.")
 
 

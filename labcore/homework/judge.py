@@ -64,7 +64,9 @@ class Result:
     def advice(self) -> str:
         if not self.at_fault:
             return self.hint
-        remark = tr("It relies on {names}, which needs mending, so ours stood in.")
+        remark = tr(
+            "It calls {names}, which is still wrong, so it was checked with a correct version."
+        )
         return f"{self.hint} {remark.format(names=', '.join(self.at_fault))}"
 
     @property
@@ -193,7 +195,9 @@ def result_of(exercise: Exercise, tries: Tries) -> Result:
     """Return the verdict on an answer, from what it did on each case."""
     name, last = exercise.name, tries[-1][1]
     if last.delegate:
-        advice = tr_all("This hands the job to {it}. Write the formula yourself.", it=last.delegate)
+        advice = tr_all(
+            "This lets {it} compute the result. Write the formula yourself.", it=last.delegate
+        )
         return Result(name, "wrong", advice)
     if last.ending == "undefined":
         return Result(name, "not attempted", tr_all(last.error))

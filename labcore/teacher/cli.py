@@ -140,7 +140,7 @@ def _add_grading_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--out", metavar="DIR", type=_path, required=True, help=about)
     about = tr("the class list, as .xlsx, .xls or CSV. It is remembered")
     command.add_argument("--roster", metavar="FILE", type=_path, help=about)
-    about = tr("of a CSV roster that is not UTF-8, such as gbk")
+    about = tr("the encoding of a CSV roster that is not UTF-8, such as gbk")
     command.add_argument("--encoding", metavar="NAME", default="utf-8-sig", help=about)
     about = tr("a ZIP that you posted. It is remembered")
     command.add_argument(

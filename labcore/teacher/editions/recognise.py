@@ -100,4 +100,7 @@ def _with_handout_advice(why: Translations, stamp: dict[str, object]) -> Transla
             why=why,
             folder=str(stamp["handout"])[:80],
         )
-    return tr_all("{why}: if you posted it so, pass that ZIP with --handout", why=why)
+    return tr_all(
+        "{why}: if you made that change yourself, pass the ZIP that you posted with --handout",
+        why=why,
+    )

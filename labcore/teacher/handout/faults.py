@@ -149,7 +149,13 @@ def _exercise_faults(edition: Edition, declared: Mapping[str, Exercise]) -> Iter
             name = function.name
             definitions[name] += 1
             if name in edition.exercises and (definitions[name] > 1 or not _is_blank(function)):
-                yield cell, tr("it holds an answer to {name}. Put the blank back", name=name)
+                yield (
+                    cell,
+                    tr(
+                        "it holds an answer to {name}. Put raise NotImplementedError in its place",
+                        name=name,
+                    ),
+                )
             elif name not in edition.exercises and _is_blank(function):
                 yield (
                     cell,
@@ -157,7 +163,13 @@ def _exercise_faults(edition: Edition, declared: Mapping[str, Exercise]) -> Iter
                 )
         for name in names_passed_to_check(cell.source):
             if name == "weight":
-                yield cell, tr("in the sheet points, weight is the lab's. Rename this exercise")
+                yield (
+                    cell,
+                    tr(
+                        "the name weight is kept for the lab's weight in the grade. Rename this "
+                        "exercise"
+                    ),
+                )
             elif name not in declared:
                 yield (
                     cell,

@@ -206,7 +206,13 @@ def _find_notebooks(folder: Path, labs: list[int]) -> dict[int, Path]:
         if lab:
             found.setdefault(lab, {})[path] = language_of(notebook)
         else:
-            print(tr("Left out {path}: no cell of it says progress(N) for a lab N.", path=path))
+            print(
+                tr(
+                    "Left out {path}, because it is not a lab. A lab ends with a cell such as "
+                    "progress(4).",
+                    path=path,
+                )
+            )
     if not found:
         raise CannotPack(tr("{path} holds no lab", path=folder))
 
@@ -269,7 +275,10 @@ def _faults_in_outputs(lesson: Lesson) -> Iterator[Fault]:
     for cell in as_cells(lesson.notebook).cells:
         errors = [output.value for output in cell.outputs if output.kind == "error"]
         if errors:
-            advice = tr("in a student's folder, which has only data/ beside it, it fails: {error}")
+            advice = tr(
+                "it was run as a student would run it, with only data/ beside the notebook, "
+                "and it fails: {error}"
+            )
             yield cell, advice.format(error=errors[0][:300])
             return  # the cells below may fail only because this one did
         passed = re.search(r"✓ (\w+)", cell.printed)

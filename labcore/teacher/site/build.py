@@ -46,7 +46,12 @@ def publish(target: Path, folder: Path | None, labs: list[int]) -> None:
     lessons = {f"lab{lesson.edition.lab}.html": lesson for lesson in course.lessons}
     for path in [target / name for name in ("index.html", *lessons)]:
         if path.exists() and _GENERATOR_TAG not in path.read_bytes():
-            raise CannotPack(tr("{path} is not ours to replace: name another folder", path=path))
+            raise CannotPack(
+                tr(
+                    "{path} was not written by labcore, so it is not replaced: name another folder",
+                    path=path,
+                )
+            )
     target.mkdir(parents=True, exist_ok=True)
     page_of = {
         Path(notebook).name: f"lab{lab.number}.html"

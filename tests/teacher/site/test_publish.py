@@ -301,6 +301,6 @@ def test_a_page_past_the_limit_is_refused(tmp_path, monkeypatch):
 
 def test_a_page_that_is_not_ours_is_not_replaced(tmp_path):
     hand_in(tmp_path, {"index.html": "my home page"})
-    with pytest.raises(SystemExit, match="not ours to replace"):
+    with pytest.raises(SystemExit, match="was not written by labcore"):
         cli.main(["publish", str(tmp_path)])
     assert (tmp_path / "index.html").read_text() == "my home page"

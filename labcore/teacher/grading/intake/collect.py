@@ -191,7 +191,9 @@ class _Collector:
         # Python unpacks the rarer methods with no bound on memory.
         is_usual = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if entry.flag_bits & _HAS_PASSWORD or not is_usual:
-            problem = tr_all("it has a password, or a rare packing: ask for the .ipynb")
+            problem = tr_all(
+                "it has a password, or is compressed in an unusual way: ask for the .ipynb"
+            )
             return [_Found(path, "", problem, saved)]
         try:
             with archive.open(entry) as content:

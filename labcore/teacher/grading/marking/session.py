@@ -65,7 +65,12 @@ class MarkingSession:
             for change in changes:
                 is_outdated = not self.decisions.replaced.isdisjoint(change.seen)
                 if is_outdated or set(self.decisions.ids(change.key)) - set(change.seen):
-                    raise Refused(tr("It was changed elsewhere just now. Look, and decide again."))
+                    raise Refused(
+                        tr(
+                            "Someone has just changed this in another tab or file. It is shown now, so "
+                            "please decide again."
+                        )
+                    )
             saved = []
             for change, value in zip(changes, values, strict=True):
                 saved.append(self.decisions.decide(_who(), change.key, value, change.seen))
@@ -80,7 +85,12 @@ class MarkingSession:
             undone = [decisions.by_id[name] for name in ids if name in decisions.by_id]
             for decision in undone:
                 if [one.value for one in decisions.current(decision.key)] != [decision.value]:
-                    raise Refused(tr("It was changed elsewhere just now. Look, and decide again."))
+                    raise Refused(
+                        tr(
+                            "Someone has just changed this in another tab or file. It is shown now, so "
+                            "please decide again."
+                        )
+                    )
             for decision in undone:
                 replaces = decisions.ids(decision.key)
                 earlier = [decisions.by_id[name] for name in decision.replaces]

@@ -43,7 +43,9 @@ def write_return_zip(
         folder.write_if_stale(name, inputs, make)
     if not labs:
         return ""
-    line = tr("Lab {lab}: finished reports in {name}: {n}. Held back: {held}.")
+    line = tr(
+        "Lab {lab}: {name} has {n} finished reports. Reports that are not finished yet: {held}."
+    )
     line = line.format(lab=lab, name=name, n=len(finished), held=len(labs) - len(finished))
     if any(place and place.platform == "Canvas" for place in map(place_of, reports)):
         line += " " + tr(

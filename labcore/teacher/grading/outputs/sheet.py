@@ -40,7 +40,8 @@ class Sheet:
         ]
         if not named:
             raise bad_input(
-                "it has no sheet named {sheet}: give it its name back", sheet=layout.title
+                "it has no sheet named {sheet}: if you renamed that sheet, change its name back",
+                sheet=layout.title,
             )
         self._sheet: Any = named[0]
         first_rows = [[text(cell.value).casefold() for cell in row] for row in self._sheet["1:10"]]

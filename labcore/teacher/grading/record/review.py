@@ -42,7 +42,9 @@ def with_doubts(files: list[File], index: StudentIndex, decisions: Decisions) ->
 
 def _doubts(file: File, index: StudentIndex) -> Iterator[str]:
     if file.content and file.content.untouched:
-        yield tr("it is just as it was handed out: ask for the saved notebook")
+        yield tr(
+            "nothing in it has been changed since it was handed out: ask for the saved notebook"
+        )
         return
     yield from map(in_current_language, file.problems)
     if file.verdict:

@@ -164,7 +164,7 @@ def test_two_tabs_and_the_workbook_never_undo_each_other(out, desk):
     press(second, "0")
     assert second.input_value("#mark") == "0.5"
     press(second, "Enter")
-    assert "changed elsewhere" in second.inner_text("#alert")
+    assert "just changed this" in second.inner_text("#alert")
 
     type_into(copy, "written", dict(question="1.1"), mark=1)
     grade(out.parent / "in", out, "--marks", copy)
