@@ -249,7 +249,7 @@ def test_any_right_answer_passes(name, source):
 def test_handing_the_job_over_is_wrong(name, source, package):
     result = judged(name, f"{source}\n{name} = f")
     assert result.status == "wrong"
-    assert f"hands the job to {package}" in result.message
+    assert f"This lets {package}" in result.message
 
 
 def test_an_error_shows_the_students_line():
@@ -315,7 +315,7 @@ def test_one_mistake_costs_one_exercise(mean, covariance, status, hint):
     )
     assert names["result"].status == status
     assert hint in names["result"].message
-    assert "relies on mle_mean" in names["result"].message
+    assert "It calls mle_mean" in names["result"].message
     assert names.get("mle_mean") is names["before"]
 
 

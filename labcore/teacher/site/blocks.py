@@ -99,7 +99,9 @@ def _code_block(part: Part, edition: Edition, outputs: list[Any]) -> Block:
     if any(defines(source, name) for name in edition.exercises):
         return Block(as_a_task(source), note=tr("Write this function in the notebook."))
     if part.role is Role.EXPERIMENT or any(calls(source, "explore.diagnose")):
-        return Block(highlighted(source), note=tr("This is done in the notebook."))
+        folded = Markup("<details><summary>{}</summary>{}</details>")
+        html = folded.format(tr("The code"), highlighted(source))
+        return Block(html, note=tr("This is done in the notebook."))
     return Block(highlighted(source), [_output(output) for output in outputs])
 
 

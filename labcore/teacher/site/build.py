@@ -28,7 +28,7 @@ _LIST = (
     "labcore-labs.js"  # a page that is sent alone cannot load it, and so shows no link to others
 )
 _LINK_TO_A_NOTEBOOK = re.compile(r'<a href="([^":]*\.ipynb)"[^>]*>')
-_HEADING = re.compile(r"<h2>(.*?)</h2>", re.DOTALL)
+_HEADING = re.compile(r"<(h[23])>(.*?)</\1>", re.DOTALL)
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -91,11 +91,12 @@ def _show_progress(lesson: Lesson, done: int, total: int) -> None:
 
 def _page(title: str, blocks: list[Block], page_of: dict[str, str]) -> bytes:
     """Return a lesson's page. `page_of` has the name of the page for each notebook's name."""
-    contents: list[str] = []
+    contents: list[tuple[str, Markup]] = []
 
     def anchored(heading: re.Match[str]) -> str:
-        contents.append(Markup(heading[1]))
-        return f'<h2 id="section-{len(contents)}">{heading[1]}</h2>'
+        tag, text = heading.groups()
+        contents.append((tag, Markup(text)))
+        return f'<{tag} id="section-{len(contents)}">{text}</{tag}>'
 
     def to_its_page(link: re.Match[str]) -> str:
         return f'<a data-page="{page_of.get(Path(unquote(link[1])).name, "")}">'

@@ -11,6 +11,7 @@ from pygments.lexers import PythonLexer
 from labcore.teacher.editions.statements import parse
 
 COLOURS = HtmlFormatter(style="xcode", nowrap=True)
+_MAY_BREAK_BEFORE = re.compile(r'<span class="o">\.</span>')  # the dot of a method
 _BLANK = re.compile(r"(?m)^ +raise NotImplementedError.*\n?")
 
 
@@ -20,8 +21,9 @@ def highlighted(source: str) -> Markup:
     coloured = highlight(source, PythonLexer(), COLOURS).split("\n")
     lines = []
     for plain, html in zip(source.split("\n"), coloured, strict=False):
+        html = _MAY_BREAK_BEFORE.sub(r"<wbr>\g<0>", html)
         indent = len(plain) - len(plain.lstrip())
-        lines.append(f'<span class="line" style="--indent: {indent}">{html}\n</span>')
+        lines.append(f'<span class="line" style="--indent: {indent}">{html}</span>')
     return Markup(f'<div class="highlight"><pre>{"".join(lines)}</pre></div>')
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from labcore.language import tr
+from labcore.language import N_, tr
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.grading.marking.values import checked_value
 from labcore.teacher.grading.outputs import describe
@@ -14,6 +14,10 @@ from labcore.teacher.grading.record.decisions import Decisions
 from labcore.teacher.grading.record.graded_lab import GradedLab, Item
 from labcore.teacher.grading.record.ledger import Ledger, build_ledger
 from labcore.teacher.grading.record.store import Decision, Key, Store
+
+_CHANGED_ELSEWHERE = N_(
+    "Someone has just changed this in another tab or file. It is shown now, so please decide again."
+)
 
 
 class Refused(Exception):
@@ -65,12 +69,7 @@ class MarkingSession:
             for change in changes:
                 is_outdated = not self.decisions.replaced.isdisjoint(change.seen)
                 if is_outdated or set(self.decisions.ids(change.key)) - set(change.seen):
-                    raise Refused(
-                        tr(
-                            "Someone has just changed this in another tab or file. It is shown now, so "
-                            "please decide again."
-                        )
-                    )
+                    raise Refused(tr(_CHANGED_ELSEWHERE))
             saved = []
             for change, value in zip(changes, values, strict=True):
                 saved.append(self.decisions.decide(_who(), change.key, value, change.seen))
@@ -85,12 +84,7 @@ class MarkingSession:
             undone = [decisions.by_id[name] for name in ids if name in decisions.by_id]
             for decision in undone:
                 if [one.value for one in decisions.current(decision.key)] != [decision.value]:
-                    raise Refused(
-                        tr(
-                            "Someone has just changed this in another tab or file. It is shown now, so "
-                            "please decide again."
-                        )
-                    )
+                    raise Refused(tr(_CHANGED_ELSEWHERE))
             for decision in undone:
                 replaces = decisions.ids(decision.key)
                 earlier = [decisions.by_id[name] for name in decision.replaces]

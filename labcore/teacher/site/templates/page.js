@@ -46,10 +46,12 @@ document.addEventListener("click", event => {
 });
 
 function linkTo(titles) {
-  for (const [href, textContent] of Object.entries(titles)) {
-    if (textContent === document.title) continue;
-    const link = Object.assign(document.createElement("a"), { href, textContent });
-    document.getElementById("labs").append(link);
+  for (const list of document.querySelectorAll(".labs")) {
+    for (const [page, textContent] of Object.entries(titles)) {
+      const link = Object.assign(document.createElement("a"), { textContent });
+      if (textContent !== document.title) link.href = page;
+      list.append(link);
+    }
   }
   for (const link of document.querySelectorAll("a[data-page]")) {
     if (link.dataset.page in titles) link.href = link.dataset.page;

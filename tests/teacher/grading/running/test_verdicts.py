@@ -267,7 +267,7 @@ def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
 
 
 def test_reports_explain_lost_marks_and_nothing_else(out):
-    assert page(out, "comma_lab1").count("relies on mle_mean") == 3
+    assert page(out, "comma_lab1").count("It calls mle_mean") == 3
     assert "SyntaxError" in page(out, "comma_lab1")
     assert "Error" not in page(out, "course_table_lab3")
     assert "That is the sum." in page(out, "last_counts_lab1")
