@@ -63,7 +63,7 @@ def _nearest(notebook: Notebook, known: list[Origin]) -> Origin:
     text = "\n".join(cell.source for cell in notebook.cells)
     has_an_exercise = any(defines(text, name) for name in nearest.edition.exercises)
     if not has_an_exercise and nearest.edition.title not in text:
-        reason = tr_all("the notebook is none of the labs")
+        reason = tr_all("this notebook is not one of the labs")
         if "handout" in notebook.stamp:  # it may be a lab of the teacher's own
             reason = _with_handout_advice(reason, notebook.stamp)
         raise Unreadable(reason)
@@ -101,6 +101,7 @@ def _with_handout_advice(why: Translations, stamp: dict[str, object]) -> Transla
             folder=str(stamp["handout"])[:80],
         )
     return tr_all(
-        "{why}: if you made that change yourself, pass the ZIP that you posted with --handout",
+        "{why}: if it is from another handout of yours, pass that ZIP with --handout."
+        " Or accept it as it is",
         why=why,
     )

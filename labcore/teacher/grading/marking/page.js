@@ -208,7 +208,7 @@ async function accept() {
   // Its new student may have other files, which the teacher has not seen beside this one.
   const seen = JSON.parse(buttonFor("S").dataset.seen);
   await decide([{ ...change(button, []), seen }, change(student, student.value)]);
-  await go({ move: "unmarked" });
+  if (!find("#settle .doubt")) await go({ move: "unmarked" });
 }
 
 async function download(button) {

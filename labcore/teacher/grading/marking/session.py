@@ -50,6 +50,7 @@ class Question:
 class MarkingSession:
     def __init__(self, store: Store) -> None:
         self.store, self.decisions = store, Decisions(store)
+        self._who = f"labcore mark / {getpass.getuser()} / {store.folder.resolve().name}"
         self._decisions_seen = 0
         self._rebuild()
 
@@ -72,7 +73,7 @@ class MarkingSession:
                     raise Refused(tr(_CHANGED_ELSEWHERE))
             saved = []
             for change, value in zip(changes, values, strict=True):
-                saved.append(self.decisions.decide(_who(), change.key, value, change.seen))
+                saved.append(self.decisions.decide(self._who, change.key, value, change.seen))
         self.refresh()
         return saved
 
@@ -91,7 +92,7 @@ class MarkingSession:
                 for old in earlier:
                     decisions.decide(old.who, old.key, old.value, replaces)
                 if not earlier:
-                    decisions.decide(_who(), decision.key, None, replaces)
+                    decisions.decide(self._who, decision.key, None, replaces)
         self.refresh()
 
     def conflicts(self) -> list[describe.Conflict]:
@@ -147,7 +148,3 @@ def _questions(ledger: Ledger) -> list[Question]:
         group.sort(key=lambda answer: (not answer.written.answer, anonymous_id(answer)))
         questions.append(Question(*key, group))
     return sorted(questions, key=lambda one: (one.lab, question_order(one.number), one.topic))
-
-
-def _who() -> str:
-    return f"labcore mark / {getpass.getuser()}"

@@ -16,6 +16,7 @@ class Conflict(NamedTuple):
     about: str
     keys: list[Key]  # a decision that settles it goes under the first
     out_of: float = 1  # what a mark or an adjustment is a share of
+    item: Item | None = None  # if it is about a mark or a comment
 
 
 def in_words(decision: Decision, decisions: Decisions, out_of: float = 1) -> str:
@@ -119,7 +120,8 @@ def _subjects(ledger: Ledger) -> Iterator[Conflict]:
         for item in graded.items:
             for kind in ("mark", "comment"):
                 if len(decisions.current(*item.keys(kind))) > 1:
-                    yield Conflict(f"{graded.student}, {item.name}", item.keys(kind), item.points)
+                    about = f"{graded.student}, {item.name}"
+                    yield Conflict(about, item.keys(kind), item.points, item)
     students = {student.key: student for student in ledger.students}
     for who, lab in ledger.adjustments:
         student = students.get(who, Student(who, ""))

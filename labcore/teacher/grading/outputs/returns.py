@@ -43,10 +43,10 @@ def write_return_zip(
         folder.write_if_stale(name, inputs, make)
     if not labs:
         return ""
-    line = tr(
-        "Lab {lab}: {name} has {n} finished reports. Reports that are not finished yet: {held}."
-    )
-    line = line.format(lab=lab, name=name, n=len(finished), held=len(labs) - len(finished))
+    line = tr("Lab {lab}: finished reports: {n}. Not finished yet: {held}.")
+    line = line.format(lab=lab, n=len(finished), held=len(labs) - len(finished))
+    if reports:
+        line += " " + tr("The finished ones are in {name}.", name=name)
     if any(place and place.platform == "Canvas" for place in map(place_of, reports)):
         line += " " + tr(
             "Canvas gives each report the name of the student's own file, so tell them to change "

@@ -232,10 +232,14 @@ def share_of(typed: str, out_of: float) -> float | None:
     return number / whole if number else 0
 
 
+def is_a_percentage(typed: str) -> bool:
+    return typed.strip().endswith(("%", "％"))
+
+
 def _points(cell: Any) -> float:
     number = share_of(text(cell.value), 1)
-    if number is None or number < 0:
-        raise BadEntry(cell, tr("a number, 0 or more"))
+    if number is None or number < 0 or is_a_percentage(text(cell.value)):
+        raise BadEntry(cell, tr("a number, 0 or more, without %"))
     return number
 
 

@@ -44,7 +44,7 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
     lines = [returns.write_return_zip(folder, ledger, lab, pages, made_from) for lab in ledger.labs]
 
     disputes = []
-    for subject, keys, out_of in describe.conflicts(ledger):
+    for subject, keys, out_of, _ in describe.conflicts(ledger):
         disputes.append((subject, describe.dispute(ledger.decisions, keys, out_of)))
     summary = reports.render_template(
         "summary.html",
@@ -73,15 +73,22 @@ def write_outputs(store: Store, ledger: Ledger) -> str:
 
 def _last_lines(ledger: Ledger, store: Store) -> list[str]:
     lines = [tr("Left out of the roster: {row}", row=row) for row in ledger.roster.left_out]
-    statuses = sorted(Counter(file.status for file in ledger.files).items())
+    in_use = [file for file in ledger.files if not file.is_set_aside]
+    statuses = sorted(Counter(file.status for file in in_use).items())
     counts = ", ".join(tr("{n} {status}", n=count, status=tr(status)) for status, count in statuses)
     unmarked = _count_unmarked(ledger.graded.values())
+    if any(file.doubts for file in ledger.files):
+        advice = tr(
+            "To see the files that need your decision, run labcore mark {path} and press F."
+        )
+        lines.append(advice.format(path=store.folder))
     closing = tr("{counts}. Written answers to mark: {n}. Open {path}")
     return [*lines, closing.format(counts=counts, n=unmarked, path=store.folder / "summary.html")]
 
 
 def _count_unmarked(labs: Iterable[GradedLab]) -> int:
-    return sum(not answer.is_finished for graded in labs for answer in graded.answers.values())
+    ready = [graded for graded in labs if not graded.awaits_a_choice]
+    return sum(not answer.is_finished for graded in ready for answer in graded.answers.values())
 
 
 def _write_table(folder: OutputFolder, name: str, columns: list[str], table: list[Values]) -> None:

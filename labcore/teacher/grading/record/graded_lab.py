@@ -123,6 +123,8 @@ class Item:
         """The mark that it has until a person gives one."""
         if self.result:
             return self.points if self.result.status == "passed" else 0
+        if self.points == 0:  # no mark could change the total
+            return 0
         return 0 if self.graded.has_only_code and not self.has_a_conflict else None
 
     @property

@@ -195,6 +195,8 @@ def _with_choice(file: File, choice: Choice, candidates: list[File]) -> File:
         )
         doubts.insert(0, advice)
     note = tr("counts in place of {files}", files=others)
+    if choice.question:
+        note = tr("until you choose, it counts in place of {files}", files=others)
     return replace(file, doubts=doubts + file.doubts, notes=[*file.notes, note])
 
 

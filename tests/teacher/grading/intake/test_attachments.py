@@ -83,7 +83,8 @@ def test_a_whole_handout_that_is_sent_back_is_one_hand_in(tmp_path, quick):
     files = {"w.zip": zipped({f"labs-1/{name}": each for name, each in folder.items()})}
     found = ledger_of(tmp_path, files | {"20240316 Tom Hall.ipynb": blank(1)}, "in.zip")
     assert {file: each.note for file, each in found.items()} == {
-        "20240316 Tom Hall.ipynb": "nothing in it has been changed since it was handed out",
+        "20240316 Tom Hall.ipynb": "nothing in it has been changed since it was handed out: "
+        "ask for the saved notebook",
         "w.zip/labs-1/01.ipynb": "",
     }
     assert "lab2" not in str(

@@ -193,7 +193,7 @@ def test_files_are_settled_and_ctrl_c_brings_all_up_to_date(out, desk):
     server.send_signal(signal.SIGINT)
     assert server.wait(60) == 0
     assert rows_of(out, "gradebook", "student_id")["0003"]["total"] == "5"
-    assert "Files to settle" not in page(out, "summary")
+    assert "need your decision" not in page(out, "summary")
 
 
 @pytest.mark.slow

@@ -22,9 +22,7 @@ def test_finished_reports_go_back_as_the_download_came(term, capsys):
     }
     type_into(term / "out", "files", dict(file="0004-赵六.rar"), use="no")
     run(hand_in(term, {"in/moodle.zip": zipped(files)}), source="in")
-    assert (
-        "has 1 finished reports. Reports that are not finished yet: 3." in capsys.readouterr().out
-    )
+    assert "finished reports: 1. Not finished yet: 3." in capsys.readouterr().out
     type_into(term / "out", "written", dict(student_id="0005"), mark=1)
     run(term)
     with zipfile.ZipFile(term / "out/return/lab1.zip") as archive:

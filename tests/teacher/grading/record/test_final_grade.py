@@ -70,3 +70,15 @@ def test_a_lab_counts_as_a_share_of_the_students_own_handout(tmp_path, quick):
         ("10", "10", "100"),
         ("4", "9", "44"),
     ]
+
+
+def test_a_question_that_is_worth_nothing_needs_no_mark(tmp_path, quick):
+    give(tmp_path, 1, {"a.ipynb": finished("张三", "0001")})
+    type_into(tmp_path / "out", "points", dict(item="1.4"), points=0)
+    assert grade(None, tmp_path / "out")["0001"]["note"] == "lab1: 1.1, 1.2, 1.3, 1.5 unmarked"
+
+
+def test_a_weight_with_a_percent_sign_is_refused(out):
+    type_into(out, "points", dict(lab=1, item="weight"), points="30%")
+    with pytest.raises(SystemExit, match="without %"):
+        grade(None, out)

@@ -202,7 +202,7 @@ def separable_covariance(X): return 0
     yield "empty", b"", "unreadable", "", "empty"
     yield "huge", bytes(50 * 10**6 + 1), "unreadable", "", "50 MB"
     other = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("def mahalanobis(): ...")])
-    yield "other", other, "unreadable", "", "none of the labs"
+    yield "other", other, "unreadable", "", "not one of the labs"
 
 
 CASES = {name: rest for name, *rest in submissions()}
