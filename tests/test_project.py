@@ -24,7 +24,7 @@ MAY_IMPORT = {
     "teacher/editions": {"homework", "shipped", "editions"},
     "teacher/html": {"editions", "html"},
     "teacher/handout": {"tables", "homework", "shipped", "requirements", "editions", "handout"},
-    "teacher/site": {"tables", "explore", "editions", "html", "handout", "site"},
+    "teacher/site": {"tables", "homework", "explore", "editions", "html", "handout", "site"},
     "teacher/grading": {"tables", "homework", "shipped", "editions", "html", "grading"},
 }
 

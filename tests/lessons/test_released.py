@@ -25,7 +25,7 @@ def test_released_notebooks_keep_their_scores(tmp_path, with_ids):
         hand_in(tmp_path / "in", {path.name: notebook})
     cli.main(["grade", str(tmp_path / "in"), "--out", str(tmp_path)])
     rows = rows_of(tmp_path)
-    later = dict.fromkeys(("0.2.0-en", "0.2.0-zh", "0.3.0-en", "0.3.0-zh"), "576")
+    later = {f"0.{minor}.0-{name}": "576" for minor in (2, 3, 4) for name in ("en", "zh")}
     for release, scores in ({"0.1.0": "454"} | later).items():
         for lab, score in enumerate(scores, start=1):
             row = rows[f"lab{lab}-{release}.json"]

@@ -39,6 +39,10 @@ def test_answers_as_students_type_them(how, pieces, text):
     assert bool(as_source) == (how == "source")
 
 
+def test_a_chatbots_brackets_are_shown_as_jupyterlab_shows_them():
+    assert "<p>So ( x^2 ) grows.</p>" in render(r"So \( x^2 \) grows.")
+
+
 def test_a_tag_is_shown_once_and_no_number_is_added():
     html = render(r"\begin{align} a &= 1 \tag{1} \\ b &= 2 \end{align}")
     assert re.findall(r"<mtext>\(.\)", html) == ["<mtext>(1)"]

@@ -79,7 +79,8 @@ class Worker:
 
         A worker that is given `own_sample` is meant to run a lab, and gets the table readers too.
         """
-        self.used = 0.0  # processor time so far
+        self.used = 0.0  # processor time so far, without what Python took to start
+        self._used_to_start = 0.0
         self._seconds, self._own_sample = seconds, own_sample
         self._why_ended: tuple[str, str] = N_("ended its own process"), ""
         self._request: _Request | None = None
@@ -166,6 +167,7 @@ class Worker:
             self._send(dict(readable=readable, seconds=self._seconds, **setup))
         for line in process.stdout:
             if line.strip() == b'"ready"':
+                self._used_to_start = sum(process.cpu_times()[:2])
                 threading.Thread(target=self._watch, daemon=True).start()
                 return
             last_line = line.strip() or last_line
@@ -225,7 +227,7 @@ class Worker:
         return None
 
     def _processor_time(self) -> float:
-        self.used = sum(self._process.cpu_times()[:2])
+        self.used = sum(self._process.cpu_times()[:2]) - self._used_to_start
         return self.used
 
     def _bytes_written(self) -> int:

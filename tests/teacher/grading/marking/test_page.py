@@ -227,7 +227,8 @@ def test_it_answers_only_its_own_page_with_its_token(out):
             return response.status
 
         listening = [each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"]
-        assert listening == [socket.gethostbyname("localhost")]
+        if sys.platform != "win32":  # Wine lists no process's sockets
+            assert listening == [socket.gethostbyname("localhost")]
         for headers in (
             {},
             {"Authorization": "token 0"},

@@ -77,8 +77,9 @@ def test_0_2_0_keeps_its_typed_marks(tmp_path):
     assert "这是总和" in page(tmp_path / "out", "feedback/0002_李四_lab1")
 
 
-def test_0_3_0_keeps_its_marks_whether_or_not_they_were_read(tmp_path):
-    unpacked("results-0.3.0.zip", tmp_path / "out")
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
+def test_a_release_keeps_its_marks_whether_or_not_they_were_read(tmp_path, release):
+    unpacked(f"results-{release}.zip", tmp_path / "out")
     assert with_a_late_file(tmp_path) == ["6.5", "3", "5"]
     report = page(tmp_path / "out", "feedback/0001_张三_lab1")
     assert all(each in report for each in ("One.", "Read already.", "Not read yet."))
