@@ -75,7 +75,7 @@ class Exercise:
                     changes |= mistake
                 assert isinstance(self.answer, Steps)
                 return self.answer.result(case.arguments, changes, known)
-        except (ArithmeticError, IndexError, TypeError, ValueError):
+        except (ArithmeticError, IndexError, TypeError, ValueError, np.linalg.LinAlgError):
             return None
 
     def cases(self, seed: int) -> list[Case]:
