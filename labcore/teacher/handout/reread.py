@@ -16,7 +16,7 @@ _DECIMAL = re.compile(r"(?<![\w.])-?\d+\.\d+(?!\.?\d)")
 
 def print_what_to_reread(lesson: Lesson, files: dict[str, bytes]) -> None:
     """Print the cells that may be out of date, or may give an answer away."""
-    changed_tables = [name for name, ours in shipped_data().items() if files[name] != ours]
+    changed_tables = {path: ours for path, ours in shipped_data().items() if files[path] != ours}
     lists = {
         tr("In {name}, these outputs have changed. Check the text about them:"): (
             _changed_outputs(lesson, own_data=bool(changed_tables))
@@ -57,14 +57,16 @@ def _changed_outputs(lesson: Lesson, own_data: bool) -> list[Cell]:
     return changed
 
 
-def _quoting_old_numbers(lesson: Lesson, tables: list[str], files: dict[str, bytes]) -> list[Cell]:
+def _quoting_old_numbers(
+    lesson: Lesson, originals: dict[str, bytes], files: dict[str, bytes]
+) -> list[Cell]:
     """Return the cells that hold a number which the teacher has taken out of one of its tables."""
     cells = [part.cell for part in lesson.edition.parts]
     gone = set()
-    for path in tables:
+    for path, original in originals.items():
         name = path.removeprefix("data/").removesuffix(".csv")
         if any(name in cell.source for cell in cells):
-            ours, theirs = shipped_data()[path].decode(), files[path].decode(errors="replace")
+            ours, theirs = original.decode(), files[path].decode(errors="replace")
             gone |= _decimals(ours) - _decimals(theirs)
     return [cell for cell in cells if gone & _decimals(cell.source)]
 

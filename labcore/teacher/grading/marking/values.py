@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import msgspec
 
 from labcore.language import Translations, tr
-from labcore.teacher.grading.outputs.typed_marks import is_a_percentage, share_of
+from labcore.tables.files import is_a_percentage
+from labcore.teacher.grading.outputs.typed_marks import share_of
 from labcore.teacher.grading.record.decisions import Criterion
 from labcore.teacher.grading.record.ledger import Ledger, tidy
 
@@ -75,7 +76,7 @@ def _share(kind: str, number: _Typed) -> float:
         if share is None:
             raise Mistyped(tr("Type a number of points, such as -1, or a percentage: -10%."))
     elif kind == "points":
-        if share is None or share < 0 or is_a_percentage(number.typed):
+        if share is None or share < 0 or is_a_percentage(number.typed.strip()):
             raise Mistyped(tr("Type a number, 0 or more, without %."))
     elif share is None or not 0 <= share <= 1:
         raise Mistyped(tr("Type a number from 0 to {most}.", most=tidy(number.out_of)))

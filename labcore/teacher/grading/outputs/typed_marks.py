@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from labcore.language import tr
+from labcore.tables.files import is_a_percentage
 from labcore.tables.save import write_atomically
 from labcore.teacher.editions.cells import digest
 from labcore.teacher.grading.errors import CannotGrade
@@ -230,10 +231,6 @@ def share_of(typed: str, out_of: float) -> float | None:
     if not math.isfinite(number) or (number and not whole):
         return None
     return number / whole if number else 0
-
-
-def is_a_percentage(typed: str) -> bool:
-    return typed.strip().endswith(("%", "％"))
 
 
 def _points(cell: Any) -> float:
