@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import itertools
 import os
 import socket
@@ -36,6 +37,10 @@ def pytest_configure():
                 return port
 
     LocalPortCache.find_available_port = next_free_port
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would search all the libraries again
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import ctypes
 import dis
 import functools
 import inspect
@@ -11,17 +10,18 @@ import linecache
 import numbers
 import sys
 import textwrap
-import threading
 import time
+import tokenize
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
+from labcore.homework.time_limits import Stopped, TooSlow, time_limit
 from labcore.language import N_, tr
 
 SECONDS = 10  # of processor time for one call, so that a busy computer changes no mark
@@ -29,15 +29,6 @@ MAX_VALUES = 10_000
 # In a notebook these would end the kernel, or wait for the keyboard.
 _REFUSED = ("ZMQExitAutocall.__call__", "Kernel.raw_input")
 NO_KEYBOARD = N_("An answer must not call input() or exit().")
-
-
-class Stopped(BaseException):
-    """Not an Exception, so that a student's `except Exception` does not catch it."""
-
-
-class TooSlow(Stopped):
-    def __str__(self) -> str:
-        return N_("It was still running when its time was up. Does a loop never end?")
 
 
 @dataclass
@@ -145,28 +136,6 @@ def is_student_frame(frame: FrameType) -> bool:
     return not (package in sys.stdlib_module_names or package == "labcore" or "-packages" in file)
 
 
-@contextlib.contextmanager
-def time_limit(seconds: float, clock: Callable[[], float]) -> Iterator[None]:
-    """Raise TooSlow inside the `with` block once `seconds` have passed on `clock`.
-
-    A second thread raises it in this one, because signals would not work on Windows.
-    """
-    thread = ctypes.c_ulong(threading.get_ident())
-    end = clock() + seconds
-    done = threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.1):
-            if clock() > end:  # again and again, in case a bare `except` catches it
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
-
-
 def record_error(error: BaseException, result: Attempt) -> None:
     """Write into `result` what the error was, and where in the student's code it arose."""
     last_line = traceback.format_exception_only(error)[-1].strip()
@@ -210,13 +179,19 @@ def error_location(tried: Attempt) -> str:
     return "\n".join(lines)
 
 
+def source_of(code: CodeType) -> ast.Module:
+    """Return the parsed source of a function. It is empty if the source cannot be found."""
+    # inspect.getsource would first search every loaded module, which takes longer than a check.
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
+    try:
+        return ast.parse(textwrap.dedent("".join(inspect.getblock(lines))))
+    except (SyntaxError, tokenize.TokenError):
+        return ast.Module([], [])
+
+
 def _has_more_than_a_raise(code: CodeType) -> bool:
-    with contextlib.suppress(OSError, SyntaxError):
-        tree = ast.parse(textwrap.dedent(inspect.getsource(code)))
-        return any(
-            isinstance(node, ast.Assign | ast.Return | ast.For | ast.If) for node in ast.walk(tree)
-        )
-    return False
+    nodes = ast.walk(source_of(code))
+    return any(isinstance(node, ast.Assign | ast.Return | ast.For | ast.If) for node in nodes)
 
 
 @functools.lru_cache(1000)

@@ -1,6 +1,5 @@
 """What a student calls: `check` for one function, and `progress` for a whole lab."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -40,7 +39,7 @@ class Progress:
 
 def check(function: Callable[..., Any]) -> Result:
     """Try an exercise's function on many inputs. The function's name says which exercise."""
-    caller = inspect.stack(0)[1].frame.f_globals
+    caller = sys._getframe(1).f_globals
     own_name = str(getattr(function, "__name__", function))
     # A lambda, or a decorated function, has its name only in the notebook.
     names = [own_name, *(name for name, value in caller.items() if value is function)]
@@ -70,7 +69,7 @@ def check(function: Callable[..., Any]) -> Result:
 
 def progress(lab: int, *names: str) -> Progress:
     """Check the exercises named, and any others of this lab that the notebook defines."""
-    caller = inspect.stack(0)[1].frame.f_globals
+    caller = sys._getframe(1).f_globals
     of_the_lab = course.names_in(lab)
     defined = [name for name in [*of_the_lab, *_checked] if name in caller]
     exercises = _exercises_named(dict.fromkeys([*names, *defined]))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -25,12 +25,14 @@ SIZES = ((3, 2), (4, 1), (5, 3), (6, 2), (9, 4), (14, 3), (20, 5))  # (n, d), sm
 NAMES = ([0, 1], [7, -2, 5], ["良性", "恶性"], ["B", "C", "A"])
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Case:
     """One input for an exercise, with its right result. `trap` is the hint for a special input."""
 
     arguments: Arguments
     expected: Any
     trap: str = ""
+    known: Known = field(default_factory=dict, repr=False)  # the steps worked out for it so far
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -63,7 +65,7 @@ class Exercise:
     delegates: tuple[str, ...] = ("labcore.estimators", "sklearn", "scipy.stats")
     _drawn: dict[int, list[Case]] = field(default_factory=dict, init=False, repr=False)
 
-    def result_with(self, hints: Sequence[str], case: Case, known: Known | None = None) -> Any:
+    def result_with(self, hints: Sequence[str], case: Case) -> Any:
         """Return what a student with these mistakes would get, or None for an error."""
         changes: dict[str, Any] = {}
         try:
@@ -74,7 +76,7 @@ class Exercise:
                         return mistake(**case.arguments)
                     changes |= mistake
                 assert isinstance(self.answer, Steps)
-                return self.answer.result(case.arguments, changes, known)
+                return self.answer.result(case.arguments, changes, case.known)
         except (ArithmeticError, IndexError, TypeError, ValueError, np.linalg.LinAlgError):
             return None
 

@@ -8,14 +8,8 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from labcore.homework.answers import CLASH, NOTEBOOK
-from labcore.homework.attempt import (
-    SECONDS,
-    Attempt,
-    TooSlow,
-    error_location,
-    record_error,
-    time_limit,
-)
+from labcore.homework.attempt import SECONDS, Attempt, error_location, record_error
+from labcore.homework.time_limits import TooSlow, time_limit
 from labcore.language import N_, tr
 
 LONGER = 6  # an experiment gets this many times the limit for one call

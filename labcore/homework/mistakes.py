@@ -1,6 +1,5 @@
 """Find the fewest known mistakes that give exactly a student's values."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -8,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from labcore.homework.exercise import Case, Exercise, is_close
-from labcore.homework.steps import Known
 
 MAX_AT_ONCE = 3
 # Labels and counts have few values, so several mistakes may fit them by chance. Each of those
@@ -27,11 +25,10 @@ def explain(exercise: Exercise, values: Values, tolerance: float) -> Explanation
     """Return the simplest explanation that fits every input. Of several, only what all share."""
     # The wrong values come first, since they rule out the most.
     values = sorted(values, key=lambda pair: is_close(pair[1], pair[0].expected))
-    known: dict[int, Known] = defaultdict(dict)  # steps that combinations share, for each input
     for size in range(1, MAX_AT_ONCE + 1):
         fitting = []
         for hints in _combinations(exercise, size):
-            if not any(_misfits(exercise, hints, values, tolerance, known)):
+            if not any(_misfits(exercise, hints, values, tolerance)):
                 fitting.append(hints)
         if not fitting:
             continue
@@ -54,15 +51,11 @@ def _combinations(exercise: Exercise, size: int) -> Iterator[tuple[str, ...]]:
 
 
 def _misfits(
-    exercise: Exercise,
-    hints: tuple[str, ...],
-    values: Values,
-    tolerance: float,
-    known: dict[int, Known],
+    exercise: Exercise, hints: tuple[str, ...], values: Values, tolerance: float
 ) -> Iterator[bool]:
     """Yield, for each input, whether these mistakes give another value than the student's."""
-    for place, (case, value) in enumerate(values):
-        mistaken = exercise.result_with(hints, case, known[place])
+    for case, value in values:
+        mistaken = exercise.result_with(hints, case)
         yield mistaken is None or not is_close(value, mistaken, tolerance)
 
 
@@ -75,6 +68,6 @@ def _are_discrete(values: Values) -> bool:
 def _each_matters(exercise: Exercise, hints: tuple[str, ...], values: Values) -> bool:
     for left_out in hints:
         others = tuple(hint for hint in hints if hint != left_out)
-        if sum(_misfits(exercise, others, values, 1e-5, defaultdict(dict))) < ENOUGH_EVIDENCE:
+        if sum(_misfits(exercise, others, values, 1e-5)) < ENOUGH_EVIDENCE:
             return False
     return True

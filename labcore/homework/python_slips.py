@@ -1,17 +1,15 @@
 """Name slips of Python itself, in an answer that has already failed. They change no verdict."""
 
 import ast
-import inspect
 import numbers
 import re
-import textwrap
 from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
-from labcore.homework.attempt import Attempt
+from labcore.homework.attempt import Attempt, source_of
 from labcore.language import N_, Translations, tr_all
 
 POWER = N_("In Python, ^ is not a power. Write ** instead.")
@@ -145,7 +143,7 @@ def slips_in(tried: Attempt) -> Iterator[Translations]:
             "An np.matrix is always a table, and its * is a matrix product, so its shapes are easy "
             "to get wrong. Use plain arrays, with @ for a matrix product."
         )
-    for node in ast.walk(_source_of(frame)):
+    for node in ast.walk(source_of(frame.f_code)):
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor):
             yield tr_all(POWER)
         if isinstance(node, ast.For | ast.While):
@@ -188,13 +186,6 @@ def _is_data(name: str, value: Any) -> bool:
     if isinstance(value, numbers.Real):
         return not (name.isupper() and len(name) > 1) and value not in (np.pi, np.e, np.inf)
     return not callable(value) and hasattr(value, "__len__")
-
-
-def _source_of(frame: FrameType) -> ast.Module:
-    try:
-        return ast.parse(textwrap.dedent(inspect.getsource(frame.f_code)))
-    except (OSError, SyntaxError):
-        return ast.Module([], [])
 
 
 def _line_in_source(frame: FrameType) -> int:

@@ -11,6 +11,7 @@ from labcore.homework.judge import Judge
 from tests.support import SAMPLES, solutions
 from tests.support.notebooks import EXERCISES
 
+MODEL = compile(inspect.getsource(solutions), "<string>", "exec")
 SWAPS = {
     ast.Add: [ast.Sub, ast.Mult],
     ast.Sub: [ast.Add],
@@ -39,7 +40,7 @@ def entries(kind):
 def defined(source):
     """The names after the model solutions, and then this source, have run."""
     names = {"__name__": "__main__"}
-    exec(inspect.getsource(solutions), names)
+    exec(MODEL, names)
     file = f"<answer {hash(source)}>"
     linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
     exec(compile(source, file, "exec"), names)

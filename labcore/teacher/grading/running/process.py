@@ -40,7 +40,8 @@ stopping = threading.Event()  # set it to end every worker
 
 # Bare packages, since their __init__ files would load the estimators and the exercises.
 _START = """
-import sys, types
+import gc, sys, types
+gc.disable()
 for name in ("labcore", "labcore.homework"):
     sys.modules[name] = types.ModuleType(name)
     sys.modules[name].__path__ = [sys.argv[1] + "/" + name.replace(".", "/")]

@@ -11,6 +11,7 @@ import builtins
 import codeop
 import contextlib
 import functools
+import gc
 import importlib.machinery
 import io
 import json
@@ -30,8 +31,9 @@ import numpy as np
 
 from labcore import shipped
 from labcore.homework.answers import Answers
-from labcore.homework.attempt import NO_KEYBOARD, Attempt, Stopped, attempt
+from labcore.homework.attempt import NO_KEYBOARD, Attempt, attempt
 from labcore.homework.experiments import LONGER
+from labcore.homework.time_limits import Stopped
 from labcore.language import N_
 from labcore.teacher.grading.running.confinement import hook, system
 
@@ -168,6 +170,8 @@ def serve() -> None:
     refusals: list[tuple[str, str]] = []
     notebook = _Notebook(grader, setup["seconds"])
     _confine(setup["layers"], [*setup["readable"], str(shipped.DATA)], refusals.append)
+    gc.freeze()  # the collector was off for the imports, which saves a fifth of their time
+    gc.enable()
     grader.send("ready")
     while True:
         request = grader.receive()

@@ -13,6 +13,7 @@ import nbformat
 import openpyxl
 import psutil
 import pytest
+from jupyter_client import KernelManager
 
 from labcore.teacher import cli
 from labcore.teacher.grading.running import process
@@ -171,6 +172,7 @@ def submissions():
 
     tampers = """import gc, sys
 from labcore.homework.course import exercises
+gc.unfreeze()
 for thing in gc.get_objects():
     if (thing if isinstance(thing, type) else type(thing)).__name__ in ("Case", "Gaussian"):
         mle_mean = lambda X: X.mean(axis=0)
@@ -254,12 +256,34 @@ def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
     ] == first
 
 
+@pytest.fixture(scope="module")
+def kernel():
+    manager = KernelManager()
+    manager.start_kernel()
+    yield manager
+    manager.shutdown_kernel(now=True)
+
+
+# As good as a new kernel, but NumPy, pandas and Matplotlib need not be imported again.
+START_AFRESH = """import os, sys
+os.chdir({folder!r})
+get_ipython().events.callbacks["post_run_cell"].clear()
+for name in list(sys.modules):
+    if name.startswith(("labcore.homework", "labcore.labs", "mytools")):
+        del sys.modules[name]
+%reset -f
+"""
+
+
 @pytest.mark.filterwarnings("ignore:Proactor event loop")
 @pytest.mark.parametrize("name", [name for name, *_ in as_the_student_sees_them()])
-def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path):
+def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path, kernel):
     notebook = nbformat.from_dict(json.loads(json.dumps(CASES[name][0])))
     without(without_figures(notebook), "check(")
-    nbclient.execute(notebook, allow_errors=True, cwd=str(tmp_path), shutdown_kernel="immediate")
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(START_AFRESH.format(folder=str(tmp_path))))
+    client = nbclient.NotebookClient(notebook, kernel, allow_errors=True)
+    client.execute()
+    client.kc.stop_channels()
     shown = notebook.cells[-1].outputs[-1].data["text/plain"]
     row = rows_of(out)[f"{name}.ipynb"]
     marks = {exercise: row[exercise] for exercise in EXERCISES if row[exercise]}
