@@ -57,6 +57,7 @@ PAIRS = {
 }
 ROUND_TRIP = "round_trip()  # alone"
 CONTROLS = ".noUi-target, .widget-toggle-buttons, select, .widget-text input"
+IS_A_SLIDER = "control => control.matches('.noUi-target')"
 
 # A move that leaves the picture as it was has no time, and gives null.
 MOVE = """async (control, direction) => {
@@ -142,7 +143,8 @@ def each_explorer(lab, path, notebook, having=""):
             controls.first.wait_for()
             name = re.search(r"explore\.(\w+)\(", cell.source)[1]
             times[name] = []
-            for control in controls.all():
-                if control.is_visible():  # one that has no effect just now is hidden
+            # Sliders go first, because a menu can hide a slider that has no effect just then.
+            for control in sorted(controls.all(), key=lambda one: not one.evaluate(IS_A_SLIDER)):
+                if control.is_visible():
                     times[name] += moves(control, 6)
     return times

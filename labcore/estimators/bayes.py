@@ -56,7 +56,7 @@ class BayesClassifier(Classifier):
         for label, density in zip(self.classes_, self.densities_, strict=True):
             with inputs.prefix_errors(tr("class {label}", label=label)):
                 columns.append(density.log_density(points))
-        return np.column_stack(columns)
+        return np.array(columns).T
 
     def _fit(self, X: FloatArray, y: Data) -> None:
         self.classes_, codes = inputs.as_labels(y, len(X))

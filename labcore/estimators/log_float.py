@@ -12,6 +12,8 @@ import numpy as np
 
 from labcore.estimators.inputs import FloatArray
 
+SHORT_ROW = 32
+
 
 @dataclass
 class LogFloat:
@@ -35,8 +37,11 @@ class LogFloat:
 
     def sum_each_row(self) -> "LogFloat":
         """Return the sum of each row, even where every term is too small for a float."""
-        largest = self.log.max(axis=1, initial=np.finfo(float).min)
-        terms = self.log - largest[:, None]  # with the largest term factored out
+        logs = self.log
+        if logs.shape[1] < SHORT_ROW:
+            logs = np.asfortranarray(logs)  # NumPy is quicker along the long side
+        largest = logs.max(axis=1, initial=np.finfo(float).min)
+        terms = logs - largest[:, None]  # with the largest term factored out
         np.exp(terms, out=terms)
         return LogFloat(largest + np.log(terms.sum(axis=1)))
 

@@ -20,6 +20,7 @@ Result = TypeVar("Result")  # an array with a row for each point, or a tuple of 
 # These sizes are numbers of floats.
 CACHE_BLOCK = 2**17  # a block this size stays in the processor's cache between passes
 SEARCH_BLOCK = 2**20  # the search has more steps for each block, so it takes larger ones
+SMALL_TABLE = 2**12
 WORTH_A_SHORTLIST = 2**15
 WORTH_THREADS = 2**25  # more than any call in the lessons
 MAX_THREADS = 4  # beyond that they only wait for one another
@@ -71,10 +72,17 @@ def with_candidates(
         parts = blocks(len(x), CACHE_BLOCK // (rows.shape[1] * d))
         return join_blocks([formula(x[part], rows[part]) for part in parts])
 
-    parts = blocks(len(points), SEARCH_BLOCK // n)
+    parts = blocks(len(points), (CACHE_BLOCK if samples.size <= SMALL_TABLE else SEARCH_BLOCK) // n)
     if shortlist and norm == "euclidean":  # its matrix product uses the cores already
         return join_blocks([work(block) for block in parts])
     return join_blocks(_map_blocks(work, parts, size))
+
+
+def take_rows(samples: FloatArray, rows: IntArray) -> FloatArray:
+    """Return `samples[rows]`. A small table is laid out so that loops run along the points."""
+    if samples.size <= SMALL_TABLE and len(rows) > rows.shape[1]:
+        return samples.T.take(rows.T, axis=1).T
+    return samples.take(rows, axis=0)
 
 
 def distinct_rows(X: FloatArray, codes: IntArray) -> tuple[IntArray, IntArray]:
@@ -184,9 +192,13 @@ class _Shortlist:
 def _padded_rows(chosen: BoolArray) -> IntArray:
     """Return the rows chosen for each point, padded with other rows to make equally long lists."""
     count, n = chosen.shape
-    point, row = np.divmod(np.flatnonzero(chosen), n)
+    places = np.flatnonzero(chosen)
+    point = places // n
+    row: IntArray = places - point * n  # several times quicker than divmod
     counts = np.bincount(point, minlength=count)
     most = counts.max()
+    if counts.min() == most:
+        return row.reshape(count, most)
     is_spare = ~chosen[:, :most]
     is_filler = is_spare & (is_spare.cumsum(axis=1) <= (most - counts)[:, None])
     rows = np.empty((count, most), np.intp)

@@ -5,13 +5,14 @@ that move, and returns `Explorer(figure, draw, **controls)`. `curves.knn_curve` 
 """
 
 from labcore.explore.bayes import bayes_boundary, bayes_risk
+from labcore.explore.bayes_map import decision_regions
 from labcore.explore.counting import convergence, curse, sliding_region
 from labcore.explore.curves import density_curves, histogram, knn_curve, parzen_curve
 from labcore.explore.diagnose_file import diagnose
 from labcore.explore.diagnosis import choose_k, new_case, own_table
 from labcore.explore.gaussians import ellipses, likelihood, variance_bias
 from labcore.explore.pictures import accuracy_curves, neighbourhoods, ranges, samples, splits
-from labcore.explore.regions import decision_regions, maps, maps_by_h, voronoi
+from labcore.explore.regions import maps, maps_by_h, voronoi
 from labcore.explore.roc import threshold
 from labcore.explore.student_function import PointByPoint
 from labcore.explore.style import use_chinese_font

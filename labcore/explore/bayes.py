@@ -1,9 +1,11 @@
 """The Bayes decision between two classes, on one feature whose densities are known."""
 
 import math
+from typing import Any
 
 import numpy as np
-from matplotlib.patches import Patch
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch, Polygon
 
 from labcore.estimators.inputs import Data, FloatArray
 from labcore.explore import controls, style
@@ -76,6 +78,16 @@ def _crossing(weights: tuple[float, float]) -> float:
     return middle + math.log(weights[0] / weights[1]) / gap
 
 
+def _draw_boundary(ax: Axes, boundary: float) -> None:
+    style.add_line(ax, [boundary, boundary], ax.get_ylim(), color=INK, lw=2)
+
+
+def _shade(ax: Axes, x: FloatArray, one: Data, other: Data, **look: Any) -> None:
+    """Shade the area between two curves. It is quicker than `ax.fill_between`."""
+    there, back = (np.column_stack(np.broadcast_arrays(x, curve)) for curve in (one, other))
+    ax.add_artist(Polygon(np.vstack([there, back[::-1]]), **look))
+
+
 class _Picture:
     """Two curves with their wrong sides shaded, beside the shaded area of every boundary."""
 
@@ -106,9 +118,9 @@ class _Picture:
         least = sum(_tail_areas(crossing, weights))
         boundaries = np.linspace(0, 6, 121)
         losses = [sum(_tail_areas(place, weights)) for place in boundaries]
-        self._losses.plot(boundaries, losses, color=ACCENT, gid="losses")
-        self._losses.plot(crossing, least, **self._star)
-        self._losses.axvline(boundary, color=INK, lw=2)
+        style.add_line(self._losses, boundaries, losses, color=ACCENT, gid="losses")
+        style.add_line(self._losses, crossing, least, **self._star)
+        _draw_boundary(self._losses, boundary)
         loss = first + second
         text = readout.format(loss=loss, first=first, second=second, avoidable=abs(loss - least))
         return text + " " + tr("The curves cross at x = {x:.2f}.", x=crossing)
@@ -120,11 +132,11 @@ class _Picture:
         wrong_sides = (x >= boundary, x <= boundary)
         for code, (heights, is_wrong) in enumerate(zip(curves, wrong_sides, strict=True)):
             colour = style.class_colour(code)
-            ax.plot(x, heights, color=colour, gid="curve")
-            ax.fill_between(x[is_wrong], heights[is_wrong], color=colour, alpha=0.35, lw=0)
+            style.add_line(ax, x, heights, color=colour, gid="curve")
+            _shade(ax, x[is_wrong], heights[is_wrong], 0, color=colour, alpha=0.35, lw=0)
         # Between the crossing and the boundary, the class with the higher curve is refused.
         between = (x >= min(boundary, crossing)) & (x <= max(boundary, crossing))
         first, second = curves[0][between], curves[1][between]
-        ax.fill_between(x[between], first, second, gid="avoidable", **AVOIDABLE)
-        ax.axvline(boundary, color=INK, lw=2)
-        ax.plot(crossing, weights[0] * _density(crossing, MEANS[0]), **self._star)
+        _shade(ax, x[between], first, second, gid="avoidable", **AVOIDABLE)
+        _draw_boundary(ax, boundary)
+        style.add_line(ax, crossing, weights[0] * _density(crossing, MEANS[0]), **self._star)

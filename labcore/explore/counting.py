@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
 
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import FloatArray
@@ -14,8 +15,11 @@ from labcore.estimators.parzen import Parzen
 from labcore.explore import controls, style
 from labcore.explore.curves import RUG, off_the_top_note, plot_heights, set_up_density_axes
 from labcore.explore.explorer import Explorer, Picture
+from labcore.explore.quick_text import QuickText
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
+
+BACKING: Look = dict(facecolor="white", lw=0, zorder=5)  # behind words that a curve may cross
 
 
 @styled
@@ -46,11 +50,12 @@ def sliding_region(x: "pd.Series[float]") -> Explorer:
             k = len(inside)
         plot_heights(ax, grid, model.density(grid), **trace)
         ax.axvspan(at - V / 2, at + V / 2, color=ACCENT, alpha=0.15, lw=0, gid="region")
-        ax.plot([at, at], [0, min(p, 2 * top)], markevery=[1], **here)
+        style.add_line(ax, [at, at], [0, min(p, 2 * top)], markevery=[1], **here)
         if len(inside):
-            ax.plot(inside, np.zeros(len(inside)), **counted)
-        box: Look = dict(transform=ax.transAxes, ha="right", va="top", backgroundcolor="white")
-        ax.text(0.98, 0.97, f"k = {k}, V = {V:.2f}", **box)
+            style.add_line(ax, inside, np.zeros(len(inside)), **counted)
+        words = f"k = {k}, V = {V:.2f}"
+        ax.add_artist(Rectangle((0.57, 0.88), 0.43, 0.1, transform=ax.transAxes, **BACKING))
+        QuickText(ax, (0.98, 0.93), [words], align=1, transform=ax.transAxes)
         value = f"<b>{p:.2f}</b>" if np.isfinite(p) else "<b>∞</b>"
         if p > top:
             value = tr("{value}, above the picture", value=value)

@@ -44,7 +44,7 @@ def set_up_density_axes(
 
 def plot_heights(ax: Axes, grid: FloatArray, heights: FloatArray, **look: Any) -> None:
     """Plot a density curve. An infinite spike runs off the top, so the line has no gap."""
-    ax.plot(grid, np.minimum(heights, 2 * ax.get_ylim()[1]), **look)
+    style.add_line(ax, grid, np.minimum(heights, 2 * ax.get_ylim()[1]), **look)
 
 
 def _count_peaks(heights: FloatArray) -> int:
@@ -162,8 +162,8 @@ def parzen_curve(
         # One line with gaps in it draws faster than a line for each sample.
         across = samples[:, None] + np.append(offsets, np.nan)
         up = np.tile(np.append(one_bump, np.nan), len(samples))
-        ax.plot(across.ravel(), up, gid="bumps", **bump)
-        ax.plot(grid, heights, gid="density", **ESTIMATE)
+        style.add_line(ax, across.ravel(), up, gid="bumps", **bump)
+        style.add_line(ax, grid, heights, gid="density", **ESTIMATE)
         score_ax.axvline(h, **chosen)
         readout = tr("Peaks: <b>{n}</b>.", n=_count_peaks(heights))
         if window == "gaussian":

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from IPython.display import display
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
@@ -29,7 +31,8 @@ from labcore.estimators.metrics import kth_distance
 from labcore.estimators.scaling import MinMaxScaler
 from labcore.explore import controls, regions, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.numbers import Numbers
+from labcore.explore.moving_axes import draw_axes
+from labcore.explore.quick_text import QuickText
 from labcore.explore.student_function import Function, StudentFunction
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
 from labcore.explore.table_findings import class_index, class_name, describe_rates, findings
@@ -38,6 +41,7 @@ from labcore.result_table import text_width
 from labcore.tables.numbers import parse_number
 
 MAX_K = 25
+PURPLES = colormaps["Purples"]
 BOUNDARY: Look = dict(color=INK, linestyle="--", linewidth=2)
 
 
@@ -82,7 +86,7 @@ def choose_k(
     curve.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
     _set_up_matrix_axes(matrix, classes, colours)
     plane.set_title(tr("Two attributes alone"))
-    plane.locator_params(axis="x", nbins=3)
+    plane.set_axis_off()
     entries = {tr("baseline"): baseline_look} | style.class_entries(classes, positive)
     student = StudentFunction(yours)
     style.legend(figure, entries | student.legend_entry(BOUNDARY))
@@ -91,9 +95,10 @@ def choose_k(
         predicted_by_k = held_out(vote, scale)
         predicted = predicted_by_k[k - 1]
         accuracy = (predicted_by_k == codes).mean(axis=1)
-        curve.set_ylim(min(curve.get_ylim()[0], accuracy.min() - 0.02), 1.01)
-        curve.plot(ks, accuracy, color=ACCENT, lw=2, marker=".", gid="accuracy")
-        curve.plot(k, accuracy[k - 1], "o", color=INK, mfc="none", mew=2, ms=13)
+        if accuracy.min() - 0.02 < curve.get_ylim()[0]:
+            curve.set_ylim(bottom=accuracy.min() - 0.02)
+        style.add_line(curve, ks, accuracy, color=ACCENT, lw=2, marker=".", gid="accuracy")
+        style.add_line(curve, k, accuracy[k - 1], marker="o", color=INK, mfc="none", mew=2, ms=13)
 
         counts = np.zeros((len(classes), len(classes)), int)
         np.add.at(counts, (codes, predicted), 1)
@@ -104,10 +109,8 @@ def choose_k(
         points = regions.grid_points(plane, pair, shape)
         fit = model(k, vote, scale).fit(pair, codes)
         regions.paint_regions(plane, colours[fit.predict(points)].reshape(shape))
-        style.draw_classes(plane, pair, colours[codes])
-        plane.set(
-            xlabel=style.plain_label(X.columns[across]), ylabel=style.plain_label(X.columns[up])
-        )
+        style.mark_classes(plane, pair, colours[codes])
+        draw_axes(plane, style.plain_label(X.columns[across]), style.plain_label(X.columns[up]))
 
         readout = tr("Accuracy <b>{a:.1%}</b> (baseline {b:.1%}).", a=accuracy[k - 1], b=baseline)
         readout += " " + escape(describe_rates(codes, predicted, target, positive))
@@ -137,25 +140,26 @@ def _draw_student_boundaries(
     shape = (24, 24)
     points = regions.grid_points(ax, pair, shape)
     names = classes.tolist()
-    expected = fit.predict(points)
-    tied = _has_a_tie(fit, points)
 
     def job(function: Function) -> list[int]:
         X, y = fit.samples_, classes[fit.codes_]
-        predicted = expected.tolist()  # the exercise does not cover ties, so keep ours there
-        for place, x in zip(np.flatnonzero(~tied), fit.coordinates(points[~tied]), strict=True):
+        predicted = []
+        for x in fit.coordinates(points).copy():
             label = function(x, X.copy(), y.copy(), fit.k)
-            predicted[place] = names.index(np.ravel(label)[0])
-        return list(predicted)
+            predicted.append(names.index(np.ravel(label)[0]))
+        return predicted
 
-    predicted, message = student.try_out(job, expected)
-    if predicted is not None:
-        across, up = points.T.reshape(2, *shape)
-        look = {f"{key}s": value for key, value in BOUNDARY.items()}  # contour takes colors=, etc.
-        for code in np.unique(predicted)[1:]:
-            is_this_class = (predicted == code).reshape(shape).astype(float)
-            ax.contour(across, up, is_this_class, [0.5], **look).set_gid("yours")
-    return message
+    predicted, message = student.values_of(job, (len(points),))
+    if predicted is None:
+        return message
+    expected = fit.predict(points)
+    predicted = np.where(_has_a_tie(fit, points), expected, predicted)  # the exercise omits ties
+    across, up = points.T.reshape(2, *shape)
+    look = {f"{key}s": value for key, value in BOUNDARY.items()}  # contour takes colors=, etc.
+    for code in np.unique(predicted)[1:]:
+        is_this_class = (predicted == code).reshape(shape).astype(float)
+        ax.contour(across, up, is_this_class, [0.5], **look).set_gid("yours")
+    return student.compare(predicted, expected)
 
 
 def _has_a_tie(fit: KNNClassifier, points: FloatArray) -> BoolArray:
@@ -190,12 +194,14 @@ def _set_up_matrix_axes(ax: Axes, classes: Labels, colours: IntArray) -> None:
 
 def _draw_matrix(ax: Axes, counts: IntArray) -> None:
     shares = counts / counts.sum(axis=1, keepdims=True)
-    ax.pcolormesh(shares, cmap="Purples", vmin=-0.1, vmax=1, edgecolors="white")
-    rows, columns = np.indices(counts.shape).reshape(2, -1)
-    centres = np.column_stack([columns, rows]) + 0.5
-    colours = np.where(shares.ravel() > 0.55, "white", INK)
-    size = max(36 / len(counts), 7)
-    Numbers(ax, centres, counts.ravel().astype(str), size, colours, gid="count")
+    count = len(counts)
+    corners = np.dstack(np.meshgrid(range(count + 1), range(count + 1)))
+    colours = PURPLES((shares.ravel() + 0.1) / 1.1)
+    ax.add_artist(QuadMesh(corners, facecolors=colours, edgecolors="white"))
+    centres = (corners[:-1, :-1] + 0.5).reshape(-1, 2)
+    texts, size = counts.ravel().astype(str), max(36 / count, 7)
+    inks = np.where(shares.ravel() > 0.55, "white", INK)
+    QuickText(ax, centres, texts, size, inks, gid="count")
 
 
 @styled
@@ -242,16 +248,19 @@ def new_case(
         outside = scaler.outside(point)[0]
         for row in near.rows[:MAX_K]:
             look: Look = {**style.class_style(colours[codes[row]], 6), "ls": "-", "lw": 1.2}
-            profile.plot(scaler.transform(samples[[row]])[0], rows, **look)
+            style.add_line(profile, scaler.transform(samples[[row]])[0], rows, **look)
         scaled = scaler.transform(point)[0].clip(*profile.get_xlim())
-        profile.plot(scaled, rows, gid="case", **case_look)
+        style.add_line(profile, scaled, rows, gid="case", **case_look)
         if outside.any():
-            profile.plot(scaled[outside], rows[outside], **outside_look)
+            style.add_line(profile, scaled[outside], rows[outside], **outside_look)
         for code, share in enumerate(fit.predict_proba(point)[0]):
             colour = style.class_colour(colours[code])
-            votes.hlines(code, 0, share, color=colour, lw=14, gid="share")
+            bar: Look = dict(color=colour, lw=14, solid_capstyle="butt", gid="share")
+            style.add_line(votes, [0, share], [code, code], **bar)
             name = style.plain_label(class_name(classes[code]), 16)
-            votes.text(0.03, code - 0.15, f"{name}: {share:.0%}")
+            QuickText(
+                votes, (0.03, code), [f"{name}: {share:.0%}"], align=0, shift=(0, 19), gid="name"
+            )
 
         out_of_range = ", ".join(
             f"{names[j]} {point[0, j]:g} ∉ [{scaler.min_[j]:g}, {scaler.max_[j]:g}]"

@@ -1,5 +1,6 @@
 """Show a figure in a notebook: as a still picture, or live under its controls."""
 
+import gc
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from html import escape
@@ -19,6 +20,9 @@ PAGE = Path(__file__).with_name("explorer.html").read_text(encoding="utf-8")
 
 # For each cell: the id of its last run, and the explorers that this run showed.
 _explorers_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
+
+# Or Python's garbage collector would now and then search the libraries, and hold a slider up.
+gc.freeze()
 
 
 @cache

@@ -11,6 +11,7 @@ from labcore.estimators.gaussian import Gaussian
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
+from labcore.explore.moving_axes import draw_axes
 from labcore.explore.student_function import Function, StudentFunction
 from labcore.explore.style import ACCENT, GREY, INK, SECOND, Look, styled
 from labcore.language import tr
@@ -103,6 +104,7 @@ def ellipses(
     classes, codes = as_labels(y, len(X))
     figure, (ax,) = style.panels(1, height=4.8)
     ax.set_position((0.25, 0.23, 0.5, 0.74))
+    ax.set_axis_off()
     looks: dict[str, Look] = {
         "full": dict(color=ACCENT),
         "diagonal": dict(color=SECOND, ls="--"),
@@ -114,18 +116,18 @@ def ellipses(
     style.legend(figure, style.class_entries(classes) | entries)
 
     def draw(code: int, pair: tuple[str, str]) -> str:
-        samples = X[list(pair)].to_numpy()[codes == code]
+        samples = np.column_stack([X[name] for name in pair])[codes == code]
         fits = {kind: model(kind).fit(samples) for kind in looks}
         for kind, fit in fits.items():
             for radius in (1, 2):
                 outline = ellipse(fit.mean_, fit.covariance_, radius)
-                ax.plot(*outline, gid=f"{kind} {radius}", **looks[kind])
-        ax.plot(*samples.T, **style.class_style(code, 10))
+                style.add_line(ax, *outline, gid=f"{kind} {radius}", **looks[kind])
+        style.add_line(ax, *samples.T, **style.class_style(code, 10))
         mean, covariance = fits["full"].mean_, fits["full"].covariance_
         spread = np.sqrt(np.diag(covariance))
         box = np.vstack([samples, mean - 2.3 * spread, mean + 2.3 * spread])
-        ax.set(xlim=style.axis_limits(box[:, 0]), xlabel=style.plain_label(pair[0]))
-        ax.set(ylim=style.axis_limits(box[:, 1]), ylabel=style.plain_label(pair[1]))
+        ax.set(xlim=style.axis_limits(box[:, 0]), ylim=style.axis_limits(box[:, 1]))
+        draw_axes(ax, style.plain_label(pair[0]), style.plain_label(pair[1]), most=6)
         full, separable = (fit.log_density(samples).sum() for fit in fits.values())
         matrix, verdict = student.try_out(lambda function: function(samples.copy()), covariance)
         if matrix is not None:
@@ -187,12 +189,16 @@ def variance_bias(draws: int = 20_000, most: int = 40) -> Explorer:
         for ddof, look in zip((0, 1), looks, strict=True):  # divide by n, and then by n − 1
             estimates = squares / (n - ddof)
             trail = by_n * sizes / (sizes - ddof)
-            average_ax.plot(sizes[n - 2 :], trail[n - 2 :], **style.without_markers(look))
+            style.add_line(
+                average_ax, sizes[n - 2 :], trail[n - 2 :], **style.without_markers(look)
+            )
             heights = np.histogram(estimates, edges)[0] / (draws * edges[1])
-            histogram_ax.plot((edges[1:] + edges[:-1]) / 2, heights, **style.without_markers(look))
+            style.add_line(
+                histogram_ax, (edges[1:] + edges[:-1]) / 2, heights, **style.without_markers(look)
+            )
             mean = trail[n - 2]  # the sizes start from 2
-            histogram_ax.plot(mean, 0, clip_on=False, **look)
-            average_ax.plot(n, mean, gid="average", **look)
+            style.add_line(histogram_ax, mean, 0, clip_on=False, **look)
+            style.add_line(average_ax, n, mean, gid="average", **look)
             means.append(mean)
         readout = tr(
             "Average estimate: <b>{by_n:.2f}</b> dividing by n, "

@@ -2,31 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from html import escape
-from inspect import signature
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgb
-from matplotlib.patches import Patch
 
 from labcore.estimators import tuning
-from labcore.estimators.base import Density
-from labcore.estimators.bayes import BayesClassifier
-from labcore.estimators.evaluation import leave_one_out
 from labcore.estimators.inputs import Data, FloatArray, IntArray, as_labels, as_samples
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.estimators.lengths import sum_of_squares
 from labcore.estimators.scaling import MinMaxScaler
-from labcore.estimators.ties import leaders
-from labcore.explore import controls, style
-from labcore.explore.explorer import Explorer, Picture
-from labcore.explore.style import styled
+from labcore.explore import style
+from labcore.explore.explorer import Picture
+from labcore.explore.style import Look, styled
 from labcore.language import tr
 
-NO_EVIDENCE = -1
+NO_EVIDENCE = -1  # in place of a class's index
 
 
 def grid_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatArray:
@@ -47,78 +41,16 @@ def paint_regions(ax: Axes, codes: IntArray) -> None:
     """Colour each cell of the grid by its class. Cells with no evidence stay clear."""
     across = np.linspace(*ax.get_xlim(), codes.shape[1] + 1)
     up = np.linspace(*ax.get_ylim(), codes.shape[0] + 1)
-    ax.pcolormesh(across, up, _palette(codes.max() + 1)[codes], gid="regions")
-
-
-@styled
-def decision_regions(
-    X: pd.DataFrame, y: Data, densities: Mapping[str, Callable[..., Density]]
-) -> Explorer:
-    """Show the decision regions of the Bayes classifier on two features.
-
-    Each of `densities` may take `h` or `k`.
-    """
-    samples = as_samples(X)
-    classes, codes = as_labels(y, len(samples))
-    figure, (ax,) = style.panels(1, height=4.8)
-    shape = (80, 180)
-    points = grid_points(ax, samples, shape)
-    ax.set(xlabel=style.plain_label(X.columns[0]), ylabel=style.plain_label(X.columns[1]))
-    ax.patch.set(hatch="//", edgecolor="#BBBBBB")
-    blank = Patch(facecolor="white", edgecolor="#BBBBBB", hatch="//")
-    style.legend(figure, style.class_entries(classes) | {tr("no evidence"): blank})
-
-    def idle(density: Callable[..., Density], **_: float) -> set[str]:
-        return {"h", "k"} - set(signature(density).parameters)
-
-    def draw(density: Callable[..., Density], prior: float, **sizes: float) -> str:
-        used_sizes = {name: size for name, size in sizes.items() if name not in idle(density)}
-        priors = {0: prior}
-        for code in range(1, len(classes)):
-            priors[code] = (1 - prior) / (len(classes) - 1)
-        bayes = BayesClassifier(density(**used_sizes), priors).fit(samples, codes)
-        log_densities = bayes.class_log_densities(points)[:, bayes.priors_ > 0]
-        no_evidence = np.isneginf(log_densities).all(axis=1)
-        regions = np.full(len(points), NO_EVIDENCE)
-        regions[~no_evidence] = bayes.predict(points[~no_evidence])
-        paint_regions(ax, regions.reshape(shape))
-        style.draw_classes(ax, samples, codes)
-        readout = tr(
-            "Class {label} wins <b>{won:.0%}</b> of the map on evidence; <b>{unseen:.0%}</b> has "
-            "no evidence. Leave-one-out: <b>{right}</b> of {n} right.",
-            label=escape(str(classes[0])),
-            won=(regions == 0).mean(),
-            unseen=no_evidence.mean(),
-            right=(leave_one_out(bayes, samples, codes) == codes).sum(),
-            n=len(codes),
-        )
-        if not no_evidence.any():
-            return readout
-        if leaders(bayes.priors_[None]).sum() == 1:
-            return readout + " " + tr("With no evidence, the largest prior wins.")
-        return readout + " " + tr("With no evidence and tied priors, the nearest sample decides.")
-
-    size = float(np.ptp(samples, axis=0).max())
-    density = controls.menu(tr("density"), densities.items())
-    h = controls.bandwidth_slider(1, min(size / 100, 1), max(size / 2, 1))
-    most = int(np.bincount(codes).min()) - 1
-    explorer = Explorer(
-        figure,
-        draw,
-        idle,
-        density=density,
-        prior=controls.number_slider(
-            tr("prior of class {c}", c=classes[0]), 1 / len(classes), 0, 1, 1 / 30
-        ),
-        h=h,
-        k=controls.k_slider(3, most),
-    )
-    return explorer.on_a_page(
-        density=density.few(6),
-        prior=sorted({0.1, 1 / len(classes), 0.5, 0.7, 0.9}),
-        h=sorted({*h.few(6), 1.0}),
-        k=range(1, min(most, 9) + 1, 2),
-    )
+    # One rectangle covers each run of equal cells in a row, since there are far fewer runs.
+    changes = codes[:, 1:] != codes[:, :-1]
+    edge = np.ones((len(codes), 1), bool)
+    row, first = np.nonzero(np.hstack([edge, changes]))
+    _, last = np.nonzero(np.hstack([changes, edge]))
+    left, right, bottom, top = across[first], across[last + 1], up[row], up[row + 1]
+    corners: Any = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    colours = _palette(codes.max() + 1)[codes[row, first]]
+    look: Look = dict(facecolors=colours, linewidths=0, antialiaseds=False, gid="regions")
+    ax.add_artist(PolyCollection(corners.transpose(2, 0, 1), **look))
 
 
 @styled

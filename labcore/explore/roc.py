@@ -9,7 +9,7 @@ from labcore.estimators.inputs import BoolArray, Data, FloatArray, IntArray, as_
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.numbers import Numbers
+from labcore.explore.quick_text import QuickText
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
 from labcore.explore.table_findings import class_index, class_name
 from labcore.language import tr
@@ -69,7 +69,7 @@ def threshold(X: pd.DataFrame, y: Data, positive: object, model: KNNClassifier) 
         counts.axvspan(enough - 0.5, k + 1, color=ACCENT, alpha=0.1, lw=0)
         counts.axvline(enough - 0.5, color=ACCENT)
         counts.plot(*dots[called[enough] != is_positive].T, gid="wrong", **wrong)
-        Numbers(counts, count_places, [str(missed), str(alarms)], 12, transform=counts.transAxes)
+        QuickText(counts, count_places, [str(missed), str(alarms)], 12, transform=counts.transAxes)
         roc.plot(1 - specificity[enough], sensitivity[enough], gid="point", **here)
         return tr(
             "Sensitivity <b>{caught:.1%}</b> (missed: {missed}). "

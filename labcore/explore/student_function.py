@@ -24,6 +24,7 @@ class StudentFunction:
 
     def __init__(self, function: Function | None) -> None:
         self.function = function
+        self._name: str = getattr(function, "__name__", "")
         self._too_slow: Function | None = None
 
     def legend_entry(self, look: Look = LOOK) -> dict[str, Look]:
@@ -35,32 +36,41 @@ class StudentFunction:
 
         The values are None if the job fails, or if they do not fit the shape of `right`.
         """
+        values, message = self.values_of(job, np.shape(right))
+        if values is None:
+            return None, message
+        return values, self.compare(values, right)
+
+    def values_of(
+        self, job: Callable[[Function], Any], shape: tuple[int, ...]
+    ) -> tuple[FloatArray | None, str]:
+        """Run `job` on the student's function. Return its values, or else None and the reason."""
         if self.function is None:
             return None, ""
-        name = getattr(self.function, "__name__", "")
         notebook = getattr(self.function, "__globals__", {})
-        newest = notebook.get(name, self.function)  # the student may have redefined it
-        values, message = self._evaluate(newest, job, right)
-        return values, "<br>" + message.format(name=f"<code>{escape(name)}</code>")
-
-    def _evaluate(
-        self, function: Function, job: Callable[[Function], Any], right: Any
-    ) -> tuple[FloatArray | None, str]:
+        function = notebook.get(self._name, self.function)  # the student may have redefined it
         too_slow = tr("Your {name} is too slow to draw here. To try again, run this cell again.")
         if function is self._too_slow:
-            return None, too_slow
+            return None, self._line(too_slow)
         tried = attempt(lambda: job(function), (), SECONDS, _clock)
         if tried.ending == "stopped" and tried.obstacle:
             self._too_slow = function
-            return None, too_slow
+            return None, self._line(too_slow)
         if tried.ending == "blank":
-            return None, tr("Once you have written {name}, it is drawn here too.")
-        values = None if tried.error else _as_floats(tried.value, np.shape(right))
+            return None, self._line(tr("Once you have written {name}, it is drawn here too."))
+        values = None if tried.error else _as_floats(tried.value, shape)
         if values is None:
-            return None, tr("Your {name} cannot be drawn: run its check to see why.")
+            return None, self._line(tr("Your {name} cannot be drawn: run its check to see why."))
+        return values, ""
+
+    def compare(self, values: FloatArray, right: Any) -> str:
+        """Return a message that says whether the student's values are the right ones."""
         if np.allclose(values, right, 1e-4, 1e-9):
-            return values, tr("Your {name} agrees.")
-        return values, tr("Your {name} <b>differs</b>: run its check for a hint.")
+            return self._line(tr("Your {name} agrees."))
+        return self._line(tr("Your {name} <b>differs</b>: run its check for a hint."))
+
+    def _line(self, message: str) -> str:
+        return "<br>" + message.format(name=f"<code>{escape(self._name)}</code>")
 
 
 def off_the_scale_note(values: FloatArray, right: FloatArray, top: float) -> str:

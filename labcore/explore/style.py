@@ -27,11 +27,11 @@ Look = dict[str, Any]  # keyword arguments that style a line
 # Ours has the common Chinese characters. One of the system's, if it has one, adds the rare ones.
 fontManager.addfont(Path(__file__).with_name("font") / "labcore-sans.otf")
 _SYSTEM_FONTS = ("Microsoft YaHei", "PingFang SC", "Noto Sans CJK SC", "Noto Sans CJK JP")
-_FONTS = ["DejaVu Sans", "Labcore Sans"]
+FONTS = ["DejaVu Sans", "Labcore Sans"]
 _INSTALLED = set(fontManager.get_font_names())
-_FONTS += [name for name in _SYSTEM_FONTS if name in _INSTALLED][:1]
+FONTS += [name for name in _SYSTEM_FONTS if name in _INSTALLED][:1]
 _SETTINGS: Any = {
-    "font.family": _FONTS,
+    "font.family": FONTS,
     "font.size": 13,
     "axes.titlesize": 13,
     "axes.titley": 1.0,  # finding a place for a title would measure every label
@@ -47,7 +47,7 @@ styled = mpl.rc_context(_SETTINGS)  # a decorator, so that a student's own figur
 
 def use_chinese_font() -> None:
     """Let your own Matplotlib figures show Chinese."""
-    mpl.rcParams["font.family"] = _FONTS
+    mpl.rcParams["font.family"] = FONTS
 
 
 def panels(*widths: float, height: float = 4.4, left: float = 0.095) -> tuple[Figure, list[Axes]]:
@@ -117,11 +117,18 @@ def without_markers(look: Look) -> Look:
 
 
 def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
-    """Plot points of two features, each with the colour and the marker of its class."""
+    """Plot points of two features on still axes, and give the upright axis numbers that fit."""
     # Long numbers stand upright, or they would push the axis label out of its margin.
     long = np.abs(points[:, 1]).max() >= 5000 or np.ptp(points[:, 1]) < 0.04
     ax.tick_params(axis="y", labelrotation=90 if long else 0)
     ax.locator_params(axis="y", nbins=3 if long else 4)
+    ax.update_datalim(points)
+    mark_classes(ax, points, codes)
+    ax.autoscale_view()
+
+
+def mark_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
+    """Mark each point with the colour and the marker of its class."""
     if len(points) <= 50:
         size = 9
     elif len(points) <= 300:
@@ -129,7 +136,12 @@ def draw_classes(ax: Axes, points: FloatArray, codes: Data) -> None:
     else:
         size = 4
     for code in np.unique(codes):
-        ax.plot(*points[codes == code].T, **class_style(code, size))
+        add_line(ax, *points[codes == code].T, **class_style(code, size))
+
+
+def add_line(ax: Axes, x: Data, y: Data, **look: Any) -> None:
+    """Do as `ax.plot` does, but more quickly, since the panel's limits are left as they are."""
+    ax.add_artist(Line2D(np.atleast_1d(x), np.atleast_1d(y), **look))
 
 
 def plain_label(name: object, most: int = 24) -> str:

@@ -2,27 +2,33 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from contourpy import contour_generator
 from matplotlib import colormaps
-from matplotlib.collections import QuadMesh
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
-from mpl_toolkits.mplot3d import proj3d
+from matplotlib.path import Path
 
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
-from labcore.explore import controls, style
+from labcore.explore import controls, solid, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
-from labcore.explore.numbers import Numbers
+from labcore.explore.moving_axes import draw_axes
+from labcore.explore.quick_text import QuickText
 from labcore.explore.student_function import LOOK, Function, StudentFunction, off_the_scale_note
-from labcore.explore.style import styled
+from labcore.explore.style import Look, styled
 from labcore.explore.table_findings import class_name
 from labcore.language import bad_input, tr
 
 STEPS = np.array([0, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.6, 1])  # colour levels, from 0 to the top
+SAMPLE: Look = dict(marker="o", color="white", mec=style.INK, ms=7, ls="", zorder=3)
+FIRST_ANGLE = -60  # degrees
 COLOURS = colormaps["viridis"]
 BANDS = COLOURS(np.linspace(0, 1, len(STEPS) - 1))
 
@@ -103,14 +109,15 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
     figure = Figure(figsize=(10, 3.5), dpi=96)
     grid = _Grid(X)
     for place, (name, model) in enumerate(models.items()):
-        ax = _add_3d_axes(figure, (place / len(models), 0.08, 0.82 / len(models), 0.84))
+        ax = figure.add_axes(((place + 0.23) / len(models), 0.14, 0.72 / len(models), 0.74))
+        solid.set_up(ax)
         heights = grid.heights(model.fit(grid.samples))
         top = _height_limit(heights)
-        grid.draw(ax, heights, top)
+        grid.draw(ax, heights, top, FIRST_ANGLE)
         name = style.plain_label(name)
         if heights.max() > top:
             name = tr("{name} (cut off)", name=name)
-        ax.set_title(name, y=1)
+        ax.set_title(name)
     return Picture(figure, tr("Density surfaces for {names}.", names=", ".join(models)))
 
 
@@ -128,33 +135,21 @@ def _rounded_up(value: float) -> float:
     return float(next(step * unit for step in (1, 2, 5, 10) if step * unit >= value))
 
 
-def _add_3d_axes(figure: Figure, box: tuple[float, float, float, float]) -> Any:
-    ax: Any = figure.add_axes(box, projection="3d", proj_type="ortho")
-    ax.zaxis.set_rotate_label(False)  # or a short label would lie flat
-    ax.set_zlabel(tr("density"), rotation=90)
-    ax.locator_params(nbins=4)
-    ax.tick_params(pad=1, labelsize=12)
-    ax.tick_params(axis="z", pad=4)
-    ax.xaxis.labelpad = ax.yaxis.labelpad = 6
-    ax.zaxis.labelpad = 9
-    ax.set_box_aspect((1, 1, 0.7), zoom=0.9)
-    return ax
-
-
 class _Surface:
     """The figure of an explorer, and the controls for its view angle, class and features."""
 
     def __init__(self, X: pd.DataFrame, y: Data) -> None:
         self.figure = Figure(figsize=(10, 4.2), dpi=96)
-        self._surface_ax = _add_3d_axes(self.figure, (0.02, 0.07, 0.44, 0.93))
+        self._surface_ax = self.figure.add_axes((0.085, 0.11, 0.39, 0.87))
+        solid.set_up(self._surface_ax)
         self._contour_ax = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
+        self._contour_ax.set_axis_off()
         self._colour_bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
         self._colour_bar.pcolormesh(BANDS[:, None])
         self._colour_bar.set_yticks(range(len(STEPS)), [""] * len(STEPS))
         self._colour_bar.yaxis.tick_right()
-        self._surface_ax.set_zorder(1)  # it changes most often, so it is painted last
         self.controls: dict[str, Control] = {
-            "angle": controls.integer_slider(tr("view angle"), -60, -180, 180, 10)
+            "angle": controls.integer_slider(tr("view angle"), FIRST_ANGLE, -180, 180, 10)
         }
         classes, codes = as_labels(np.zeros(len(X)) if y is None else y, len(X))
         self.fewest = int(np.bincount(codes).min())  # samples in a class
@@ -177,29 +172,26 @@ class _Surface:
 
     def draw(self, grid: "_Grid", heights: FloatArray, top: float, angle: int) -> None:
         """Draw the heights as a surface on the left, and as a contour map on the right."""
-        self._surface_ax.view_init(elev=30, azim=angle)
-        grid.draw(self._surface_ax, heights, top)
-        # An axis that points at the reader lies under the height axis, with no room for numbers.
-        toward = np.radians(angle)
-        for axis, across in (
-            (self._surface_ax.xaxis, np.sin(toward)),
-            (self._surface_ax.yaxis, np.cos(toward)),
-        ):
-            is_end_on = abs(across) < 0.4
-            axis.set_major_formatter("" if is_end_on else "{x:g}")
-            axis.label.set_visible(not is_end_on)
-        is_square_on = abs(np.sin(2 * toward)) < 0.73
-        self._surface_ax.tick_params(axis="z", pad=10 if is_square_on else 4)
-        self._surface_ax.zaxis.labelpad = 20 if is_square_on else 9
+        grid.draw(self._surface_ax, heights, top, angle)
         levels = top * STEPS
-        self._contour_ax.set(
-            title=tr("From above: {name}", name=grid.title).strip(":： "), **grid.frame
-        )
+        self._contour_ax.set(xlim=grid.limits[0], ylim=grid.limits[1])
+        title = tr("From above: {name}", name=grid.title).strip(":： ")
+        draw_axes(self._contour_ax, *grid.labels, title, most=6)
         beside_the_bar = [(1.6, place) for place in range(len(STEPS))]
-        Numbers(self._colour_bar, beside_the_bar, [f"{level:.3g}" for level in levels], 11, align=0)
-        shown = np.minimum(heights, top)
-        self._contour_ax.contourf(grid.across, grid.up, shown, levels, colors=BANDS)
-        self._contour_ax.plot(*grid.samples.T, "o", color="white", mec=style.INK, ms=7, zorder=3)
+        QuickText(
+            self._colour_bar, beside_the_bar, [f"{level:.3g}" for level in levels], 11, align=0
+        )
+        # This is `contourf` without its set-up, which takes longer than the contours do.
+        contours = contour_generator(
+            grid.across, grid.up, heights.clip(max=top), fill_type="ChunkCombinedCode"
+        )
+        bands = []
+        for low, high in pairwise([-1, *levels[1:]]):
+            (vertices,), (codes,) = contours.filled(low, high)[:2]
+            bands.append(Path(np.empty((0, 2))) if vertices is None else Path(vertices, codes))
+        look: Look = dict(facecolors=BANDS, linewidths=0, antialiaseds=False, gid="bands")
+        self._contour_ax.add_artist(PathCollection(bands, **look))
+        style.add_line(self._contour_ax, *grid.samples.T, **SAMPLE)
 
     def draw_student_contours(
         self, grid: "_Grid", student: StudentFunction, fit: Density, size: float, top: float
@@ -234,12 +226,6 @@ class _Surface:
         )
 
 
-class _Projected(QuadMesh):
-    def do_3d_projection(self) -> float:
-        """Do nothing. 3-D axes ask each collection to project itself, but this one is flat."""
-        return 0
-
-
 class _Grid:
     """The grid under a surface."""
 
@@ -251,12 +237,8 @@ class _Grid:
         self.across = self._grid_lines(self.samples[:, 0])
         self.up = self._grid_lines(self.samples[:, 1])
         self.points = style.mesh(self.across, self.up)
-        self.frame: dict[str, Any] = {
-            "xlim": (self.across[0], self.across[-1]),
-            "ylim": (self.up[0], self.up[-1]),
-            "xlabel": style.plain_label(X.columns[0]),
-            "ylabel": style.plain_label(X.columns[1]),
-        }
+        self.limits = [(lines[0], lines[-1]) for lines in (self.across, self.up)]
+        self.labels = style.plain_label(X.columns[0]), style.plain_label(X.columns[1])
 
     def _grid_lines(self, feature: FloatArray) -> FloatArray:
         """Return the positions of the grid lines along one feature.
@@ -279,18 +261,11 @@ class _Grid:
         steps = self.size / 30 * np.linspace(-1, 1, 15)
         return float(fit.density(self.points[heights.argmax()] + style.mesh(steps, steps)).max())
 
-    def draw(self, ax: Any, heights: FloatArray, top: float) -> None:
-        """Add the surface as one flat mesh, painted back to front. `plot_surface` is far slower."""
-        ax.set(zlim=(0, top), **self.frame)
+    def draw(self, ax: Axes, heights: FloatArray, top: float, angle: float) -> None:
+        """Draw the heights as a surface, cut off at `top`, and seen from this angle."""
         heights = np.minimum(heights, top)
-        x, y, _ = proj3d.proj_transform(*self.points.T, heights.ravel(), ax.get_proj())
-        toward = np.radians(ax.azim)
-        row_step = 1 if np.sin(toward) > 0 else -1
-        column_step = 1 if np.cos(toward) > 0 else -1
-        order = np.s_[::row_step, ::column_step]
-        corners = np.column_stack([x, y]).reshape(*heights.shape, 2)[order]
-        shades = np.interp(heights, top * STEPS, np.linspace(0, 1, len(STEPS)))[order]
-        faces = (shades[1:, 1:] + shades[:-1, 1:] + shades[1:, :-1] + shades[:-1, :-1]) / 4
-        mesh = _Projected(corners, edgecolors=(0, 0, 0, 0.3), linewidths=0.3, gid="surface")
-        mesh.set(facecolor=COLOURS(faces.ravel()))
-        ax.add_artist(mesh)
+        shades = np.interp(heights, top * STEPS, np.linspace(0, 1, len(STEPS)))
+        of_cells = (shades[1:, 1:] + shades[:-1, 1:] + shades[1:, :-1] + shades[:-1, :-1]) / 4
+        box = solid.Box(ax, [*self.limits, (0, top)], angle)
+        box.draw_axes([*self.labels, tr("density")])
+        box.draw_surface(self.across, self.up, heights, COLOURS(of_cells))

@@ -13,7 +13,7 @@ from labcore.estimators.inputs import Data, FloatArray, IntArray, as_labels, as_
 from labcore.estimators.knn_classifier import KNNClassifier
 from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
-from labcore.explore.numbers import Numbers
+from labcore.explore.quick_text import QuickText
 from labcore.explore.style import ACCENT, GREY, INK, Look, styled
 from labcore.explore.table_findings import class_name
 from labcore.language import bad_input, tr
@@ -67,7 +67,7 @@ def vote(
         units = np.ptp(samples, axis=0) if scale else np.ones(2)
         radius = near.distances[-1]
         _draw_region(plane, x, radius * units)
-        plane.plot(*x, **STAR)
+        style.add_line(plane, *x, **STAR)
         offsets = (samples[near.rows] - x) / units / (radius or 1)
         _draw_close_up(close_up, offsets, codes[near.rows])
         sums = _draw_tally(tally, near.weights, codes[near.rows], len(classes))
@@ -105,11 +105,13 @@ def _draw_region(ax: Axes, x: FloatArray, radii: FloatArray) -> None:
 def _draw_close_up(ax: Axes, offsets: FloatArray, codes: IntArray) -> None:
     """Draw the neighbours in a ball of radius 1, with their numbers around it."""
     for code in np.unique(codes):
-        ax.plot(*offsets[codes == code].T, gid="neighbours", **style.class_style(code, 11))
+        style.add_line(
+            ax, *offsets[codes == code].T, gid="neighbours", **style.class_style(code, 11)
+        )
     places = _label_places(offsets[:SLOTS])
     pointers = np.stack([offsets[:SLOTS], 0.9 * places], axis=1)
     ax.add_artist(LineCollection(list(pointers), colors=GREY, linewidths=0.8, zorder=1))
-    Numbers(ax, places, [str(number + 1) for number in range(len(places))], 13, gid="number")
+    QuickText(ax, places, [str(number + 1) for number in range(len(places))], 13, gid="number")
 
 
 def _label_places(offsets: FloatArray) -> FloatArray:
@@ -138,7 +140,7 @@ def _draw_tally(ax: Axes, weights: FloatArray, codes: IntArray, classes: int) ->
         texts.append(f"{number}: {round(high, 2) - round(low, 2):.2f}")
     colours = [style.class_colour(code) for code in codes]
     ax.add_artist(PolyCollection(boxes, facecolors=colours, edgecolors="white", linewidths=2))
-    Numbers(ax, centres, texts, 12, "white", gid="weight")
+    QuickText(ax, centres, texts, 12, "white", gid="weight")
     tops = np.column_stack([np.arange(classes), sums / unit + 0.05])
-    Numbers(ax, tops, [f"{round(total, 2):.2f}" for total in sums], 15, gid="sum")
+    QuickText(ax, tops, [f"{round(total, 2):.2f}" for total in sums], 15, gid="sum")
     return sums.round(2)

@@ -7,7 +7,6 @@ import re
 import sys
 import time
 import warnings
-from itertools import combinations
 
 import ipywidgets
 import matplotlib
@@ -15,6 +14,7 @@ import numpy as np
 import pytest
 from IPython import InteractiveShell
 from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d import proj3d
 from numpy.testing import assert_allclose
 from PIL import Image
 from scipy import stats
@@ -26,6 +26,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler as SkScaler
 
 from labcore import (
+    BayesClassifier,
     Gaussian,
     KNNClassifier,
     KNNDensity,
@@ -35,12 +36,14 @@ from labcore import (
     load,
     requirements,
 )
-from labcore.explore import student_function, style
+from labcore.explore import quick_text, regions, solid, student_function, style, surfaces
 from labcore.explore.explorer import Explorer
+from labcore.explore.moving_axes import LABEL, NUMBERS, TITLE, draw_axes
+from labcore.explore.quick_text import QuickText
 from labcore.language import LANGUAGES
 from tests.support import solutions
 from tests.support.corpus import defined
-from tests.support.figures import assert_whole
+from tests.support.figures import assert_apart, assert_whole
 from tests.support.notebooks import LABS, blank, cell_with, explorers_of, run_here, solved
 
 EXPLORERS = {lab: explorers_of(lab) for lab in LABS}
@@ -115,7 +118,8 @@ def test_every_position_draws_and_a_frame_leaves_no_trace(lab, name):
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("lab", EXPLORERS)
 def test_no_figure_is_missed_or_clipped_or_needs_a_font_of_the_system(lab, language, monkeypatch):
-    monkeypatch.setitem(style._SETTINGS, "font.family", ["DejaVu Sans", "Labcore Sans"])
+    monkeypatch.setitem(style._SETTINGS, "font.family", style.FONTS[:2])
+    monkeypatch.setattr(quick_text.FONT, "_family", style.FONTS[:2])
     figures = run_here(blank(lab, language))[1]
     assert [name for name, each in figures.items() if isinstance(each, Explorer)] == EXPLORERS[lab]
     for each in figures.values():
@@ -172,15 +176,96 @@ def test_the_curse_and_the_bound():
     assert ((best < measured) & (measured < 2 * best * (1 - best))).all()
 
 
+def texts(ax, gid):
+    return [each.texts for each in ax.get_children() if each.get_gid() == gid]
+
+
+def top_of(explorer):
+    """The number at the top of a surface's height axis."""
+    return float(texts(explorer.figure.axes[0], NUMBERS)[2][-1])
+
+
 def test_a_surface_follows_its_class_and_features_and_can_be_seen_at_every_k():
-    solid, flat, _ = shown(2)["knn_surface"].figure.axes
+    side, flat, _ = shown(2)["knn_surface"].figure.axes
     at(2, "knn_surface", code=2, pair=("x2", "x3"), metric="euclidean")
-    assert (flat.get_title(), flat.get_ylabel()) == ("From above: class 3", "x3")
-    assert_allclose(flat.lines[0].get_xydata(), X[y == 3][["x2", "x3"]])
+    assert texts(flat, TITLE) == [["From above: class 3"]]
+    assert texts(flat, LABEL) == texts(side, LABEL)[:2] == [["x2"], ["x3"]]
+    assert_allclose(flat.lines[-1].get_xydata(), X[y == 3][["x2", "x3"]])
     for k in range(1, 11):
         at(2, "knn_surface", code=1, pair=("x1", "x2"), k=k)
         everywhere = style.mesh(np.linspace(0, 4, 80), np.linspace(-3, 2, 80))
-        assert KNNDensity(k).fit(PLANE).density(everywhere).max() > solid.get_zlim()[1] / 4
+        highest = KNNDensity(k).fit(PLANE).density(everywhere).max()
+        assert highest > top_of(shown(2)["knn_surface"]) / 4
+
+
+@pytest.mark.parametrize("angle", [-180, -130, -90, -60, 0, 20, 90, 140])
+def test_a_surface_is_projected_as_matplotlib_would_and_painted_from_the_back(angle):
+    figure = Figure()
+    flat, theirs = figure.add_subplot(), figure.add_subplot(projection="3d", proj_type="ortho")
+    limits = [(1, 3), (-8, 0), (0, 5)]
+    theirs.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], box_aspect=(1, 1, solid.HEIGHT))
+    theirs.view_init(elev=30, azim=angle)
+    across, up, heights = np.array([1, 2, 3]), np.array([-8, -5, 0]), np.arange(9).reshape(3, 3) / 2
+    solid.Box(flat, limits, angle).draw_surface(across, up, heights, np.ones((2, 2, 4)))
+    ours = flat.collections[0].get_coordinates()
+
+    def seen(heights):
+        x, y, _ = proj3d.proj_transform(*style.mesh(across, up).T, heights, theirs.get_proj())
+        return np.column_stack([x, y]).reshape(3, 3, 2)
+
+    def shape(corners):
+        return (corners - corners.mean(axis=(0, 1))) / np.ptp(corners[..., 0])
+
+    orders = [np.s_[::rows, ::columns] for rows in (1, -1) for columns in (1, -1)]
+    (order,) = (o for o in orders if np.allclose(shape(seen(heights.ravel())[o]), shape(ours)))
+    floor = seen(np.zeros(9))[order][..., 1]  # on the floor, what is higher up is farther away
+    assert floor[0, 0] == pytest.approx(floor.max())
+
+
+@pytest.mark.parametrize(
+    "limits", [(0.02, 0.11), (-3e-7, 2e-7), (140, 2500), (1e9, 1e9 + 7), (-4e14, 9e14), (-0.3, 0.3)]
+)
+def test_each_number_on_a_moving_axis_stands_at_its_value(limits):
+    figure, (ax,) = style.panels(1)
+    ax.set(xlim=limits, ylim=limits)
+    draw_axes(ax, "a", "b")
+    numbers = figure.findobj(lambda artist: artist.get_gid() == NUMBERS)
+    for axis, each in enumerate(numbers):
+        values = np.array([float(text.replace("−", "-")) for text in each.texts])
+        assert len(set(values)) >= 2
+        assert_allclose((values - limits[0]) / np.ptp(limits), each.points[:, axis], atol=1e-6)
+    assert_apart(ax)
+
+
+@pytest.mark.parametrize("text", ["−0.25", "k = 3, V = 1.38", "俯视图：类 2", r"cost in \$"])
+def test_quick_text_is_as_wide_as_matplotlibs(text):
+    _, (ax,) = style.panels(1)
+    theirs = ax.text(0, 0, text, size=40, family=style.FONTS).get_window_extent()
+    ours = QuickText(ax, (0, 0), [text], 40).get_window_extent()
+    assert ours.width == pytest.approx(theirs.width, abs=10)
+
+
+@pytest.mark.parametrize("prior", [0, 1 / 3, 0.9])
+@pytest.mark.parametrize(
+    "model",
+    [Parzen(0.3), Parzen(1, "hypercube"), Parzen(3, "hypercube"), KNNDensity(2), Gaussian()],
+)
+def test_the_map_is_the_bayes_classifiers(model, prior):
+    plane = X[["x1", "x2"]]
+    explorer = explore.decision_regions(plane, y, {"": lambda: model})
+    readout = readout_of(explorer, prior=prior)
+    priors = {1: prior, 2: (1 - prior) / 2, 3: (1 - prior) / 2}
+    bayes = BayesClassifier(model, priors).fit(plane, y)
+    assert f"<b>{(leave_one_out(bayes, plane, y) == y).sum()}</b> of 30" in readout
+
+    (ax,) = explorer.figure.axes
+    points = regions.grid_points(ax, plane.to_numpy(), (80, 180))
+    has_evidence = (bayes.class_densities(points) * bayes.priors_).any(axis=1)
+    far_from_markers = cdist(*map(ax.transData.transform, (points, plane))).min(axis=1) > 12
+    points = points[has_evidence & far_from_markers]
+    across, up = ax.transData.transform(points).astype(int).T
+    painted = np.asarray(explorer.canvas.pixels())[-1 - up, across] / 255
+    assert_allclose(painted, regions._palette(3)[bayes.predict(points) - 1, :3], atol=0.01)
 
 
 def test_histogram():
@@ -237,18 +322,17 @@ def test_knn_curve():
 )
 def test_surfaces_lie_over_the_right_places(name, values, density):
     at(2, name, **values)
-    solid, flat, _ = shown(2)[name].figure.axes
-    (contours,) = flat.collections
+    side, flat, _ = shown(2)[name].figure.axes
+    (bands,) = flat.collections
+    levels = top_of(shown(2)[name]) * surfaces.STEPS
     inside = np.random.default_rng(0).uniform([0, -3], [4, 2], (300, 2))
     heights = density(np.sort(cdist(inside, PLANE)))
-    for path, low, high in zip(
-        contours.get_paths()[:-1], contours.levels, contours.levels[1:], strict=False
-    ):
+    for path, low, high in zip(bands.get_paths()[:-1], levels, levels[1:], strict=False):
         # A band is a ring, so a point is in it when an odd number of its outlines hold it.
         rings = [type(path)(ring).contains_points(inside) for ring in path.to_polygons()]
         banded = heights[np.sum(rings, axis=0) % 2 == 1] if rings else heights[:0]
         assert ((banded > 0.6 * low) & (banded < 1.25 * high)).all()
-    assert drawn(2, name, "surface")[0].axes is solid
+    assert drawn(2, name, "surface")[0].axes is side
 
 
 def test_what_the_lesson_says_of_surfaces_regions_and_convergence():
@@ -315,7 +399,7 @@ def test_a_vote_is_its_neighbours_weights_and_unscaled_area_decides_alone():
         assert drawn(3, "vote", "sum")[0].texts == sums
         (numbers,) = drawn(3, "vote", "number")
         assert numbers.texts == list("12345")
-        assert pdist(numbers.get_offsets()).min() > 0.3
+        assert pdist(numbers.points).min() > 0.3
         in_the_ball = np.vstack([dots.get_xydata() for dots in drawn(3, "vote", "neighbours")])
         assert_allclose(np.sort(np.hypot(*in_the_ball.T)), r[nearest] / r[nearest].max())
         assert (
@@ -340,7 +424,7 @@ def test_no_boundary_does_better_than_the_crossing(name, settings, weights, said
     true = weights[0] * stats.norm.sf(boundaries, 2) + weights[1] * stats.norm.cdf(boundaries, 4)
     assert_allclose(losses, true)
     assert boundaries[np.argmin(losses)] == pytest.approx(float(said[-4:]), abs=0.03)
-    x, height = drawn(2, name, "avoidable")[0].get_paths()[0].vertices.T
+    x, height = drawn(2, name, "avoidable")[0].get_xy().T
     hatched = abs(x @ np.roll(height, 1) - height @ np.roll(x, 1)) / 2
     assert hatched == pytest.approx(true[90] - true.min(), abs=0.001)
     assert "Error 15.9%" in at(2, "bayes_boundary", boundary=3, prior=0.5)
@@ -399,21 +483,9 @@ def test_a_surface_is_whole_and_its_labels_stand_apart(code, angle):
     explorer = explore.parzen_surface(X, Parzen, y)
     start = {name: recipe.value for name, recipe in explorer.control_specs.items()}
     readout = explorer.frame(start | dict(code=code, angle=angle))
-    solid = explorer.figure.axes[0]
-    assert float(re.search("<b>(.*)</b>", readout)[1]) <= solid.get_zlim()[1]
+    assert float(re.search("<b>(.*)</b>", readout)[1]) <= top_of(explorer)
     assert_whole(explorer.figure)
-    texts = [
-        axis.label for axis in (solid.xaxis, solid.yaxis, solid.zaxis) if axis.label.get_visible()
-    ]
-    for axis, limits in (
-        (solid.xaxis, solid.get_xlim()),
-        (solid.yaxis, solid.get_ylim()),
-        (solid.zaxis, solid.get_zlim()),
-    ):
-        ticks = zip(axis.get_majorticklocs(), axis.get_major_ticks(), strict=False)
-        texts += [tick.label1 for place, tick in ticks if limits[0] <= place <= limits[1]]
-    boxes = [(t.get_text(), t.get_window_extent().padded(-2)) for t in texts if t.get_text()]
-    assert [(a, b) for (a, one), (b, two) in combinations(boxes, 2) if one.overlaps(two)] == []
+    assert_apart(explorer.figure.axes[0])
 
 
 def test_new_case():

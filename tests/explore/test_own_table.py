@@ -238,7 +238,7 @@ def test_numbered_classes_and_repeated_rows_are_told_plainly(capsys):
     assert re.search(r"medians is class \d", printed)
     explorer = explore.new_case(features, labels, case, KNNClassifier)
     assert explorer.widget
-    assert explorer.figure.axes[1].texts[0].get_text().startswith("class 1: ")
+    assert explorer.figure.axes[1].artists[0].texts[0].startswith("class 1: ")
 
 
 @pytest.mark.filterwarnings("ignore:Proactor event loop")

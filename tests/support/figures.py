@@ -1,8 +1,12 @@
 """Checks on a figure."""
 
 import warnings
+from itertools import combinations
 
-from labcore.explore import style
+from scipy.spatial.distance import cdist
+
+from labcore.explore import quick_text, style
+from labcore.explore.quick_text import QuickText
 
 
 def assert_whole(figure):
@@ -10,7 +14,23 @@ def assert_whole(figure):
     # Matplotlib warns of each missing glyph.
     with warnings.catch_warnings(action="error", category=UserWarning):
         style.styled(figure.draw_without_rendering)()
+        for each in figure.findobj(QuickText):
+            quick_text._shape.__wrapped__("".join(each.texts))
     box, page = figure.get_tightbbox(), figure.bbox_inches.padded(0.02)
     assert page.contains(*box.min)
     assert page.contains(*box.max)
     assert all(ax.get_xlabel() for ax in figure.axes if ax.get_navigate() and ax.axison)
+
+
+def assert_apart(ax):
+    """No two texts of a panel with moving axes touch. A turned text is not as large as its box."""
+    outlines = [
+        (text, outline.transformed(placement))
+        for each in ax.findobj(QuickText)
+        for text, outline, placement in zip(
+            each.texts, each._outlines, each._placements(), strict=True
+        )
+    ]
+    assert len(outlines) > 5
+    for (first, one), (second, other) in combinations(outlines, 2):
+        assert cdist(one.vertices[1:], other.vertices[1:]).min() > 3, (first, second)

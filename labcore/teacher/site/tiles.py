@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from mpl_toolkits.mplot3d import Axes3D
 from PIL import Image
 
 from labcore.explore.canvas import Canvas
@@ -28,7 +27,7 @@ def left_margins(figure: Figure) -> list[float]:
     """Return the inches that each panel's numbers and label now take up on its left."""
     margins = []
     for ax in panels_of(figure):
-        labels = None if isinstance(ax, Axes3D) else ax.yaxis.get_tightbbox()
+        labels = ax.yaxis.get_tightbbox() if ax.axison else ax.get_tightbbox()
         margins.append((ax.bbox.x0 - labels.x0) / figure.dpi if labels else 0)
     return margins
 
@@ -48,14 +47,12 @@ def spread_out(canvas: Canvas, margins: Iterable[float], dpi: int) -> None:
 
     for tile, (ax, margin) in enumerate(zip(panels_of(figure), margins, strict=True)):
         following = figure.axes[figure.axes.index(ax) + 1 :][:1]
-        if isinstance(ax, Axes3D):
-            put(ax, tile, 0.4, 0.6, 0.25, 0.3 if ax.get_title() else 0)
-        elif following and not following[0].get_navigate():
+        if following and not following[0].get_navigate():
             put(ax, tile, margin + 0.15, FOR_A_BAR + 0.1, BELOW, ABOVE)
             put(following[0], tile, WIDTH - FOR_A_BAR, FOR_A_BAR - 0.14, BELOW, ABOVE)
         else:
             put(ax, tile, margin + 0.15, RIGHT, BELOW, ABOVE)
-    canvas.forget_backgrounds()
+    canvas.forget_background()
 
 
 def cut_into_tiles(canvas: Canvas) -> list[Image.Image]:
