@@ -1,5 +1,6 @@
 """From a control's event to changed pixels, timed inside the page of a real JupyterLab."""
 
+import itertools
 import re
 import statistics
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 import nbformat
 
 from benchmarks.timing import duration, heading, ratio_row, row
-from tests.support.browser import jupyterlab
+from tests.support.browser import Lab, jupyterlab
 from tests.support.notebooks import NOTEBOOKS, blank, solved
 
 SET_UP = """
@@ -95,7 +96,9 @@ def moves(control, count, direction=1):
     options = control.locator("option, button").count()
     if options:
         count = min(count, options - 1)
-    return [time for _ in range(count) if (time := control.evaluate(MOVE, direction))]
+    for _ in range(count):
+        if time := control.evaluate(MOVE, direction):
+            yield time
 
 
 def in_jupyterlab():
@@ -114,37 +117,52 @@ def in_jupyterlab():
                     times[source] += moves(lab.cell(source).locator(CONTROLS).first, 12, direction)
             ratio_row(work, "`interact`", *map(statistics.median, times.values()))
 
-        trip = statistics.median(moves(lab.cell(ROUND_TRIP).locator(CONTROLS).first, 30))
-        print(f"\nA round trip to the kernel takes {duration(trip)}.\n")
-        heading("Explorer", "Median", "Worst", "Median, with the student's function")
+        trips = round_trips(lab.cell(ROUND_TRIP).locator(CONTROLS).first)
+        # A second window shows the lessons. The first stays open for the round trips.
+        page = lab.page.context.browser.new_page(viewport=lab.page.viewport_size)
+        page.set_default_timeout(90_000)
+        lessons = Lab(page, lab.address, lab.token)
+        print()
+        heading("Explorer", "Round trip", "Median", "Worst", "Median, with the student's function")
         for number in NOTEBOOKS:
-            without = each_explorer(lab, Path(folder, f"blank{number}.ipynb"), blank(number))
             path = Path(folder, f"solved{number}.ipynb")
-            with_theirs = each_explorer(lab, path, solved(number), "yours=")
-            for name, times in without.items():
-                theirs = (
-                    duration(statistics.median(with_theirs[name])) if name in with_theirs else ""
-                )
+            with_theirs = {
+                name: duration(statistics.median(times))
+                for name, times in each_explorer(lessons, path, solved(number), "yours=")
+            }
+            path = Path(folder, f"blank{number}.ipynb")
+            for name, its_moves in each_explorer(lessons, path, blank(number)):
+                times, beside = [], []
+                for time in its_moves:  # in turns, since the computer's speed drifts
+                    times.append(time)
+                    beside += itertools.islice(trips, 3)
+                trip = statistics.median(beside)
                 middle, worst = (
                     f"{duration(time)} ({time / trip:.1f}×)"
                     for time in (statistics.median(times), max(times))
                 )
-                row(f"`{name}`", middle, worst, theirs)
+                row(f"`{name}`", duration(trip), middle, worst, with_theirs.get(name, ""))
+
+
+def round_trips(slider):
+    for direction in itertools.cycle((1, -1)):
+        yield from moves(slider, 40, direction)
 
 
 def each_explorer(lab, path, notebook, having=""):
+    """Yield each explorer's name, and the times of its moves."""
     nbformat.write(notebook, path)
-    lab.open(path.name)
+    lab.open(path.name, "doc/workspaces/lessons/tree")
     lab.run_all()
-    times = {}
     for cell in notebook.cells:
         if "labcore-still" in str(cell.get("outputs")) and having in cell.source:
             controls = lab.cell(cell.source).locator(CONTROLS)
             controls.first.wait_for()
-            name = re.search(r"explore\.(\w+)\(", cell.source)[1]
-            times[name] = []
-            # Sliders go first, because a menu can hide a slider that has no effect just then.
-            for control in sorted(controls.all(), key=lambda one: not one.evaluate(IS_A_SLIDER)):
-                if control.is_visible():
-                    times[name] += moves(control, 6)
-    return times
+            yield re.search(r"explore\.(\w+)\(", cell.source)[1], every_move(controls.all())
+
+
+def every_move(controls):
+    # Sliders go first, because a menu can hide a slider that has no effect just then.
+    for control in sorted(controls, key=lambda one: not one.evaluate(IS_A_SLIDER)):
+        if control.is_visible():
+            yield from moves(control, 6)

@@ -51,10 +51,10 @@ class Canvas:
     def jpeg(self) -> bytes:
         """Return the frame as a JPEG, for live use.
 
-        It looks the same as a PNG, and is several times quicker to make.
+        It looks nearly the same as a PNG, and is several times quicker to make.
         """
         file = io.BytesIO()
-        self._buffer().save(file, "JPEG", quality=95, subsampling=0)
+        self._buffer().save(file, "JPEG", quality=92)
         return file.getvalue()
 
     def pixels(self) -> Image.Image:

@@ -105,7 +105,7 @@ def choose_k(
         _draw_matrix(matrix, counts)
 
         pair = samples[:, [across, up]]
-        shape = (60, 60)
+        shape = (56, 49)
         points = regions.grid_points(plane, pair, shape)
         fit = model(k, vote, scale).fit(pair, codes)
         regions.paint_regions(plane, colours[fit.predict(points)].reshape(shape))

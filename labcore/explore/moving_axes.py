@@ -75,7 +75,7 @@ def _label_the_y_axis(ax: Axes, label: str, most: int) -> FloatArray:
     room = SIZE * max(map(width_of, texts))  # in points
     look: Look = dict(align=1, shift=(-7, 0))
     if room > 40:  # long numbers stand upright, or they would push the label out of its margin
-        values, texts = ticks_within(ax.get_ylim(), 3, margin=0.1)
+        values, texts = ticks_within(ax.get_ylim(), 2, margin=0.1)
         room, look = SIZE, dict(angle=90, shift=(-13, 0))
     shares = np.interp(values, ax.get_ylim(), (0, 1))
     places = [(0, share) for share in shares]

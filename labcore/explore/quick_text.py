@@ -12,12 +12,13 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
-from matplotlib.transforms import Affine2D, Bbox, Transform
+from matplotlib.transforms import Bbox, IdentityTransform, Transform
 
 from labcore.estimators.inputs import Data
 from labcore.explore.style import FONTS, INK
 
 FONT = FontProperties(family=FONTS, size=1)
+IN_PIXELS = IdentityTransform()
 SIZE = 13  # points
 DIGIT_HEIGHT = 0.73  # of the font's size
 
@@ -45,8 +46,7 @@ class QuickText(Artist):
         super().__init__()
         self.points, self.texts = np.reshape(points, (-1, 2)), list(texts)
         self._colours = np.broadcast_to(to_rgba_array(colours), (len(self.texts), 4))
-        self._outlines = [_outline(text, align) for text in self.texts]
-        self._look = Affine2D().scale(size).rotate_deg(angle).translate(*shift)
+        self._size, self._align, self._angle, self._shift = size, align, angle, np.array(shift)
         self.set_transform(transform or ax.transData)
         self.set_zorder(9)
         self.set_clip_on(False)
@@ -59,27 +59,26 @@ class QuickText(Artist):
         pen = renderer.new_gc()
         pen.set_linewidth(0)
         pen.set_snap(False)
-        parts = zip(self._outlines, self._placements(), self._colours, strict=True)
-        for outline, to_pixels, colour in parts:
-            renderer.draw_path(pen, outline, to_pixels, tuple(colour))
-
-    def boxes(self) -> list[Bbox]:
-        """Return the box around each text, in pixels."""
-        boxes = []
-        for outline, to_pixels in zip(self._outlines, self._placements(), strict=True):
-            corners = to_pixels.transform(outline.vertices)
-            boxes.append(Bbox(np.array([corners.min(axis=0), corners.max(axis=0)])))
-        return boxes
+        for outline, colour in zip(self.outlines(), self._colours.tolist(), strict=True):
+            renderer.draw_path(pen, outline, IN_PIXELS, colour)
 
     def get_window_extent(self, renderer: Any = None) -> Bbox:
-        return Bbox.union(self.boxes() or [Bbox.null()])
+        corners = np.vstack([outline.vertices for outline in self.outlines()])
+        return Bbox(np.array([corners.min(axis=0), corners.max(axis=0)]))
 
-    def _placements(self) -> list[Affine2D]:
-        """Return, for each text, the transform from its outline to pixels."""
+    def outlines(self) -> list[Path]:
+        """Return the outline of each text, in pixels."""
         assert self.figure
-        look = Affine2D(self._look.get_matrix()).scale(self.figure.dpi / 72).get_matrix()
-        places = self.get_transform().transform(self.points)
-        return [Affine2D(look).translate(x, y) for x, y in places]
+        pixels_in_a_point = self.figure.dpi / 72
+        turn = np.radians(self._angle)
+        turned = np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
+        to_pixels = turned * self._size * pixels_in_a_point
+        places = self.get_transform().transform(self.points) + self._shift * pixels_in_a_point
+        outlines = []
+        for text, place in zip(self.texts, places, strict=True):
+            outline = _outline(text, self._align)
+            outlines.append(Path(outline.vertices @ to_pixels + place, outline.codes))
+        return outlines
 
 
 def width_of(text: str) -> float:

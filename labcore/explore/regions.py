@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgb
+from matplotlib.collections import PathCollection
+from matplotlib.colors import to_rgba
+from matplotlib.path import Path
 
 from labcore.estimators import tuning
 from labcore.estimators.inputs import Data, FloatArray, IntArray, as_labels, as_samples
@@ -32,9 +33,10 @@ def grid_points(ax: Axes, samples: FloatArray, shape: tuple[int, int]) -> FloatA
 
 
 def _palette(classes: int) -> FloatArray:
-    """Return a light colour for each class, and then a transparent one for "no evidence"."""
-    tints = [(*to_rgb(style.class_colour(code)), 1) for code in range(classes)]
-    return np.vstack([0.62 + 0.38 * np.reshape(tints, (-1, 4)), np.zeros(4)])
+    """Return a light colour for each class."""
+    colours = [to_rgba(style.class_colour(code)) for code in range(classes)]
+    tints: FloatArray = 0.62 + 0.38 * np.reshape(colours, (-1, 4))
+    return tints
 
 
 def paint_regions(ax: Axes, codes: IntArray) -> None:
@@ -47,10 +49,15 @@ def paint_regions(ax: Axes, codes: IntArray) -> None:
     row, first = np.nonzero(np.hstack([edge, changes]))
     _, last = np.nonzero(np.hstack([changes, edge]))
     left, right, bottom, top = across[first], across[last + 1], up[row], up[row + 1]
-    corners: Any = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
-    colours = _palette(codes.max() + 1)[codes[row, first]]
+    corners = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
+    rectangles = corners.transpose(2, 0, 1)
+    colours = _palette(codes.max() + 1)
+    regions = [
+        Path.make_compound_path_from_polys(rectangles[codes[row, first] == code])
+        for code in range(len(colours))
+    ]
     look: Look = dict(facecolors=colours, linewidths=0, antialiaseds=False, gid="regions")
-    ax.add_artist(PolyCollection(corners.transpose(2, 0, 1), **look))
+    ax.add_artist(PathCollection(regions, **look))
 
 
 @styled

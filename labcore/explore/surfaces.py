@@ -204,14 +204,15 @@ class _Surface:
             return ""
         across, up = (np.linspace(x[0], x[-1], 32) + 1e-7 for x in (grid.across, grid.up))
         points = style.mesh(across, up)
-        expected = fit.density(points)
 
         def job(function: Function) -> list[Any]:
             return [function(x, grid.samples.copy(), size) for x in points.copy()]
 
-        heights, message = student.try_out(job, expected)
+        heights, message = student.values_of(job, (len(points),))
         if heights is None:
             return message
+        expected = fit.density(points)
+        message = student.compare(heights, expected)
         look = dict(colors=LOOK["color"], linestyles="--", linewidths=1.5)
         contours = self._contour_ax.contour(
             across, up, heights.reshape(32, 32), top * STEPS[1:], **look
@@ -246,7 +247,7 @@ class _Grid:
         Both features get the same span, so that round windows look round.
         """
         middle = (feature.min() + feature.max()) / 2
-        evenly = middle + self.size * np.linspace(-0.8, 0.8, 52)
+        evenly = middle + self.size * np.linspace(-0.8, 0.8, 46)
         return np.union1d(evenly, feature[:30])  # spikes stand on the samples
 
     def heights(self, fit: Density) -> FloatArray:

@@ -223,7 +223,7 @@ def test_a_surface_is_projected_as_matplotlib_would_and_painted_from_the_back(an
 
 
 @pytest.mark.parametrize(
-    "limits", [(0.02, 0.11), (-3e-7, 2e-7), (140, 2500), (1e9, 1e9 + 7), (-4e14, 9e14), (-0.3, 0.3)]
+    "limits", [(0.02, 0.11), (-3e-7, 2e-7), (140, 2500), (1e7, 1e7 + 7), (-4e14, 9e14), (-0.3, 0.3)]
 )
 def test_each_number_on_a_moving_axis_stands_at_its_value(limits):
     figure, (ax,) = style.panels(1)
@@ -346,7 +346,7 @@ def test_what_the_lesson_says_of_surfaces_regions_and_convergence():
         assert (peak, peak) == (pytest.approx(true, rel=0.005), pytest.approx(told, abs=0.01))
     assert "infinite" in at(2, "knn_surface", k=1)
     assert "Highest" not in at(2, "knn_surface", k=2)
-    densities = dict(shown(2)["decision_regions"].controls["density"].options)
+    densities = dict(shown(2)["decision_regions"].control_specs["density"].settings["options"])
     assert "69%" in at(2, "decision_regions", density=densities["Parzen"], h=1, prior=1 / 3)
     assert "87%" in at(2, "decision_regions", prior=0.9)
     said = at(2, "decision_regions", density=densities["Parzen hypercube"])

@@ -24,13 +24,9 @@ def assert_whole(figure):
 
 def assert_apart(ax):
     """No two texts of a panel with moving axes touch. A turned text is not as large as its box."""
-    outlines = [
-        (text, outline.transformed(placement))
-        for each in ax.findobj(QuickText)
-        for text, outline, placement in zip(
-            each.texts, each._outlines, each._placements(), strict=True
-        )
-    ]
+    outlines = []
+    for each in ax.findobj(QuickText):
+        outlines += zip(each.texts, each.outlines(), strict=True)
     assert len(outlines) > 5
     for (first, one), (second, other) in combinations(outlines, 2):
         assert cdist(one.vertices[1:], other.vertices[1:]).min() > 3, (first, second)
