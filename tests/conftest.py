@@ -9,9 +9,11 @@ import numpy as np
 import pytest
 from hypothesis import settings
 from jupyter_client.connect import LocalPortCache
+from jupyter_client.manager import KernelManager
 
 from labcore import set_language
 from tests.support.grading import stand_in_for_the_worker
+from tests.support.kernel import execute_in
 
 os.environ["LANGUAGE"] = "en"  # for the command, whatever this system speaks
 # Each test process has a core to itself, so more threads in its kernels would only compete.
@@ -53,3 +55,16 @@ def as_it_was_afterwards():
 @pytest.fixture
 def quick(monkeypatch):
     stand_in_for_the_worker(monkeypatch)
+
+
+@pytest.fixture(scope="session")
+def execute(tmp_path_factory):
+    """A function that runs a notebook in a real kernel, in an empty folder unless one is given."""
+    kernel = KernelManager()
+    kernel.start_kernel()
+
+    def run(notebook, folder=None, allow_errors=False):
+        return execute_in(kernel, notebook, folder or tmp_path_factory.mktemp("cwd"), allow_errors)
+
+    yield run
+    kernel.shutdown_kernel(now=True)

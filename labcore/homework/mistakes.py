@@ -1,5 +1,6 @@
 """Find the fewest known mistakes that give exactly a student's values."""
 
+import functools
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -39,15 +40,22 @@ def explain(exercise: Exercise, values: Values, tolerance: float) -> Explanation
     return Explanation()
 
 
-def _combinations(exercise: Exercise, size: int) -> Iterator[tuple[str, ...]]:
-    """Yield each set of so many mistakes that change different steps."""
+@functools.lru_cache(128)
+def _combinations(exercise: Exercise, size: int) -> list[tuple[str, ...]]:
+    """Return each set of so many mistakes that change different steps."""
     if size == 1:
-        yield from combinations(exercise.mistakes, 1)
-        return
+        return list(combinations(exercise.mistakes, 1))
     steps = {hint: set(m) for hint, m in exercise.mistakes.items() if not callable(m)}
+    found = []
     for hints in combinations(steps, size):
         if all(steps[first].isdisjoint(steps[second]) for first, second in combinations(hints, 2)):
-            yield hints
+            found.append(hints)
+    return found
+
+
+@functools.lru_cache(2**15)  # every attempt, and every student, gets the same inputs
+def _result_with(exercise: Exercise, hints: tuple[str, ...], case: Case) -> Any:
+    return exercise.result_with(hints, case)
 
 
 def _misfits(
@@ -55,7 +63,7 @@ def _misfits(
 ) -> Iterator[bool]:
     """Yield, for each input, whether these mistakes give another value than the student's."""
     for case, value in values:
-        mistaken = exercise.result_with(hints, case)
+        mistaken = _result_with(exercise, hints, case)
         yield mistaken is None or not is_close(value, mistaken, tolerance)
 
 

@@ -553,7 +553,8 @@ def test_a_missing_constant_is_a_curve_of_the_wrong_height_that_follows_the_slid
         ("import time; time.sleep(0.1)", "too slow"),
     ],
 )
-def test_a_faulty_function_gets_a_line_and_spoils_nothing(body, said):
+def test_a_faulty_function_gets_a_line_and_spoils_nothing(body, said, monkeypatch):
+    monkeypatch.setattr(student_function, "SECONDS", 0.1 if said == "too slow" else 60)
     explorer, names = with_function(f"calls = []\ndef mine(x, X, h):\n {body}")
     explorer.controls["h"].value = 0.31
     assert said in explorer.readout.value
@@ -606,6 +607,7 @@ def test_each_picture_decides_for_itself_what_is_too_slow(monkeypatch):
         time.sleep(0.01 * (len(x) - 1))
         return solutions.parzen_gaussian(x, X, h)
 
+    monkeypatch.setattr(student_function, "SECONDS", 0.1)
     surface = explore.parzen_surface(X, Parzen, y, parzen_gaussian)
     curve = explore.parzen_curve(X.x1, Parzen, {}, dict(gaussian=parzen_gaussian))
     assert "too slow to draw here. To try again, run this cell again" in readout_of(surface)

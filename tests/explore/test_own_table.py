@@ -4,7 +4,6 @@ import re
 from datetime import datetime
 from unittest import mock
 
-import nbclient
 import nbformat
 import numpy as np
 import openpyxl
@@ -242,7 +241,7 @@ def test_numbered_classes_and_repeated_rows_are_told_plainly(capsys):
 
 
 @pytest.mark.filterwarnings("ignore:Proactor event loop")
-def test_section_11_shows_its_advice_alone(tmp_path):
+def test_section_11_shows_its_advice_alone(execute, tmp_path):
     (tmp_path / "gbk.csv").write_bytes("半径,类别\n1,甲".encode("gbk"))
     written(tmp_path, "a,class / 1,p / 2,q / 3,p", "t.csv")
     notebook = blank(3)
@@ -257,7 +256,7 @@ def test_section_11_shows_its_advice_alone(tmp_path):
         cell_with(notebook, text) for text in ("import numpy", "lab_y = ", "lab_case = ")
     ]
     notebook.cells += failing
-    nbclient.execute(notebook, cwd=str(tmp_path), allow_errors=True)
+    execute(notebook, tmp_path, allow_errors=True)
     advice = ["positive='Positive'", 'encoding="gbk"', "a.csv is not in"]
     for cell, words in zip(notebook.cells[-3:], advice, strict=True):
         (line,) = cell.outputs[-1].traceback

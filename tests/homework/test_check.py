@@ -2,7 +2,6 @@
 
 import inspect
 
-import nbclient
 import nbformat
 import numpy as np
 import pytest
@@ -410,8 +409,7 @@ def test_a_hint_is_true(name, source, hint):
     assert hint in judged(name, source).hint
 
 
-@pytest.mark.filterwarnings("ignore:Proactor event loop")
-def test_in_a_notebook_a_clash_is_named_and_an_endless_print_is_bounded():
+def test_in_a_notebook_a_clash_is_named_and_an_endless_print_is_bounded(execute):
     sources = [
         "import numpy as np\nfrom labcore.homework import check, experiment, experiments, progress",
         inspect.getsource(solutions.parzen_gaussian).replace("parzen_gaussian", "density")
@@ -422,10 +420,10 @@ def test_in_a_notebook_a_clash_is_named_and_an_endless_print_is_bounded():
         "check(parzen_classify)",
         "with experiment(): parzen_gaussian(np.ones(1), np.ones((1, 1)), 1)",
         "progress(2)",
-        "experiments.LONGER = 0.1\ndef f():\n while True: print(1)\nwith experiment(): f()",
+        "experiments.LONGER = 0.03\ndef f():\n while True: print(1)\nwith experiment(): f()",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
-    *told, last, endless = (str(cell.outputs) for cell in nbclient.execute(notebook).cells[4:])
+    *told, last, endless = (str(cell.outputs) for cell in execute(notebook).cells[4:])
     assert ["reused the name density" in each for each in told] == [True] * 3
     assert "3 of 3 exercises pass" in last
     assert "Does a loop never end?" in endless

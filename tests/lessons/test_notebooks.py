@@ -6,7 +6,6 @@ import re
 import nbformat
 import numpy as np
 import pytest
-from nbclient import NotebookClient
 from nbconvert import HTMLExporter
 
 from labcore.explore.explorer import Picture
@@ -27,6 +26,12 @@ pytestmark = pytest.mark.parametrize("lab", LABS)
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def without_the_lessons_figures(notebook):
+    """For speed. The experiment keeps its figures, and test_explorers.py draws the others."""
+    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("explore.")]
+    return notebook
 
 
 def test_every_cell_was_run_in_order_and_nbval_skips_none(lab):
@@ -93,7 +98,7 @@ def test_a_students_own_names_cannot_break_the_lesson(lab):
 
 @pytest.mark.parametrize("number", ["2023001", "007"])
 def test_the_experiment_gives_the_courses_results_and_a_students_own(lab, number, capsys):
-    notebook = solved(lab)
+    notebook = without_the_lessons_figures(solved(lab))
     cell_with(notebook, "student_number = ").source = f"student_number = {number!r}"
     names, _ = run_here(notebook)
     shown = names["displayed"]
@@ -130,9 +135,8 @@ def test_a_failing_function_stops_only_the_experiment(lab, capsys):
     assert "Type your student_number" in printed
 
 
-@pytest.mark.filterwarnings("ignore:Proactor event loop")
-def test_a_solved_notebook_passes_its_own_checks(lab):
-    notebook = solved(lab)
+def test_a_solved_notebook_passes_its_own_checks(lab, execute):
+    notebook = without_the_lessons_figures(solved(lab))
     name = LABS[lab][0].name
     for call in ("exit()", "input()"):
         insert(
@@ -140,7 +144,7 @@ def test_a_solved_notebook_passes_its_own_checks(lab):
             "import numpy",
             f"from labcore.homework import check\ndef {name}(*_): {call}\ncheck({name})",
         )
-    NotebookClient(notebook).execute()
+    execute(notebook)
     assert all("must not call" in str(cell.outputs) for cell in code_cells(notebook)[:2])
     assert f"{len(LABS[lab])} of {len(LABS[lab])} exercises pass" in str(notebook.cells[-1].outputs)
     assert "NOT CHECKED: your name" in str(notebook.cells[-1].outputs)

@@ -153,7 +153,10 @@ def test_it_is_graded_as_it_was_handed_out_by_whoever_uses_the_folder(handout, t
     assert "Other cells" not in report
 
 
-def test_a_corrected_exercise_is_graded_again_and_the_changes_are_named(handout, tmp_path, capsys):
+def test_a_corrected_exercise_is_graded_again_and_the_changes_are_named(
+    handout, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(pack, "run_in_new_kernel", lambda *_: None)  # no output matters here
     files = {name: content for name, content in posted(handout).items() if "data/" in name}
     files |= {"第一次.ipynb": changed_lab()}
     wrong = OWN_EXERCISE.replace("X.max(axis=0) - X.min(axis=0)", "X.max(axis=0) + 777")
@@ -182,6 +185,7 @@ def test_the_teachers_own_table_is_no_students_answer(handout, tmp_path, quick):
     assert [row["note"] for row in rows_of(tmp_path / "out").values()] == [""]
 
 
+@pytest.mark.slow
 def test_a_handout_of_0_2_0_with_an_exercise_in_its_package(tmp_path):
     old = RELEASED / "handout-0.2.0.zip"
     hand_in(tmp_path, {"a.ipynb": worked(old)})

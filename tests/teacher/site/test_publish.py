@@ -20,7 +20,7 @@ from labcore.teacher.site import build, capture, tiles
 from tests.support import perceptron
 from tests.support.browser import CHROMIUM, chromium, need
 from tests.support.grading import hand_in
-from tests.support.notebooks import EDITIONS, blank, with_text
+from tests.support.notebooks import EDITIONS, blank, with_text, without_figures
 
 # Lab 1's English page is quick to make. The others are made only where a browser walks them too.
 PAGES = [
@@ -293,7 +293,7 @@ def test_a_teachers_edits_and_data_are_published(published, tmp_path):
 def test_a_page_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(build, "MAX_BYTES", 1000)
     monkeypatch.setattr(build, "DPIS", (40,))
-    hand_in(tmp_path, {"a.ipynb": short_lesson()})
+    hand_in(tmp_path, {"a.ipynb": without_figures(blank(1))})
     with pytest.raises(SystemExit, match="over 10 MB"):
         cli.main(["publish", str(tmp_path / "out"), "--notebooks", str(tmp_path)])
     assert not list((tmp_path / "out").iterdir())

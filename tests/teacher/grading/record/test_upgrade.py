@@ -27,7 +27,7 @@ from tests.support.notebooks import (
 )
 
 TOTALS_BY_0_2_0 = ["14.5", "8", "5", "6.25", "2"]  # when it was run again on the sample term
-pytestmark = pytest.mark.usefixtures("quick")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("quick")]
 
 
 def with_a_late_file(root, notebook=None):

@@ -2,7 +2,6 @@
 
 import copy
 
-import nbclient
 import nbformat
 import pytest
 
@@ -12,9 +11,6 @@ from labcore.teacher.grading.running.saved_outputs import agreement
 from tests.support.grading import grade, hand_in, page, rows_of
 from tests.support.notebooks import PICTURE, cell_with, insert, signed, solved, without
 
-pytestmark = pytest.mark.filterwarnings("ignore:Proactor event loop")
-
-
 PNG = PICTURE.partition(",")[2]
 
 
@@ -23,11 +19,11 @@ def with_number(notebook, number):
     return signed(notebook, f"S{number}", number)
 
 
-def executed(notebook):
-    """Run it as Jupyter would, but for the lesson's own figures, which take most of the time."""
+def executed(notebook, execute):
+    """Run it as Jupyter would, but for the lesson's own figures and checks, which take time."""
     quick = copy.copy(notebook)
-    quick.cells = [cell for cell in notebook.cells if not cell.source.startswith("explore.")]
-    nbclient.NotebookClient(quick).execute()
+    quick.cells = [c for c in notebook.cells if not c.source.startswith(("explore.", "check("))]
+    execute(quick)
     return notebook
 
 
@@ -36,14 +32,16 @@ def own_results(notebook):
 
 
 @pytest.fixture(scope="module")
-def out(tmp_path_factory):
-    files = {f"{lab}": executed(with_number(solved(lab, language="zh"), lab)) for lab in (2, 3)}
+def out(tmp_path_factory, execute):
+    files = {
+        f"{lab}": executed(with_number(solved(lab, language="zh"), lab), execute) for lab in (2, 3)
+    }
     noisy = with_number(
         solved(1, mle_mean="def mle_mean(X):\n    print(X)\n    return X.mean(0)"), 1
     )
     insert(noisy, "def mle_mean", "np.set_printoptions(precision=2, suppress=False, legacy='1.21')")
     cell_with(noisy, "own_sample(").source += "\n    print('mine', 3.5)"
-    executed(insert(noisy, "progress(", "lab_classes = student_number = None"))
+    executed(insert(noisy, "progress(", "lab_classes = student_number = None"), execute)
     files["1"] = without(noisy, "precision=2")
     cell_with(noisy, "print(X)").source = "def mle_mean(X):\n    print(7)\n    return X.mean(0)"
 
@@ -85,7 +83,7 @@ def test_an_honest_notebook_is_not_flagged(out, file):
     )
 
 
-def test_an_experiments_text_stays_above_its_figure():
+def test_an_experiments_text_stays_above_its_figure(execute):
     source = """from IPython.display import HTML, display
 from labcore.homework import experiment
 with experiment():
@@ -93,7 +91,7 @@ with experiment():
     display(HTML("a figure"))
     print("below")"""
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
-    outputs = nbclient.execute(notebook).cells[0].outputs
+    outputs = execute(notebook).cells[0].outputs
     assert [each.get("text") for each in outputs] == ["above\n", None, "below\n"]
 
 
@@ -140,12 +138,12 @@ def test_what_counts_as_the_same_results(saved, verdict):
     assert agreement(cell, "mean [ 0.00372 -0.1126 ] k = 5 Positive") == verdict
 
 
-def test_a_wide_table_prints_as_it_does_in_a_notebook():
+def test_a_wide_table_prints_as_it_does_in_a_notebook(execute):
     source = "import pandas as pd\nprint(pd.DataFrame(np.full((2, 12), 1 / 7)))"
     notebook = nbformat.v4.new_notebook(
         cells=[nbformat.v4.new_code_cell(f"import numpy as np\n{source}")]
     )
-    (saved,) = executed(notebook).cells[0].outputs
+    (saved,) = execute(notebook).cells[0].outputs
     with Worker(own_sample=print) as worker:
         assert worker.run_experiment(source, "").printed == saved.text
 

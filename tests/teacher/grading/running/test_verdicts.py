@@ -8,12 +8,10 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 
-import nbclient
 import nbformat
 import openpyxl
 import psutil
 import pytest
-from jupyter_client import KernelManager
 
 from labcore.teacher import cli
 from labcore.teacher.grading.running import process
@@ -256,34 +254,11 @@ def test_the_sheet_has_a_row_for_each_file_and_none_for_helpers(out):
     ] == first
 
 
-@pytest.fixture(scope="module")
-def kernel():
-    manager = KernelManager()
-    manager.start_kernel()
-    yield manager
-    manager.shutdown_kernel(now=True)
-
-
-# As good as a new kernel, but NumPy, pandas and Matplotlib need not be imported again.
-START_AFRESH = """import os, sys
-os.chdir({folder!r})
-get_ipython().events.callbacks["post_run_cell"].clear()
-for name in list(sys.modules):
-    if name.startswith(("labcore.homework", "labcore.labs", "mytools")):
-        del sys.modules[name]
-%reset -f
-"""
-
-
-@pytest.mark.filterwarnings("ignore:Proactor event loop")
 @pytest.mark.parametrize("name", [name for name, *_ in as_the_student_sees_them()])
-def test_the_mark_is_what_the_last_cell_showed(out, name, tmp_path, kernel):
+def test_the_mark_is_what_the_last_cell_showed(out, name, execute):
     notebook = nbformat.from_dict(json.loads(json.dumps(CASES[name][0])))
     without(without_figures(notebook), "check(")
-    notebook.cells.insert(0, nbformat.v4.new_code_cell(START_AFRESH.format(folder=str(tmp_path))))
-    client = nbclient.NotebookClient(notebook, kernel, allow_errors=True)
-    client.execute()
-    client.kc.stop_channels()
+    execute(notebook, allow_errors=True)
     shown = notebook.cells[-1].outputs[-1].data["text/plain"]
     row = rows_of(out)[f"{name}.ipynb"]
     marks = {exercise: row[exercise] for exercise in EXERCISES if row[exercise]}
