@@ -43,6 +43,7 @@ def pytest_configure():
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would search all the libraries again
+    gc.set_threshold(20_000)  # workbooks and figures are made of very many small objects
 
 
 @pytest.fixture(autouse=True)

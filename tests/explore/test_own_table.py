@@ -240,7 +240,6 @@ def test_numbered_classes_and_repeated_rows_are_told_plainly(capsys):
     assert explorer.figure.axes[1].artists[0].texts[0].startswith("class 1: ")
 
 
-@pytest.mark.filterwarnings("ignore:Proactor event loop")
 def test_section_11_shows_its_advice_alone(execute, tmp_path):
     (tmp_path / "gbk.csv").write_bytes("半径,类别\n1,甲".encode("gbk"))
     written(tmp_path, "a,class / 1,p / 2,q / 3,p", "t.csv")

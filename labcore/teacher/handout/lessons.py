@@ -89,6 +89,7 @@ def run_in_new_kernel(
     client.record_timing, client.coalesce_streams = False, True
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
     client.skip_cells_with_tag = ""
+    client.shutdown_kernel = "immediate"  # it has nothing to save, and may take seconds to agree
     count = len(notebook.cells)
     started = []
 

@@ -42,12 +42,14 @@ def parzen_{}(x, X, h):
     return phi((X - x) / h).mean() / h ** len(x)
 """
 USES_TOOLS = "import mytools\ndef mle_mean(X):\n    return mytools.average(X)"
-IN_PANDAS = """import pandas as pd
+IN_PANDAS = """import math
+import pandas as pd
 def knn_predict(x, X, y, k):
-    rows = pd.DataFrame(X).apply(lambda row: ((row - x) ** 2).sum() ** 0.5, axis=1)
-    near = pd.DataFrame(dict(r=rows, label=y)).sort_values("r", kind="stable").head(k)
-    near["w"] = 1 if k == 1 or near.r.sum() == 0 else 1 - near.r / near.r.sum()
-    return near.groupby("label").w.sum().idxmax()
+    rows = pd.DataFrame(X).apply(lambda row: math.dist(row, x), axis=1)
+    near = np.argsort(rows.to_numpy(), kind="stable")[:k]
+    r, labels = rows.to_numpy()[near], np.unique(y)
+    w = np.ones(k) if k == 1 or r.sum() == 0 else 1 - r / r.sum()
+    return labels[np.argmax([w[y[near] == label].sum() for label in labels])]
 """
 OWN_BEST_K = "".join(map(inspect.getsource, [solutions.knn_predict, solutions.best_k])).replace(
     "knn_predict", "vote"
