@@ -8,6 +8,7 @@ dependencies:
   - pandas>=2.1
   - openpyxl>=3.1.5
   - matplotlib-base>=3.8
+  - contourpy>=1.2
   - pillow>=10.3
   - ipywidgets>=7.8.1
   - jupyterlab>=4.3

@@ -18,7 +18,7 @@ from labcore.explore import controls, style
 from labcore.explore.explorer import Explorer
 from labcore.explore.regions import NO_EVIDENCE, grid_points, paint_regions
 from labcore.explore.style import styled
-from labcore.language import tr
+from labcore.language import bad_input, tr
 
 Measure = Callable[[FloatArray, FloatArray], FloatArray]  # from members of a class, and points
 
@@ -33,6 +33,10 @@ def decision_regions(
     """
     samples = as_samples(X)
     classes, codes = as_labels(y, len(samples))
+    if samples.shape[1] != 2:
+        raise bad_input("this picture needs two features; X has {d}", d=samples.shape[1])
+    if np.bincount(codes).min() < 2:
+        raise bad_input("this picture needs at least two samples of each class")
     figure, (ax,) = style.panels(1, height=4.8)
     shape = (80, 180)
     points = grid_points(ax, samples, shape)

@@ -268,6 +268,13 @@ def test_the_map_is_the_bayes_classifiers(model, prior):
     assert_allclose(painted, regions._palette(3)[bayes.predict(points) - 1, :3], atol=0.01)
 
 
+def test_the_map_says_what_is_wrong_with_its_table():
+    with pytest.raises(ValueError, match="two features; X has 3"):
+        explore.decision_regions(X, y, {"": Gaussian})
+    with pytest.raises(ValueError, match="two samples of each class"):
+        explore.decision_regions(X[["x1", "x2"]][:21], y[:21], {"": Gaussian})
+
+
 def test_histogram():
     peaks = set()
     for origin in np.linspace(0, 1, 21):
