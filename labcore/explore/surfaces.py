@@ -111,12 +111,15 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
     for place, (name, model) in enumerate(models.items()):
         ax = figure.add_axes(((place + 0.23) / len(models), 0.14, 0.72 / len(models), 0.74))
         solid.set_up(ax)
-        heights = grid.heights(model.fit(grid.samples))
+        fit = model.fit(grid.samples)
+        heights = grid.heights(fit)
         top = _height_limit(heights)
         grid.draw(ax, heights, top, FIRST_ANGLE)
         name = style.plain_label(name)
         if heights.max() > top:
             name = tr("{name} (cut off)", name=name)
+        else:
+            name = tr("{name} (peak ≈ {peak:.2g})", name=name, peak=grid.peak(fit, heights))
         ax.set_title(name)
     return Picture(figure, tr("Density surfaces for {names}.", names=", ".join(models)))
 

@@ -448,7 +448,12 @@ def test_a_slider_shows_every_digit_that_it_moves_by(lab):
 
 def test_only_an_infinite_surface_is_cut_off():
     titles = [ax.get_title() for ax in shown(2)["density_surfaces"].figure.axes]
-    assert titles == ["k = 1 (cut off)", "k = 3", "k = 5"]
+    fine = np.mgrid[0:4:0.005, -3:2:0.005].reshape(2, -1).T
+    r = np.sort(cdist(fine, PLANE))[:, [2, 4]].min(axis=0)
+    peaks = np.array([3, 5]) / (10 * np.pi * r**2)
+    assert titles[0] == "k = 1 (cut off)"
+    told = [float(re.fullmatch(r"k = [35] \(peak ≈ (.*)\)", title)[1]) for title in titles[1:]]
+    assert told == pytest.approx(peaks, rel=0.03)
 
 
 def test_the_positive_class_is_orange_whatever_its_name():

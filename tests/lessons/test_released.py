@@ -25,7 +25,8 @@ def test_released_notebooks_keep_their_scores(tmp_path, with_ids):
         hand_in(tmp_path / "in", {path.name: notebook})
     cli.main(["grade", str(tmp_path / "in"), "--out", str(tmp_path)])
     rows = rows_of(tmp_path)
-    later = {f"0.{minor}.0-{name}": "576" for minor in (2, 3, 4) for name in ("en", "zh")}
+    releases = ("0.2.0", "0.3.0", "0.4.0", "0.4.1")
+    later = {f"{release}-{name}": "576" for release in releases for name in ("en", "zh")}
     for release, scores in ({"0.1.0": "454"} | later).items():
         for lab, score in enumerate(scores, start=1):
             row = rows[f"lab{lab}-{release}.json"]

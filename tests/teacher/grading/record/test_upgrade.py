@@ -77,7 +77,7 @@ def test_0_2_0_keeps_its_typed_marks(tmp_path):
     assert "这是总和" in page(tmp_path / "out", "feedback/0002_李四_lab1")
 
 
-@pytest.mark.parametrize("release", ["0.3.0", "0.4.0"])
+@pytest.mark.parametrize("release", ["0.3.0", "0.4.0", "0.4.1"])
 def test_a_release_keeps_its_marks_whether_or_not_they_were_read(tmp_path, release):
     unpacked(f"results-{release}.zip", tmp_path / "out")
     assert with_a_late_file(tmp_path) == ["6.5", "3", "5"]
