@@ -5,14 +5,15 @@ import warnings
 import nbclient
 import nbformat
 
-# As good as a new kernel, but for the libraries that are loaded already.
-START_AFRESH = """import os, sys, numpy
+# As good as a new kernel, but it loads again only the modules that remember a notebook.
+START_AFRESH = """import os, sys, numpy, labcore
 os.chdir({folder!r})
 numpy.set_printoptions(precision=8, suppress=False, legacy=False)
 get_ipython().events.callbacks["post_run_cell"].clear()
-for name in list(sys.modules):
-    if name.partition(".")[0] in ("labcore", "mytools"):
-        del sys.modules[name]
+for name in ("", ".answers", ".checking", ".experiments"):
+    sys.modules.pop("labcore.homework" + name, None)
+sys.modules.pop("mytools", None)
+labcore.set_language("en")
 %reset -f
 """
 

@@ -98,11 +98,10 @@ def without(notebook, *texts):
 
 
 def without_figures(notebook):
-    """For speed. The first cell names `explore` too, and stays."""
-    notebook.cells = [
-        c for c in notebook.cells if "explore." not in c.source or "import" in c.source
-    ]
-    return notebook
+    """For speed, drop the figures, and the import of the package that draws them."""
+    first = cell_with(notebook, "import numpy")
+    first.source = re.sub(r"explore,\s*|explore\.use_chinese_font.*", "", first.source)
+    return without(notebook, "explore.")
 
 
 def signed(notebook, name, number):

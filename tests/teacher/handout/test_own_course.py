@@ -266,7 +266,9 @@ FAULTS = {
         without_figures(blank(1)), "lab_X, lab_y = ", "import os; os._exit(1)"
     ),
     "no control 'nosuch'. Its controls are ['n']": insert(
-        without_figures(blank(1)), "def mle_mean", "explore.variance_bias(9).on_a_page(nosuch=[1])"
+        without_figures(blank(1)),
+        "def mle_mean",
+        "from labcore import explore\nexplore.variance_bias(9).on_a_page(nosuch=[1])",
     ),
     "its picture is a file": with_text(blank(1), "**Answer 1.4", "![a](plot.png)"),
     "Split the cell": with_text(blank(1), "**Answer 1.4", "More.\n\n**Question 1.5.** A?"),
