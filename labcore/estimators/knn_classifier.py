@@ -48,7 +48,7 @@ class KNNClassifier(Classifier):
         # 3. The weights.
         w = self._weigh(r)
         # 4. Each class j adds up the weights of its neighbours i, and the largest sum wins.
-        votes = np.einsum("pi,pij->pj", w, member)  # the sum over i of w[p, i] * member[p, i, j]
+        votes = (w[:, :, None] * member).sum(axis=1)
         winners = np.argmax(votes, axis=1)
         shares = votes / votes.sum(axis=1, keepdims=True)
         tied = ties.tied_points(shares)
@@ -72,7 +72,7 @@ class KNNClassifier(Classifier):
 
     def _classify(self, x: FloatArray) -> tuple[FloatArray, IntArray]:
         def steps(x: FloatArray, rows: IntArray) -> tuple[FloatArray, IntArray]:
-            X, labels = tuning.take_rows(self.samples_, rows), self.codes_[rows]
+            X, labels = self.samples_.take(rows, axis=0), self.codes_[rows]
             r, member = self.nearest(x, X, labels, len(self.classes_))
             return self.vote(r, member)
 

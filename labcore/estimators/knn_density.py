@@ -26,7 +26,7 @@ class KNNDensity(Density):
         """Return log p(x) for each of the points x. Its nearest samples must be among `rows`."""
         n, d = self.samples_.shape
         k, metric = self.k, self.metric_
-        X = tuning.take_rows(self.samples_, rows)  # X[p] is point p's own list of samples
+        X = self.samples_.take(rows, axis=0)  # X[p] is point p's own list of samples
         # From point p to sample i: √(sum of (x_p − x_i)²), or for Chebyshev the largest gap.
         distances = length(x[:, None] - X, metric.norm)
         r = np.sort(distances, axis=1)[:, k - 1]  # to the k-th nearest sample

@@ -21,7 +21,7 @@ def kth_distance(points: FloatArray, samples: FloatArray, k: int, norm: str) -> 
     """Return the distance from each point to its k-th nearest sample."""
 
     def kth_among(x: FloatArray, rows: IntArray) -> FloatArray:
-        distances = length(x[:, None] - tuning.take_rows(samples, rows), norm)
+        distances = length(x[:, None] - samples.take(rows, axis=0), norm)
         return np.sort(distances, axis=1)[:, k - 1].copy()  # a view would keep all in memory
 
     return tuning.with_candidates(kth_among, points, samples, k, norm)

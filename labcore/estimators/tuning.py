@@ -20,10 +20,10 @@ Result = TypeVar("Result")  # an array with a row for each point, or a tuple of 
 # These sizes are numbers of floats.
 CACHE_BLOCK = 2**17  # a block this size stays in the processor's cache between passes
 SEARCH_BLOCK = 2**20  # the search has more steps for each block, so it takes larger ones
-SMALL_TABLE = 2**12
 WORTH_A_SHORTLIST = 2**15
 WORTH_THREADS = 2**25  # more than any call in the lessons
 MAX_THREADS = 4  # beyond that they only wait for one another
+FEW_SAMPLES = 128  # for these, a search in small blocks is quicker
 GROUP = 16  # samples that the search bounds together
 
 
@@ -72,17 +72,11 @@ def with_candidates(
         parts = blocks(len(x), CACHE_BLOCK // (rows.shape[1] * d))
         return join_blocks([formula(x[part], rows[part]) for part in parts])
 
-    parts = blocks(len(points), (CACHE_BLOCK if samples.size <= SMALL_TABLE else SEARCH_BLOCK) // n)
+    block_size = CACHE_BLOCK if n <= FEW_SAMPLES else SEARCH_BLOCK
+    parts = blocks(len(points), block_size // n)
     if shortlist and norm == "euclidean":  # its matrix product uses the cores already
         return join_blocks([work(block) for block in parts])
     return join_blocks(_map_blocks(work, parts, size))
-
-
-def take_rows(samples: FloatArray, rows: IntArray) -> FloatArray:
-    """Return `samples[rows]`. A small table is laid out so that loops run along the points."""
-    if samples.size <= SMALL_TABLE and len(rows) > rows.shape[1]:
-        return samples.T.take(rows.T, axis=1).T
-    return samples.take(rows, axis=0)
 
 
 def distinct_rows(X: FloatArray, codes: IntArray) -> tuple[IntArray, IntArray]:

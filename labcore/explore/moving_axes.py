@@ -53,6 +53,8 @@ def ticks_within(limits: Limits, most: int, margin: float = 0) -> tuple[FloatArr
     low, high = limits[0] + free, limits[1] - free
     values = np.asarray(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
     values = values[(low <= values) & (values <= high)]
+    if len(values) == 0:  # the limits differ only in their last digits
+        values = np.array([(low + high) / 2])
     values[np.abs(values) < 1e-9 * (high - low)] = 0  # or rounding would show 0 as 1e-17
     return values, [f"{value:.12g}".replace("-", "−") for value in values]
 

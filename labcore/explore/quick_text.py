@@ -106,6 +106,7 @@ def _outline(text: str, align: float) -> Path:
 def _shape(piece: str) -> tuple[Path, float]:
     """Return the outline of a piece of text, and how far it moves the next piece along."""
     piece = piece.replace(r"\$", "$")  # `plain_label` escapes it for Matplotlib's own text
+    piece = re.sub(r"\s", " ", piece)  # a table's heading may hold a line break
     vertices, codes = text_to_path.get_text_path(FONT, piece)
     outline = Path(np.reshape(vertices, (-1, 2)) / text_to_path.FONT_SCALE, codes or None)
     return outline, _inked_width(f"|{piece}|") - _inked_width("||")  # with its own side spaces

@@ -37,6 +37,7 @@ from labcore import (
     requirements,
 )
 from labcore.explore import quick_text, regions, solid, student_function, style, surfaces
+from labcore.explore.canvas import Canvas
 from labcore.explore.explorer import Explorer
 from labcore.explore.moving_axes import LABEL, NUMBERS, TITLE, draw_axes
 from labcore.explore.quick_text import QuickText
@@ -266,6 +267,20 @@ def test_the_map_is_the_bayes_classifiers(model, prior):
     across, up = ax.transData.transform(points).astype(int).T
     painted = np.asarray(explorer.canvas.pixels())[-1 - up, across] / 255
     assert_allclose(painted, regions._palette(3)[bayes.predict(points) - 1, :3], atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "origin", "unit"),
+    [("two\nlines", 0, 0), ("1 2", 0, 1e-30), ("$a$ and $b$", 1e15, 0.5), (" ", -1e100, 1e99)],
+)
+def test_moving_axes_take_any_heading_and_any_values(name, origin, unit):
+    table = (origin + unit * X[["x1", "x2"]]).set_axis([name, "b"], axis=1)
+    figure, (ax,) = style.panels(1)
+    regions.grid_points(ax, table.to_numpy(), (2, 2))
+    ax.set_axis_off()
+    Canvas(figure).frame(lambda: draw_axes(ax, *map(style.plain_label, table)))
+    assert all(texts(ax, NUMBERS))
+    assert_whole(figure)
 
 
 def test_the_map_says_what_is_wrong_with_its_table():
