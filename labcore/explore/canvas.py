@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
@@ -18,7 +19,7 @@ class Canvas:
     """A figure that can be redrawn quickly.
 
     What the figure holds at first is the background. What one frame adds, the next one replaces.
-    The background is painted again only if the limits of a panel with visible axes have changed.
+    The background is painted again only if a panel with visible axes has new limits or labels.
     """
 
     def __init__(self, figure: Figure) -> None:
@@ -26,7 +27,7 @@ class Canvas:
         self._agg: Any = FigureCanvasAgg(figure)
         self._still_artists = set(self._artists())
         self._background: Any = None
-        self._limits: list[object] = []  # with which the background was painted
+        self._views: list[object] = []  # with which the background was painted
 
     @styled
     def frame(self, draw: Callable[[], str]) -> str:
@@ -71,13 +72,13 @@ class Canvas:
         return Image.frombuffer("RGBX", (width, height), buffer, "raw", "RGBX", 0, 1)
 
     def _paint_background(self, moving: list[Artist]) -> None:
-        limits: list[object] = [ax.viewLim.bounds for ax in self.figure.axes if ax.axison]
-        if self._background is not None and limits == self._limits:
+        views = [_view_of(ax) for ax in self.figure.axes if ax.axison]
+        if self._background is not None and views == self._views:
             self._agg.restore_region(self._background)
             return
         with _hidden(moving):
             self._agg.draw()
-        self._background, self._limits = self._agg.copy_from_bbox(self.figure.bbox), limits
+        self._background, self._views = self._agg.copy_from_bbox(self.figure.bbox), views
 
     def _moving_artists(self) -> list[Artist]:
         added = [artist for artist in self._artists() if artist not in self._still_artists]
@@ -85,6 +86,10 @@ class Canvas:
 
     def _artists(self) -> list[Artist]:
         return [child for ax in self.figure.axes for child in ax.get_children()]
+
+
+def _view_of(ax: Axes) -> object:
+    return ax.viewLim.bounds, ax.get_xlabel(), ax.get_ylabel(), ax.get_title()
 
 
 @contextlib.contextmanager

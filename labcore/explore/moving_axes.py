@@ -17,18 +17,16 @@ from labcore.explore.style import Look, add_line
 
 Limits = tuple[float, float]
 TICK = 0.014  # a tick's length, as a share of the panel
-NUMBERS, LABEL, TITLE = "axis numbers", "axis label", "title"  # the gids of the texts
+NUMBERS, LABEL = "axis numbers", "axis label"  # the gids of the texts
 
 
-def draw_axes(ax: Axes, xlabel: str, ylabel: str, title: str = "", most: int = 4) -> None:
+def draw_axes(ax: Axes, xlabel: str, ylabel: str, most: int = 4) -> None:
     """Draw the two axes of a panel, for the limits that it has now.
 
     Each axis is divided into at most `most` steps.
     """
     across = _label_the_x_axis(ax, xlabel, most)
     up = _label_the_y_axis(ax, ylabel, most)
-    if title:
-        QuickText(ax, (0.5, 1), [title], shift=(0, 11), transform=ax.transAxes, gid=TITLE)
     strokes: list[Data] = [[(0, 1), (0, 0), (1, 0)]]
     strokes += [[(at, 0), (at, -TICK)] for at in across]
     strokes += [[(0, at), (-TICK, at)] for at in up]

@@ -19,7 +19,6 @@ from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
 from labcore.explore import controls, solid, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
-from labcore.explore.moving_axes import draw_axes
 from labcore.explore.quick_text import QuickText
 from labcore.explore.student_function import LOOK, Function, StudentFunction, off_the_scale_note
 from labcore.explore.style import Look, styled
@@ -50,14 +49,18 @@ def parzen_surface(
 
     @functools.cache
     def first_top(grid: _Grid) -> float:
-        fit = model(width.value).fit(grid.samples)
-        return _rounded_up(grid.peak(fit, grid.heights(fit)))
+        _, _, peak = estimate(grid, width.value)
+        return _rounded_up(peak)
+
+    @functools.lru_cache(1)  # a new angle needs no new estimate
+    def estimate(grid: _Grid, h: float) -> tuple[Density, FloatArray, float]:
+        fit = model(h).fit(grid.samples)
+        heights = grid.heights(fit)
+        return fit, heights, grid.peak(fit, heights)
 
     def draw(h: float, angle: int, **choice: Any) -> str:
         grid = surface.grid(**choice)
-        fit = model(h).fit(grid.samples)
-        heights = grid.heights(fit)
-        peak = grid.peak(fit, heights)
+        fit, heights, peak = estimate(grid, h)
         # The scale stands still as h grows, so that the hills are seen to sink.
         top = max(first_top(grid), _rounded_up(peak))
         surface.draw(grid, heights, top, angle)
@@ -81,11 +84,15 @@ def knn_surface(
     """
     surface, student = _Surface(X, y), StudentFunction(yours)
 
-    def draw(k: int, metric: str, angle: int, **choice: Any) -> str:
-        grid = surface.grid(**choice)
+    @functools.lru_cache(1)  # a new angle needs no new estimate
+    def estimate(grid: _Grid, k: int, metric: str) -> tuple[Density, FloatArray, float]:
         fit = model(k, metric).fit(grid.samples)
         heights = grid.heights(fit)
-        top = _height_limit(heights)
+        return fit, heights, _height_limit(heights)
+
+    def draw(k: int, metric: str, angle: int, **choice: Any) -> str:
+        grid = surface.grid(**choice)
+        fit, heights, top = estimate(grid, k, metric)
         surface.draw(grid, heights, top, angle)
         readout = tr("The height axis runs to <b>{top:g}</b>, and follows k.", top=top)
         if np.isinf(heights).any():
@@ -146,11 +153,11 @@ class _Surface:
         self._surface_ax = self.figure.add_axes((0.085, 0.11, 0.39, 0.87))
         solid.set_up(self._surface_ax)
         self._contour_ax = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
-        self._contour_ax.set_axis_off()
         self._colour_bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
         self._colour_bar.pcolormesh(BANDS[:, None])
         self._colour_bar.set_yticks(range(len(STEPS)), [""] * len(STEPS))
         self._colour_bar.yaxis.tick_right()
+        self._grid_shown: _Grid | None = None
         self.controls: dict[str, Control] = {
             "angle": controls.integer_slider(tr("view angle"), FIRST_ANGLE, -180, 180, 10)
         }
@@ -177,9 +184,11 @@ class _Surface:
         """Draw the heights as a surface on the left, and as a contour map on the right."""
         grid.draw(self._surface_ax, heights, top, angle)
         levels = top * STEPS
-        self._contour_ax.set(xlim=grid.limits[0], ylim=grid.limits[1])
-        title = tr("From above: {name}", name=grid.title).strip(":： ")
-        draw_axes(self._contour_ax, *grid.labels, title, most=6)
+        if grid is not self._grid_shown:  # no slider changes these axes, so they are background
+            title = tr("From above: {name}", name=grid.title).strip(":： ")
+            self._contour_ax.set(xlim=grid.limits[0], xlabel=grid.labels[0], title=title)
+            self._contour_ax.set(ylim=grid.limits[1], ylabel=grid.labels[1])
+            self._grid_shown = grid
         beside_the_bar = [(1.6, place) for place in range(len(STEPS))]
         QuickText(
             self._colour_bar, beside_the_bar, [f"{level:.3g}" for level in levels], 11, align=0

@@ -39,7 +39,7 @@ from labcore import (
 from labcore.explore import quick_text, regions, solid, student_function, style, surfaces
 from labcore.explore.canvas import Canvas
 from labcore.explore.explorer import Explorer
-from labcore.explore.moving_axes import LABEL, NUMBERS, TITLE, draw_axes
+from labcore.explore.moving_axes import LABEL, NUMBERS, draw_axes
 from labcore.explore.quick_text import QuickText
 from labcore.language import LANGUAGES
 from tests.support import solutions
@@ -189,8 +189,8 @@ def top_of(explorer):
 def test_a_surface_follows_its_class_and_features_and_can_be_seen_at_every_k():
     side, flat, _ = shown(2)["knn_surface"].figure.axes
     at(2, "knn_surface", code=2, pair=("x2", "x3"), metric="euclidean")
-    assert texts(flat, TITLE) == [["From above: class 3"]]
-    assert texts(flat, LABEL) == texts(side, LABEL)[:2] == [["x2"], ["x3"]]
+    assert (flat.get_title(), flat.get_ylabel()) == ("From above: class 3", "x3")
+    assert texts(side, LABEL) == [["x2"], ["x3"], ["density"]]
     assert_allclose(flat.lines[-1].get_xydata(), X[y == 3][["x2", "x3"]])
     for k in range(1, 11):
         at(2, "knn_surface", code=1, pair=("x1", "x2"), k=k)
