@@ -258,9 +258,7 @@ def new_case(
             bar: Look = dict(color=colour, lw=14, solid_capstyle="butt", gid="share")
             style.add_line(votes, [0, share], [code, code], **bar)
             name = style.plain_label(class_name(classes[code]), 16)
-            QuickText(
-                votes, (0.03, code), [f"{name}: {share:.0%}"], align=0, shift=(0, 19), gid="name"
-            )
+            QuickText(votes, (0.03, code), [f"{name}: {share:.0%}"], align=0, shift=(0, 19))
 
         out_of_range = ", ".join(
             f"{names[j]} {point[0, j]:g} ∉ [{scaler.min_[j]:g}, {scaler.max_[j]:g}]"

@@ -13,7 +13,16 @@ from labcore.homework import own_sample
 from labcore.teacher.editions.handouts import releases
 from labcore.teacher.handout.faults import faults_of
 from labcore.teacher.handout.lessons import progress_call
-from tests.support.notebooks import LABS, NOTEBOOKS, blank, cell_with, insert, run_here, solved
+from tests.support.notebooks import (
+    LABS,
+    NOTEBOOKS,
+    blank,
+    cell_with,
+    insert,
+    run_here,
+    solved,
+    without_the_lessons_figures,
+)
 
 FIGURE = re.compile(r"^explore\.(?!diagnose|use_)", re.MULTILINE)
 KNOWN_RESULTS = {
@@ -26,12 +35,6 @@ pytestmark = pytest.mark.parametrize("lab", LABS)
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
-
-
-def without_the_lessons_figures(notebook):
-    """For speed. The experiment keeps its figures, and test_explorers.py draws the others."""
-    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("explore.")]
-    return notebook
 
 
 def test_every_cell_was_run_in_order_and_nbval_skips_none(lab):

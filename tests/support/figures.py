@@ -6,6 +6,7 @@ from itertools import combinations
 from scipy.spatial.distance import cdist
 
 from labcore.explore import quick_text, style
+from labcore.explore.moving_axes import LABEL, NUMBERS
 from labcore.explore.quick_text import QuickText
 
 
@@ -20,6 +21,9 @@ def assert_whole(figure):
     assert page.contains(*box.min)
     assert page.contains(*box.max)
     assert all(ax.get_xlabel() for ax in figure.axes if ax.get_navigate() and ax.axison)
+    for ax in figure.axes:  # moving axes are switched off, and draw their own numbers and labels
+        gids = [each.get_gid() for each in ax.findobj(QuickText)]
+        assert gids.count(LABEL) == gids.count(NUMBERS)
 
 
 def assert_apart(ax):

@@ -104,6 +104,12 @@ def without_figures(notebook):
     return without(notebook, "explore.")
 
 
+def without_the_lessons_figures(notebook):
+    """For speed. The experiment keeps its figures, and test_explorers.py draws the others."""
+    notebook.cells = [cell for cell in notebook.cells if not cell.source.startswith("explore.")]
+    return notebook
+
+
 def signed(notebook, name, number):
     cell = next(cell for cell in notebook.cells if is_name_cell(cell.source))
     cell.source = f"**Name (姓名):** {name}\n\n**Student number (学号):** {number}"

@@ -9,7 +9,15 @@ from labcore.teacher.editions.cells import Cell, Output
 from labcore.teacher.grading.running.process import Worker
 from labcore.teacher.grading.running.saved_outputs import agreement
 from tests.support.grading import grade, hand_in, page, rows_of
-from tests.support.notebooks import PICTURE, cell_with, insert, signed, solved, without
+from tests.support.notebooks import (
+    PICTURE,
+    cell_with,
+    insert,
+    signed,
+    solved,
+    without,
+    without_the_lessons_figures,
+)
 
 PNG = PICTURE.partition(",")[2]
 
@@ -21,9 +29,7 @@ def with_number(notebook, number):
 
 def executed(notebook, execute):
     """Run it as Jupyter would, but for the lesson's own figures and checks, which take time."""
-    quick = copy.copy(notebook)
-    quick.cells = [c for c in notebook.cells if not c.source.startswith(("explore.", "check("))]
-    execute(quick)
+    execute(without(without_the_lessons_figures(copy.copy(notebook)), "check("))
     return notebook
 
 
