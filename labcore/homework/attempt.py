@@ -26,8 +26,11 @@ from labcore.language import N_, tr
 
 SECONDS = 10  # of processor time for one call, so that a busy computer changes no mark
 MAX_VALUES = 10_000
-# In a notebook these would end the kernel, or wait for the keyboard.
-_REFUSED = ("ZMQExitAutocall.__call__", "Kernel.raw_input")
+# In a notebook these would end the kernel, or wait for the keyboard. Each is under its module.
+_REFUSED = {
+    "IPython.core.autocall": "ZMQExitAutocall.__call__",
+    "ipykernel.kernelbase": "Kernel.raw_input",
+}
 NO_KEYBOARD = N_("An answer must not call input() or exit().")
 
 
@@ -71,23 +74,30 @@ def attempt(
     tracer = sys.gettrace()
     prefixes = tuple(f"{name}." for name in delegates)
     entered: set[CodeType] = set()  # the student's functions that were called
-    harmless: dict[int, CodeType] = {}
+    harmless: set[str] = set()  # the names of modules whose calls are of no interest
 
     def on_call(frame: FrameType, _event: str, _arg: Any) -> None:
-        if id(frame.f_code) in harmless:  # this runs at every call, so it must be quick
+        # This runs at every call, so it must be quick. In the grader, even reading `f_code` is
+        # slow, because Python reports that to the audit hook.
+        module = frame.f_globals.get("__name__", "")
+        if module in harmless:
             return
-        if frame.f_code.co_qualname in _REFUSED:
-            raise Stopped(NO_KEYBOARD)
-        if f"{_module_name(frame)}.".startswith(prefixes) and not result.delegate:
+        code = frame.f_code
+        if code in entered:
+            return
+        if module in _REFUSED:
+            if code.co_qualname == _REFUSED[module]:
+                raise Stopped(NO_KEYBOARD)
+        elif f"{module}.".startswith(prefixes) and not result.delegate:
             callers = (_module_name(caller) for caller, _ in traceback.walk_stack(frame))
             if not any(caller.startswith("importlib") for caller in callers):
-                result.delegate = _module_name(frame).partition(".")[0]
-            return
-        harmless[id(frame.f_code)] = frame.f_code
-        if is_student_frame(frame):
+                result.delegate = module.partition(".")[0]
+        elif is_student_frame(frame):
             if keep_frame and not entered:
                 result.frame = frame
-            entered.add(frame.f_code)
+            entered.add(code)
+        else:
+            harmless.add(module)
 
     with contextlib.redirect_stdout(log), warnings.catch_warnings(action="ignore"):
         try:
@@ -117,6 +127,8 @@ def to_plain(value: Any) -> Any:
         whole = isinstance(item, numbers.Integral) and abs(int(item)) < 2**53
         return int(item) if whole else float(item)
 
+    if isinstance(value, np.ndarray) and value.dtype == float and value.size <= MAX_VALUES:
+        return np.asarray(value).tolist()  # the usual case needs no look at each item
     with contextlib.suppress(TypeError, ValueError, OverflowError):
         array = np.asarray(value, dtype=object)
         if array.size <= MAX_VALUES:

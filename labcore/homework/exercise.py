@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from labcore.estimators.inputs import FloatArray
-from labcore.homework.attempt import from_plain
+from labcore.homework.attempt import from_plain, to_plain
 from labcore.homework.steps import Changes, Known, Steps
 from labcore.language import N_, bad_input
 
@@ -33,6 +33,11 @@ class Case:
     expected: Any
     trap: str = ""
     known: Known = field(default_factory=dict, repr=False)  # the steps worked out for it so far
+
+    @cached_property
+    def plain_arguments(self) -> list[Any]:
+        """The arguments in their order, as `to_plain` gives them."""
+        return [to_plain(value) for value in self.arguments.values()]
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -173,11 +178,24 @@ def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
             return bool(given.tolist() == expected.tolist())
         if given.dtype.kind in "USc" or given.tolist() is None:
             return False
-        size = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1e-3
-        near_zero = tolerance * size / 1e3
-        return np.allclose(given.astype(float), expected, tolerance, near_zero, equal_nan=True)
+        # On so few numbers, plain Python is several times faster than np.allclose.
+        given, expected = given.astype(float).ravel(), expected.astype(float).ravel()
+        return _are_close(given.tolist(), expected.tolist(), tolerance)
     except (TypeError, ValueError, OverflowError):
         return False
+
+
+def _are_close(given: list[float], expected: list[float], tolerance: float) -> bool:
+    """Return whether each number is within the tolerance. Near 0, the largest sets the scale."""
+    size = max(filter(math.isfinite, map(abs, expected)), default=0) or 1e-3
+    for value, wanted in zip(given, expected, strict=True):
+        if math.isfinite(wanted):
+            is_equal = abs(value - wanted) <= tolerance * (abs(wanted) + size / 1e3)
+        else:
+            is_equal = value == wanted or (math.isnan(value) and math.isnan(wanted))
+        if not is_equal:
+            return False
+    return True
 
 
 def table(random: Generator, n: int, d: int) -> FloatArray:

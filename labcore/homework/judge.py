@@ -174,7 +174,7 @@ class Judge:
         """Call the answer on each case, and return the pairs of case and attempt."""
         tries = []
         for case in cases:
-            arguments = list(map(to_plain, case.arguments.values()))
+            arguments = case.plain_arguments
             tried = self._call(exercise.name, arguments, exercise.delegates, stand_ins, as_defined)
             tries.append((case, tried))
             self.attempts[exercise.name].append(tried)

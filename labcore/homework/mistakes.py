@@ -1,7 +1,6 @@
 """Find the fewest known mistakes that give exactly a student's values."""
 
 import functools
-from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -27,10 +26,9 @@ def explain(exercise: Exercise, values: Values, tolerance: float) -> Explanation
     # The wrong values come first, since they rule out the most.
     values = sorted(values, key=lambda pair: is_close(pair[1], pair[0].expected))
     for size in range(1, MAX_AT_ONCE + 1):
-        fitting = []
-        for hints in _combinations(exercise, size):
-            if not any(_misfits(exercise, hints, values, tolerance)):
-                fitting.append(hints)
+        fitting = _combinations(exercise, size)
+        for case, value in values:
+            fitting = [hints for hints in fitting if _fits(exercise, hints, case, value, tolerance)]
         if not fitting:
             continue
         shared = tuple(hint for hint in fitting[0] if all(hint in hints for hints in fitting))
@@ -58,13 +56,12 @@ def _result_with(exercise: Exercise, hints: tuple[str, ...], case: Case) -> Any:
     return exercise.result_with(hints, case)
 
 
-def _misfits(
-    exercise: Exercise, hints: tuple[str, ...], values: Values, tolerance: float
-) -> Iterator[bool]:
-    """Yield, for each input, whether these mistakes give another value than the student's."""
-    for case, value in values:
-        mistaken = _result_with(exercise, hints, case)
-        yield mistaken is None or not is_close(value, mistaken, tolerance)
+def _fits(
+    exercise: Exercise, hints: tuple[str, ...], case: Case, value: Any, tolerance: float
+) -> bool:
+    """Return whether these mistakes give the student's value on this input."""
+    mistaken = _result_with(exercise, hints, case)
+    return mistaken is not None and is_close(value, mistaken, tolerance)
 
 
 def _are_discrete(values: Values) -> bool:
@@ -76,6 +73,7 @@ def _are_discrete(values: Values) -> bool:
 def _each_matters(exercise: Exercise, hints: tuple[str, ...], values: Values) -> bool:
     for left_out in hints:
         others = tuple(hint for hint in hints if hint != left_out)
-        if sum(_misfits(exercise, others, values, 1e-5)) < ENOUGH_EVIDENCE:
+        fits = [_fits(exercise, others, case, value, 1e-5) for case, value in values]
+        if fits.count(False) < ENOUGH_EVIDENCE:
             return False
     return True

@@ -4,6 +4,8 @@ import itertools
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.spatial.distance import mahalanobis
 
 import labcore
@@ -198,3 +200,18 @@ def test_a_mistake_that_changes_no_step_is_refused():
     exercise = ranges(Steps(width=lambda X: np.ptp(X, axis=0)), {"Oops.": dict(widht=lambda: 1)})
     with pytest.raises(ValueError, match="widht"):
         exercise.cases(0)
+
+
+NUMBERS = st.sampled_from([0, 1e-9, -1, 3, 4e12, np.inf, -np.inf, np.nan])
+ERRORS = st.sampled_from([0, 5e-9, 2e-8, 9e-6, 2e-5])
+
+
+@settings(max_examples=200)
+@given(st.lists(st.tuples(NUMBERS, st.none() | NUMBERS, ERRORS), min_size=1, max_size=3))
+def test_values_are_close_when_numpy_says_so(items):
+    expected = np.array([right for right, _, _ in items], float)
+    values = [right + error if other is None else other for right, other, error in items]
+    size = np.abs(expected[np.isfinite(expected)]).max(initial=0) or 1e-3
+    verdict = np.allclose(values, expected, 1e-5, 1e-8 * size, equal_nan=True)
+    assert is_close(values, expected) == verdict
+    assert is_close(float(values[0]), expected[0]) == is_close(values[:1], expected[:1])
