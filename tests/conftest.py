@@ -3,6 +3,7 @@ import gc
 import itertools
 import os
 import socket
+import sqlite3
 
 import matplotlib
 import numpy as np
@@ -41,9 +42,33 @@ def pytest_configure():
     LocalPortCache.find_available_port = next_free_port
 
 
+def pytest_sessionstart():
+    gc.set_threshold(50_000)  # libraries, workbooks and figures are very many small objects
+
+
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would search all the libraries again
-    gc.set_threshold(20_000)  # workbooks and figures are made of very many small objects
+
+
+def pytest_sessionfinish():
+    gc.freeze()  # pytest collects several times before it exits
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_waiting_for_the_disk():
+    """No test cuts the power, so none needs to wait until its files are really on the disk."""
+    real_connect = sqlite3.connect
+
+    def connect(*arguments, **options):
+        database = real_connect(*arguments, **options)
+        with contextlib.suppress(sqlite3.Error):  # a locked or damaged one is the test's business
+            database.execute("PRAGMA synchronous = OFF")
+        return database
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda _: None)
+        patch.setattr(sqlite3, "connect", connect)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -62,10 +87,16 @@ def quick(monkeypatch):
 def execute(tmp_path_factory):
     """A function that runs a notebook in a real kernel, in an empty folder unless one is given."""
     kernel = KernelManager()
-    kernel.start_kernel()
+    kernel.start_kernel(extra_arguments=["--HistoryManager.enabled=False"])
+    connection = kernel.client()
+    connection.start_channels()
+    connection.wait_for_ready(timeout=120)
+    connection.allow_stdin = False
 
     def run(notebook, folder=None, allow_errors=False):
-        return execute_in(kernel, notebook, folder or tmp_path_factory.mktemp("cwd"), allow_errors)
+        folder = folder or tmp_path_factory.mktemp("cwd")
+        return execute_in(kernel, connection, notebook, folder, allow_errors)
 
     yield run
+    connection.stop_channels()
     kernel.shutdown_kernel(now=True)

@@ -52,6 +52,12 @@ X, y = load("density_samples")
 LINE, PLANE = X.x1[y == 3].to_numpy(), X[y == 2][["x1", "x2"]].to_numpy()
 
 
+@pytest.fixture(autouse=True)
+def without_the_fonts_of_the_system(monkeypatch):
+    monkeypatch.setitem(style._SETTINGS, "font.family", style.FONTS[:2])
+    monkeypatch.setattr(quick_text.FONT, "_family", style.FONTS[:2])
+
+
 @functools.cache
 def shown(lab):
     return run_here(blank(lab))[1]
@@ -101,6 +107,16 @@ def sweep(explorer, mixtures):
         control.value = value
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("lab", EXPLORERS)
+def test_no_figure_is_missed_or_clipped_or_needs_a_font_of_the_system(lab, language):
+    figures = shown(lab) if language == "en" else run_here(blank(lab, language))[1]
+    assert [name for name, each in figures.items() if isinstance(each, Explorer)] == EXPLORERS[lab]
+    for each in figures.values():
+        assert each.widget if isinstance(each, Explorer) else each._repr_mimebundle_()["image/png"]
+        assert_whole(each.figure)
+
+
 @pytest.mark.parametrize(
     ("lab", "name"), [(lab, name) for lab in EXPLORERS for name in EXPLORERS[lab]]
 )
@@ -114,18 +130,6 @@ def test_every_position_draws_and_a_frame_leaves_no_trace(lab, name):
     sweep(explorer, mixtures=12)
     assert bytes(explorer.image.value) == first
     assert len(explorer.figure.findobj(lambda a: a.get_gid())) == artists
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize("lab", EXPLORERS)
-def test_no_figure_is_missed_or_clipped_or_needs_a_font_of_the_system(lab, language, monkeypatch):
-    monkeypatch.setitem(style._SETTINGS, "font.family", style.FONTS[:2])
-    monkeypatch.setattr(quick_text.FONT, "_family", style.FONTS[:2])
-    figures = run_here(blank(lab, language))[1]
-    assert [name for name, each in figures.items() if isinstance(each, Explorer)] == EXPLORERS[lab]
-    for each in figures.values():
-        assert each.widget if isinstance(each, Explorer) else each._repr_mimebundle_()["image/png"]
-        assert_whole(each.figure)
 
 
 def test_likelihood():
@@ -606,6 +610,7 @@ def test_showing_an_explorer_again_closes_the_last_one():
         gc.collect()
         return sum(isinstance(each, Figure | ipywidgets.Widget) for each in gc.get_objects())
 
+    gc.freeze()  # so that only new objects are searched
     shell = InteractiveShell.instance()
     counts = []
     for run in range(3):

@@ -6,7 +6,7 @@ import nbclient
 import nbformat
 
 # As good as a new kernel, but it loads again only the modules that remember a notebook.
-START_AFRESH = """import os, sys, numpy, labcore
+START_AFRESH = """import gc, os, sys, numpy, labcore
 os.chdir({folder!r})
 numpy.set_printoptions(precision=8, suppress=False, legacy=False)
 get_ipython().events.callbacks["post_run_cell"].clear()
@@ -14,20 +14,19 @@ for name in ("", ".answers", ".checking", ".experiments"):
     sys.modules.pop("labcore.homework" + name, None)
 sys.modules.pop("mytools", None)
 labcore.set_language("en")
+gc.freeze()  # or the reset would search all the libraries for garbage
 %reset -f
 """
 
 
-def execute_in(kernel, notebook, folder, allow_errors=False):
+def execute_in(kernel, connection, notebook, folder, allow_errors=False):
     """Fill in the notebook's outputs, and return it."""
     notebook.cells.insert(0, nbformat.v4.new_code_cell(START_AFRESH.format(folder=str(folder))))
     client = nbclient.NotebookClient(notebook, kernel, allow_errors=allow_errors)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Proactor event loop")
-            client.execute()
-    finally:
-        client.kc.stop_channels()
+    client.kc = connection
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Proactor event loop")
+        client.execute()
     afresh = notebook.cells.pop(0)
     assert not afresh.outputs
     return notebook
