@@ -67,9 +67,9 @@ def type_into(path, sheet, where, **entries):
 
 
 def sheet_rows(out, sheet, **where):
-    header, *rows = openpyxl.load_workbook(out / "marks.xlsx" if out.is_dir() else out)[
-        sheet
-    ].values
+    path = out / "marks.xlsx" if out.is_dir() else out
+    book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True)
+    header, *rows = book[sheet].values
     rows = [dict(zip(header, row, strict=True)) for row in rows if any(row)]
     return [row for row in rows if all(row[key] == value for key, value in where.items())]
 

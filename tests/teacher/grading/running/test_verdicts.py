@@ -303,7 +303,7 @@ def endless(tmp_path_factory):
     folder = hand_in(tmp_path_factory.mktemp("endless"), files)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(process, "PATIENCE", 0.3)
-        grade(folder, folder / "out", "--timeout", "0.3")
+        grade(folder, folder / "out", "--timeout", "0.2")
     return folder / "out"
 
 
