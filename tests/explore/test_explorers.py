@@ -45,7 +45,7 @@ from labcore.language import LANGUAGES
 from tests.support import solutions
 from tests.support.corpus import defined
 from tests.support.figures import assert_apart, assert_whole
-from tests.support.notebooks import LABS, blank, cell_with, explorers_of, run_here, solved
+from tests.support.notebooks import LABS, blank, cell_with, explorers_of, run_here, solved, without
 
 EXPLORERS = {lab: explorers_of(lab) for lab in LABS}
 X, y = load("density_samples")
@@ -250,27 +250,27 @@ def test_quick_text_is_as_wide_as_matplotlibs(text):
     assert ours.width == pytest.approx(theirs.width, abs=10)
 
 
-@pytest.mark.parametrize("prior", [0, 1 / 3, 0.9])
 @pytest.mark.parametrize(
     "model",
     [Parzen(0.3), Parzen(1, "hypercube"), Parzen(3, "hypercube"), KNNDensity(2), Gaussian()],
 )
-def test_the_map_is_the_bayes_classifiers(model, prior):
+def test_the_map_is_the_bayes_classifiers(model):
     plane = X[["x1", "x2"]]
     explorer = explore.decision_regions(plane, y, {"": lambda: model})
-    readout = readout_of(explorer, prior=prior)
-    priors = {1: prior, 2: (1 - prior) / 2, 3: (1 - prior) / 2}
-    bayes = BayesClassifier(model, priors).fit(plane, y)
-    assert f"<b>{(leave_one_out(bayes, plane, y) == y).sum()}</b> of 30" in readout
+    for prior in (0, 1 / 3, 0.9):
+        readout = readout_of(explorer, prior=prior)
+        priors = {1: prior, 2: (1 - prior) / 2, 3: (1 - prior) / 2}
+        bayes = BayesClassifier(model, priors).fit(plane, y)
+        assert f"<b>{(leave_one_out(bayes, plane, y) == y).sum()}</b> of 30" in readout
 
-    (ax,) = explorer.figure.axes
-    points = regions.grid_points(ax, plane.to_numpy(), (80, 180))
-    has_evidence = (bayes.class_densities(points) * bayes.priors_).any(axis=1)
-    far_from_markers = cdist(*map(ax.transData.transform, (points, plane))).min(axis=1) > 12
-    points = points[has_evidence & far_from_markers]
-    across, up = ax.transData.transform(points).astype(int).T
-    painted = np.asarray(explorer.canvas.pixels())[-1 - up, across] / 255
-    assert_allclose(painted, regions._palette(3)[bayes.predict(points) - 1, :3], atol=0.01)
+        (ax,) = explorer.figure.axes
+        points = regions.grid_points(ax, plane.to_numpy(), (80, 180))
+        has_evidence = (bayes.class_densities(points) * bayes.priors_).any(axis=1)
+        far_from_markers = cdist(*map(ax.transData.transform, (points, plane))).min(axis=1) > 12
+        points = points[has_evidence & far_from_markers]
+        across, up = ax.transData.transform(points).astype(int).T
+        painted = np.asarray(explorer.canvas.pixels())[-1 - up, across] / 255
+        assert_allclose(painted, regions._palette(3)[bayes.predict(points) - 1, :3], atol=0.01)
 
 
 @pytest.mark.parametrize(
@@ -509,14 +509,13 @@ def test_a_marker_off_the_scale_is_told():
 
 
 @pytest.mark.parametrize("code", range(3))
-@pytest.mark.parametrize("angle", [0, -90, 180, -60, 20])
-def test_a_surface_is_whole_and_its_labels_stand_apart(code, angle):
+def test_a_surface_is_whole_and_its_labels_stand_apart(code):
     explorer = explore.parzen_surface(X, Parzen, y)
-    start = {name: recipe.value for name, recipe in explorer.control_specs.items()}
-    readout = explorer.frame(start | dict(code=code, angle=angle))
-    assert float(re.search("<b>(.*)</b>", readout)[1]) <= top_of(explorer)
-    assert_whole(explorer.figure)
-    assert_apart(explorer.figure.axes[0])
+    for angle in (0, -90, 180, -60, 20):
+        readout = readout_of(explorer, code=code, angle=angle)
+        assert float(re.search("<b>(.*)</b>", readout)[1]) <= top_of(explorer)
+        assert_whole(explorer.figure)
+        assert_apart(explorer.figure.axes[0])
 
 
 def test_new_case():
@@ -541,7 +540,7 @@ WITH_YOURS = {
 @pytest.mark.parametrize("lab", WITH_YOURS)
 def test_a_right_function_is_drawn_and_agrees(lab, monkeypatch):
     monkeypatch.setattr(student_function, "SECONDS", 60)
-    figures = run_here(solved(lab))[1]
+    figures = run_here(without(solved(lab), "check(", "experiment():", "progress("))[1]
     for name in WITH_YOURS[lab]:
         assert "Once you have written" in at(lab, name, **dict(vote="relative") if lab == 3 else {})
         assert figures[name].widget

@@ -21,6 +21,7 @@ from tests.support.notebooks import (
     insert,
     run_here,
     solved,
+    without,
     without_the_lessons_figures,
 )
 
@@ -35,6 +36,14 @@ pytestmark = pytest.mark.parametrize("lab", LABS)
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def only_the_experiment(notebook):
+    """The notebook with just its imports, its answers, the student's number and the experiment."""
+    notebook.cells = [
+        cell for cell in notebook.cells if re.search("(?m)^(import|def|with|stud)", cell.source)
+    ]
+    return notebook
 
 
 def test_every_cell_was_run_in_order_and_nbval_skips_none(lab):
@@ -99,9 +108,14 @@ def test_a_students_own_names_cannot_break_the_lesson(lab):
     assert run_here(notebook)[1]
 
 
-@pytest.mark.parametrize("number", ["2023001", "007"])
-def test_the_experiment_gives_the_courses_results_and_a_students_own(lab, number, capsys):
-    notebook = without_the_lessons_figures(solved(lab))
+@pytest.mark.parametrize(
+    ("number", "shortened"),
+    [("2023001", without_the_lessons_figures), ("007", only_the_experiment)],
+)
+def test_the_experiment_gives_the_courses_results_and_a_students_own(
+    lab, number, shortened, capsys
+):
+    notebook = without(shortened(solved(lab)), "check(", "progress(")
     cell_with(notebook, "student_number = ").source = f"student_number = {number!r}"
     names, _ = run_here(notebook)
     shown = names["displayed"]
@@ -120,15 +134,13 @@ def test_the_experiment_gives_the_courses_results_and_a_students_own(lab, number
 
 def test_no_scratch_cell_can_change_the_experiments_data(lab, capsys):
     def results(scratch):
-        notebook = solved(lab)
-        notebook.cells = [
-            cell for cell in notebook.cells if re.search("(?m)^(import|def|with|stud)", cell.source)
-        ]
+        notebook = only_the_experiment(solved(lab))
         shown = run_here(insert(notebook, "with experiment():\n", scratch))[0]["displayed"]
         return capsys.readouterr().out, [repr(item) for item in shown if "|" in repr(item)]
 
-    assert "stopped" not in results("")[0]
-    assert results("X = y = table = labels = lab_X = lab_y = lab_classes = None") == results("")
+    undisturbed = results("")
+    assert "stopped" not in undisturbed[0]
+    assert results("X = y = table = labels = lab_X = lab_y = lab_classes = None") == undisturbed
 
 
 def test_a_failing_function_stops_only_the_experiment(lab, capsys):

@@ -263,7 +263,7 @@ FAULTS = {
         "def mle_mean", "def mle_mean(X):\n    # return X.mean(0)\n    raise NotImplementedError"
     ),
     "(import os; os._exit(1)): it did not finish": insert(
-        without_figures(blank(1)), "lab_X, lab_y = ", "import os; os._exit(1)"
+        blank(1), "import numpy", "import os; os._exit(1)"
     ),
     "no control 'nosuch'. Its controls are ['n']": insert(
         without_figures(blank(1)),

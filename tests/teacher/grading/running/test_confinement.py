@@ -81,6 +81,16 @@ def test_ordinary_work_is_not_in_the_way(monkeypatch):
             assert (source, worker.run(source).error) == (source, "")
 
 
+def test_calls_within_a_library_do_not_reach_the_audit_hook():
+    """If they did, an answer would use up its time sooner in the grader than in `check`."""
+    with Worker() as worker:
+        worker.run("import sys; events = []; sys.addaudithook(lambda name, _: events.append(name))")
+        counts = worker.run(
+            "events.clear(); [np.mean([1]) for _ in range(1000)]; print(len(events))"
+        )
+    assert int(counts.printed) < 100
+
+
 def test_memory_is_bounded():
     with Worker() as worker:
         try:
