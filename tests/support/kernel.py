@@ -27,6 +27,20 @@ def execute_in(kernel, connection, notebook, folder, allow_errors=False):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Proactor event loop")
         client.execute()
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs = with_adjacent_streams_joined(cell.outputs)
     afresh = notebook.cells.pop(0)
     assert not afresh.outputs
     return notebook
+
+
+def with_adjacent_streams_joined(outputs):
+    """The outputs as Jupyter saves them. A kernel's timer cuts printed text at any point."""
+    joined = []
+    for output in outputs:
+        if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined

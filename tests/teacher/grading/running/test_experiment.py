@@ -93,7 +93,8 @@ def test_an_experiments_text_stays_above_its_figure(execute):
     source = """from IPython.display import HTML, display
 from labcore.homework import experiment
 with experiment():
-    print("above")
+    print("ab", end="", flush=True)
+    print("ove")
     display(HTML("a figure"))
     print("below")"""
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])
