@@ -8,7 +8,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from labcore.homework import course
-from labcore.teacher.handout.lessons import strip_for_handout
+from labcore.teacher.handout.lessons import join_printed_text, strip_for_handout
 
 SOURCES = {lab.notebook("zh"): lab.notebook("en") for lab in course.labs().values()}
 
@@ -19,9 +19,8 @@ def version_of(cell: nbformat.NotebookNode) -> str:
 
 def refresh(path: Path, translated: list[str]) -> None:
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(
-        notebook, kernel_name="python3", record_timing=False, coalesce_streams=True
-    ).execute()
+    NotebookClient(notebook, kernel_name="python3", record_timing=False).execute()
+    join_printed_text(notebook)
     strip_for_handout(notebook)
     source = SOURCES.get(path.resolve())
     english = {cell.id: cell for cell in nbformat.read(source, 4).cells} if source else {}

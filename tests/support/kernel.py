@@ -5,6 +5,8 @@ import warnings
 import nbclient
 import nbformat
 
+from labcore.teacher.handout.lessons import join_printed_text
+
 # As good as a new kernel, but it loads again only the modules that remember a notebook.
 START_AFRESH = """import gc, os, sys, numpy, labcore
 os.chdir({folder!r})
@@ -27,20 +29,7 @@ def execute_in(kernel, connection, notebook, folder, allow_errors=False):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Proactor event loop")
         client.execute()
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs = with_adjacent_streams_joined(cell.outputs)
+    join_printed_text(notebook)
     afresh = notebook.cells.pop(0)
     assert not afresh.outputs
     return notebook
-
-
-def with_adjacent_streams_joined(outputs):
-    """The outputs as Jupyter saves them. A kernel's timer cuts printed text at any point."""
-    joined = []
-    for output in outputs:
-        if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
-            joined[-1].text += output.text
-        else:
-            joined.append(output)
-    return joined

@@ -37,6 +37,7 @@ def lesson():
             "from labcore.homework import check, progress\n\n%time x = np.array([1.0, 2.0])"
         ),
         text("## 1. The rule\n\nDecide +1 where $w^\\top x > 0$."),
+        code('print("0%", end="", flush=True)\nprint("\\rbefore")\ndisplay(x)\nprint("after")'),
         code("@interact(w2=(-2.0, 2.0))\ndef decide(w2=1.0):\n    print(np.sign(x @ [1, w2]))"),
         code(
             "def perceptron_step(w, x, label):\n"

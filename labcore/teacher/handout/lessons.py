@@ -25,6 +25,7 @@ from labcore.teacher.handout.faults import Fault, describe_cell, faults_of
 
 WORK_FOLDER = Path("labs")  # where `labcore open` puts its copies
 MAX_SECONDS = 600  # for one cell
+_OVERWRITTEN = re.compile(r"(?m)^.*\r(?=.)")  # a progress bar prints its line again and again
 
 
 class CannotPack(Exception):
@@ -86,7 +87,7 @@ def run_in_new_kernel(
     # With no folder of kernels to look in, Jupyter uses the Python that is running now.
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
     client = NotebookClient(notebook, kernel, timeout=MAX_SECONDS, allow_errors=True)
-    client.record_timing, client.coalesce_streams = False, True
+    client.record_timing = False
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
     client.skip_cells_with_tag = ""
     client.shutdown_kernel = "immediate"  # it has nothing to save, and may take seconds to agree
@@ -113,9 +114,30 @@ def run_in_new_kernel(
             _raise_if_faults(_fault_messages(lesson, [(cell, why)]))
     on_progress(count, count)
     del notebook.cells[0]
+    join_printed_text(notebook)
     lesson.notebook = json.loads(nbformat.writes(notebook))
     strip_for_handout(lesson.notebook)
     _raise_if_faults(_fault_messages(lesson, list(_faults_in_outputs(lesson))))
+
+
+def join_printed_text(notebook: Any) -> None:
+    """Join the pieces in which a kernel has sent printed text, as Jupyter does, in place.
+
+    nbclient's `coalesce_streams` would also move text above the tables and figures before it.
+    """
+    for cell in notebook.cells:
+        if cell.cell_type != "code":
+            continue
+        pieces, cell.outputs = cell.outputs, []
+        for piece in pieces:
+            last = cell.outputs[-1] if cell.outputs else {}
+            if piece.output_type == "stream" and last.get("name") == piece.name:
+                last["text"] += piece.text
+            else:
+                cell.outputs.append(piece)
+        for output in cell.outputs:
+            if output.output_type == "stream":
+                output.text = _OVERWRITTEN.sub("", output.text)
 
 
 def strip_for_handout(notebook: Any) -> None:

@@ -1,5 +1,6 @@
 """A fourth lab, from `handout` to a final grade."""
 
+import re
 import zipfile
 
 import nbformat
@@ -66,5 +67,6 @@ def test_it_is_published(mine, tmp_path):
     html = page(tmp_path / "site", "lab4")
     assert '<p class="task">Return w after it has seen x' in html
     assert "Run this cell in the notebook" in html
+    assert re.search(r"(?s)<pre[^>]*>before\s*<.*array\(.*<pre[^>]*>after\s*<", html)
     assert '<a data-page="lab1.html">lab 1</a>' in html
     assert "Lab 4: The perceptron" in page(tmp_path / "site", "index")
