@@ -16,7 +16,7 @@ from matplotlib.path import Path
 
 from labcore.estimators.base import Density
 from labcore.estimators.inputs import Data, FloatArray, as_labels, as_samples
-from labcore.explore import controls, solid, style
+from labcore.explore import box_3d, controls, style
 from labcore.explore.controls import Control
 from labcore.explore.explorer import Explorer, Picture
 from labcore.explore.quick_text import QuickText
@@ -117,7 +117,7 @@ def density_surfaces(X: pd.DataFrame, models: Mapping[str, Density]) -> Picture:
     grid = _Grid(X)
     for place, (name, model) in enumerate(models.items()):
         ax = figure.add_axes(((place + 0.23) / len(models), 0.14, 0.72 / len(models), 0.74))
-        solid.set_up(ax)
+        box_3d.set_up(ax)
         fit = model.fit(grid.samples)
         heights = grid.heights(fit)
         top = _height_limit(heights)
@@ -151,7 +151,7 @@ class _Surface:
     def __init__(self, X: pd.DataFrame, y: Data) -> None:
         self.figure = Figure(figsize=(10, 4.2), dpi=96)
         self._surface_ax = self.figure.add_axes((0.085, 0.11, 0.39, 0.87))
-        solid.set_up(self._surface_ax)
+        box_3d.set_up(self._surface_ax)
         self._contour_ax = self.figure.add_axes((0.57, 0.14, 0.32, 0.76), box_aspect=1, anchor="E")
         self._colour_bar = self.figure.add_axes((0.9, 0.14, 0.015, 0.76), xticks=[], navigate=False)
         self._colour_bar.pcolormesh(BANDS[:, None])
@@ -279,6 +279,6 @@ class _Grid:
         heights = np.minimum(heights, top)
         shades = np.interp(heights, top * STEPS, np.linspace(0, 1, len(STEPS)))
         of_cells = (shades[1:, 1:] + shades[:-1, 1:] + shades[1:, :-1] + shades[:-1, :-1]) / 4
-        box = solid.Box(ax, [*self.limits, (0, top)], angle)
+        box = box_3d.Box(ax, [*self.limits, (0, top)], angle)
         box.draw_axes([*self.labels, tr("density")])
         box.draw_surface(self.across, self.up, heights, COLOURS(of_cells))

@@ -36,7 +36,7 @@ from labcore import (
     load,
     requirements,
 )
-from labcore.explore import quick_text, regions, solid, student_function, style, surfaces
+from labcore.explore import box_3d, quick_text, regions, student_function, style, surfaces
 from labcore.explore.canvas import Canvas
 from labcore.explore.explorer import Explorer
 from labcore.explore.moving_axes import LABEL, NUMBERS, draw_axes
@@ -208,10 +208,10 @@ def test_a_surface_is_projected_as_matplotlib_would_and_painted_from_the_back(an
     figure = Figure()
     flat, theirs = figure.add_subplot(), figure.add_subplot(projection="3d", proj_type="ortho")
     limits = [(1, 3), (-8, 0), (0, 5)]
-    theirs.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], box_aspect=(1, 1, solid.HEIGHT))
+    theirs.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], box_aspect=(1, 1, box_3d.HEIGHT))
     theirs.view_init(elev=30, azim=angle)
     across, up, heights = np.array([1, 2, 3]), np.array([-8, -5, 0]), np.arange(9).reshape(3, 3) / 2
-    solid.Box(flat, limits, angle).draw_surface(across, up, heights, np.ones((2, 2, 4)))
+    box_3d.Box(flat, limits, angle).draw_surface(across, up, heights, np.ones((2, 2, 4)))
     ours = flat.collections[0].get_coordinates()
 
     def seen(heights):

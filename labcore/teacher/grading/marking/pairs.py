@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from labcore.teacher.editions.cells import Cell
 from labcore.teacher.editions.submission import Submission
-from labcore.teacher.grading.marking.hider import Hider
+from labcore.teacher.grading.marking.hide_names import Hider
 from labcore.teacher.grading.marking.session import MarkingSession
 from labcore.teacher.grading.marking.view import Screen, View
 from labcore.teacher.grading.outputs.similar import WHOLE, SimilarGroup, cached_similar_groups

@@ -6,13 +6,13 @@ from typing import Any
 
 from labcore.teacher.editions.handouts import earlier_topic
 from labcore.teacher.grading.marking import pairs, students
-from labcore.teacher.grading.marking.hider import Hider
+from labcore.teacher.grading.marking.hide_names import Hider
 from labcore.teacher.grading.marking.session import MarkingSession, Question, anonymous_id
 from labcore.teacher.grading.marking.view import STEPS, Screen, View
 from labcore.teacher.grading.outputs import describe, reports, rows
-from labcore.teacher.grading.record.choice import is_late
 from labcore.teacher.grading.record.facts import File
 from labcore.teacher.grading.record.graded_lab import Item
+from labcore.teacher.grading.record.resubmissions import is_late
 
 
 def render_screen(session: MarkingSession, view: View, warning: str) -> tuple[View, str]:

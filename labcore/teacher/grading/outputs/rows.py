@@ -11,12 +11,12 @@ from labcore.teacher.grading.intake.attachments import short_name
 from labcore.teacher.grading.intake.roster import Student
 from labcore.teacher.grading.outputs import describe
 from labcore.teacher.grading.outputs.sheet import Values
-from labcore.teacher.grading.record.choice import is_late
 from labcore.teacher.grading.record.decisions import WEIGHT
 from labcore.teacher.grading.record.facts import File
 from labcore.teacher.grading.record.final_grade import final_grade
 from labcore.teacher.grading.record.graded_lab import Item
 from labcore.teacher.grading.record.ledger import Ledger, tidy
+from labcore.teacher.grading.record.resubmissions import is_late
 from labcore.teacher.grading.record.store import Key
 
 DISPUTED = "?"  # what a cell shows while two markers differ on it

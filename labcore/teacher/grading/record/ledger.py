@@ -11,11 +11,11 @@ from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.intake.platforms import person_at
 from labcore.teacher.grading.intake.read import summary_of_handouts
 from labcore.teacher.grading.intake.roster import Roster, Student
-from labcore.teacher.grading.record.choice import Choice, choose
 from labcore.teacher.grading.record.decisions import Decisions
 from labcore.teacher.grading.record.facts import File, Verdict
 from labcore.teacher.grading.record.graded_lab import GradedLab, adjustment_share
 from labcore.teacher.grading.record.owners import index_of_class, with_owners
+from labcore.teacher.grading.record.resubmissions import Choice, choose
 from labcore.teacher.grading.record.review import with_doubts
 from labcore.teacher.grading.record.store import Key, Store
 

@@ -7,9 +7,9 @@ from labcore.language import in_current_language, tr
 from labcore.teacher.grading.intake.attachments import short_name
 from labcore.teacher.grading.intake.identify import StudentIndex
 from labcore.teacher.grading.intake.platforms import is_the_platforms_own, place_of
-from labcore.teacher.grading.record.choice import is_late
 from labcore.teacher.grading.record.decisions import Decisions
 from labcore.teacher.grading.record.facts import File
+from labcore.teacher.grading.record.resubmissions import is_late
 
 MAX_LISTED = 10  # attachments in a note
 
