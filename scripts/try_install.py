@@ -65,7 +65,8 @@ with tempfile.TemporaryDirectory(prefix="实验 ") as folder:
     shutil.unpack_archive("lab4.zip", "lab4")
     worked = nbformat.read(next(Path("lab4").glob("*/*.ipynb")), 4)
     worked.cells[1].source = "Name: Li Si\n\nStudent number: 0002"
-    worked.cells[5].source = perceptron.RIGHT
+    (exercise,) = (cell for cell in worked.cells if "def perceptron_step" in cell.source)
+    exercise.source = perceptron.RIGHT
     nbformat.write(worked, "li.ipynb")
     subprocess.run(
         [LABCORE, "grade", "li.ipynb", "--out", "4", "--handout", "lab4.zip"], check=True

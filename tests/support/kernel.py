@@ -16,6 +16,7 @@ for name in ("", ".answers", ".checking", ".experiments"):
     sys.modules.pop("labcore.homework" + name, None)
 sys.modules.pop("mytools", None)
 labcore.set_language("en")
+gc.set_threshold(50_000)
 gc.freeze()  # or the reset would search all the libraries for garbage
 %reset -f
 """

@@ -10,6 +10,7 @@ from tests.support.grading import (
     grade,
     hand_in,
     sheet_rows,
+    stand_in_for_the_worker,
     type_into,
 )
 from tests.support.notebooks import (
@@ -20,10 +21,18 @@ from tests.support.notebooks import (
 pytestmark = pytest.mark.usefixtures("quick")
 
 
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    root = tmp_path_factory.mktemp("merging")
+    with pytest.MonkeyPatch.context() as patch:
+        stand_in_for_the_worker(patch)
+        give(root, 1, {"a.ipynb": finished("张三", "0001")})
+    return root
+
+
 @pytest.fixture
-def out(tmp_path, quick):
-    give(tmp_path, 1, {"a.ipynb": finished("张三", "0001")})
-    return tmp_path / "out"
+def out(graded, tmp_path, quick):
+    return shutil.copytree(graded, tmp_path, dirs_exist_ok=True) / "out"
 
 
 def marks(out):
