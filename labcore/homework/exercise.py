@@ -179,8 +179,8 @@ def is_close(given: Any, expected: Any, tolerance: float = 1e-5) -> bool:
         if given.dtype.kind in "USc" or given.tolist() is None:
             return False
         # On so few numbers, plain Python is several times faster than np.allclose.
-        given, expected = given.astype(float).ravel(), expected.astype(float).ravel()
-        return _are_close(given.tolist(), expected.tolist(), tolerance)
+        values = given.astype(float).ravel().tolist()
+        return _are_close(values, expected.ravel().tolist(), tolerance)
     except (TypeError, ValueError, OverflowError):
         return False
 

@@ -215,3 +215,4 @@ def test_values_are_close_when_numpy_says_so(items):
     verdict = np.allclose(values, expected, 1e-5, 1e-8 * size, equal_nan=True)
     assert is_close(values, expected) == verdict
     assert is_close(float(values[0]), expected[0]) == is_close(values[:1], expected[:1])
+    assert not is_close(values, [None] * len(values))
