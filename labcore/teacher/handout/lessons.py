@@ -81,6 +81,16 @@ def run_in_new_kernel(
     from jupyter_client.manager import AsyncKernelManager
     from nbclient import NotebookClient
     from nbclient.exceptions import CellTimeoutError
+    from nbclient.output_widget import OutputWidget
+
+    class SilentOutputWidget(OutputWidget):
+        """Takes what `@interact` prints, and does not send it back to the kernel.
+
+        If nbclient sends while it waits for a cell, it can miss the reply until its time is up.
+        """
+
+        def sync_state(self) -> None:
+            pass
 
     notebook = nbformat.reads(json.dumps(lesson.notebook), as_version=4)
     notebook.cells.insert(0, nbformat.v4.new_code_cell(first))
@@ -89,6 +99,7 @@ def run_in_new_kernel(
     client = NotebookClient(notebook, kernel, timeout=MAX_SECONDS, allow_errors=True)
     client.record_timing = False
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR", "--HistoryManager.enabled=False"]
+    client.widget_registry["@jupyter-widgets/output"]["OutputModel"] = SilentOutputWidget
     client.skip_cells_with_tag = ""
     client.shutdown_kernel = "immediate"  # it has nothing to save, and may take seconds to agree
     count = len(notebook.cells)

@@ -9,7 +9,7 @@ import pytest
 from labcore.teacher import cli
 from tests.support import perceptron
 from tests.support.grading import grade, hand_in, page, rows_of, type_into
-from tests.support.notebooks import answered, cell_with, signed, solved
+from tests.support.notebooks import answered, cell_with, insert, signed, solved
 
 
 @pytest.fixture
@@ -63,6 +63,10 @@ def test_it_needs_no_exercise(mine, tmp_path):
 
 
 def test_it_is_published(mine, tmp_path):
+    notebook = perceptron.lesson()
+    # To send a widget's output back to the kernel could make the command wait for ten minutes.
+    insert(notebook, "progress(", "assert not decide.widget.out.outputs")
+    hand_in(mine, {"04_perceptron.ipynb": notebook})
     cli.main(["publish", str(tmp_path / "site"), "--notebooks", str(mine)])
     html = page(tmp_path / "site", "lab4")
     assert '<p class="task">Return w after it has seen x' in html

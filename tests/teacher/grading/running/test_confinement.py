@@ -84,9 +84,11 @@ def test_ordinary_work_is_not_in_the_way(monkeypatch):
 def test_calls_within_a_library_do_not_reach_the_audit_hook():
     """If they did, an answer would use up its time sooner in the grader than in `check`."""
     with Worker() as worker:
-        worker.run("import sys; events = []; sys.addaudithook(lambda name, _: events.append(name))")
+        worker.run(
+            "import os, sys; events = []; sys.addaudithook(lambda name, _: events.append(name))"
+        )
         counts = worker.run(
-            "events.clear(); [np.mean([1]) for _ in range(1000)]; print(len(events))"
+            "events.clear(); [os.fsdecode('a') for _ in range(1000)]; print(len(events))"
         )
     assert int(counts.printed) < 100
 
