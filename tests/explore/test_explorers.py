@@ -193,7 +193,8 @@ def top_of(explorer):
 def test_a_surface_follows_its_class_and_features_and_can_be_seen_at_every_k():
     side, flat, _ = shown(2)["knn_surface"].figure.axes
     at(2, "knn_surface", code=2, pair=("x2", "x3"), metric="euclidean")
-    assert (flat.get_title(), flat.get_ylabel()) == ("From above: class 3", "x3")
+    assert flat.get_title() == "From above: class 3"
+    assert (flat.get_xlabel(), flat.get_ylabel()) == ("x2", "x3")
     assert texts(side, LABEL) == [["x2"], ["x3"], ["density"]]
     assert_allclose(flat.lines[-1].get_xydata(), X[y == 3][["x2", "x3"]])
     for k in range(1, 11):

@@ -119,6 +119,14 @@ def submissions():
     for name, notebook, score in as_the_student_sees_them():
         yield name, notebook, "graded", score, ""
 
+    rough = solved(1, mle_mean="1 / 0\n" + WRONG_MEAN)
+    for source in ("input()", "exit()", "print('x' * 10**8)", "def broken(:", "while True: pass"):
+        insert(rough, "check(mle_mean)", source)
+    at_the_end(rough, "1 / 0\ndef mle_mean(X):\n    return X.mean(axis=0)\nprint（1）")
+    yield "rough", rough, "graded", 5, ""
+    dies = solved(1, mle_covariance=f"{OWN_COVARIANCE}\nimport os\nos._exit(1)")
+    yield "cell dies", insert(dies, "def mle_mean", "sum(range(10**12))"), "graded", 5, ""
+
     yield "own folder/with helper", solved(1, mle_mean=USES_TOOLS), "graded", 5, ""
     shared = USES_TOOLS.replace("mytools", "my_utils")
     yield "helper in a shared folder", solved(1, mle_mean=shared), "review", 4, "my_utils"
@@ -291,15 +299,10 @@ ENDLESS = {  # an answer's statement, part of its note, and part of its report
 @pytest.fixture(scope="module")
 def endless(tmp_path_factory):
     """The results of notebooks that use all the time that they get, which is therefore short."""
-    rough = solved(1, mle_mean="1 / 0\n" + WRONG_MEAN)
-    for source in ("input()", "exit()", "print('x' * 10**8)", "def broken(:", "while True: pass"):
-        insert(rough, "check(mle_mean)", source)
-    at_the_end(rough, "1 / 0\ndef mle_mean(X):\n    return X.mean(axis=0)\nprint（1）")
-    dies = solved(1, mle_covariance=f"{OWN_COVARIANCE}\nimport os\nos._exit(1)")
-    insert(dies, "def mle_mean", "sum(range(10**12))")
-    notebooks = {name: density_doing(statement) for name, (statement, *_) in ENDLESS.items()}
-    notebooks |= {"rough": rough, "dies": dies}
-    files = {f"{name}.ipynb": signed(notebook, name, "") for name, notebook in notebooks.items()}
+    files = {
+        f"{name}.ipynb": signed(density_doing(statement), name, "")
+        for name, (statement, *_) in ENDLESS.items()
+    }
     folder = hand_in(tmp_path_factory.mktemp("endless"), files)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(process, "PATIENCE", 0.3)
@@ -314,12 +317,6 @@ def test_an_answer_that_never_ends(endless, name):
     assert (row["status"], row["score"]) == ("review", "4")
     assert reason in row["note"]
     assert in_the_report in page(endless, f"{name}_lab1")
-
-
-@pytest.mark.parametrize("name", ["rough", "dies"])
-def test_a_statement_that_fails_or_never_ends_costs_no_answer(endless, name):
-    row = rows_of(endless)[f"{name}.ipynb"]
-    assert (row["status"], row["score"]) == ("graded", "5"), row["note"]
 
 
 def test_a_busy_computer_changes_no_mark(tmp_path, monkeypatch):
